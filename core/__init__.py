@@ -1,0 +1,3 @@
+"""Everything that Chlorcast computes. Nothing here imports Qt."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,1 @@
+"""Comparison, sensitivity, and a plain description of each chart and table."""

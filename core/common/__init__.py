@@ -1,0 +1,1 @@
+"""What every layer shares: errors, progress, settings, records, files and number formats."""

@@ -1,0 +1,30 @@
+"""Numbers as an engineer reads them."""
+
+import math
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+UNKNOWN = "–"
+
+
+def superscript(power: int) -> str:
+    return str(power).translate(_SUPERSCRIPTS)
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """`digits` significant digits, with whole numbers in full: 3592, 0.452, 8.50×10⁻¹²."""
+    if value is None or not math.isfinite(value):
+        return UNKNOWN
+    if value == 0:
+        return "0"
+    mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
+    power = int(exponent)
+    if not -3 <= power <= 6:
+        return f"{mantissa}×10{superscript(power)}"
+    if value == round(value):
+        return f"{value:.0f}"
+    return f"{value:.{max(digits - 1 - power, 0)}f}"
+
+
+def count(amount: int, one: str, many: str = "") -> str:
+    """ "1 mix", "12 mixes"."""
+    return f"{amount:,} {one if amount == 1 else many or one + 's'}"

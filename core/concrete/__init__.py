@@ -1,0 +1,1 @@
+"""What is known of concrete: meanings, units, classes, materials and test formulas."""

@@ -1,0 +1,136 @@
+"""The numbers that a model learns from, and those that it predicts from."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from core.common.errors import InputError
+from core.common.records import Flags, Floats, Ints, Record, require_shape
+from core.data.columns import ColumnSpec
+from core.data.dataset import Dataset
+
+UNKNOWN_STUDY = -1
+UNSEEN_CATEGORY = -1
+
+
+class TrainingTable(Record):
+    """The rows of a Dataset that can train.
+
+    Attributes
+    ----------
+    X
+        One column for each of `inputs`, in its own unit or as category codes. NaN is a gap.
+    mix
+        A code shared by the rows that are equal in every input but the test conditions.
+    study
+        Each row's index in `studies`, or `UNKNOWN_STUDY`.
+    rows
+        Each row's index in the Dataset, or -1 for a row from elsewhere.
+    """
+
+    source: str
+    inputs: tuple[ColumnSpec, ...]
+    target: ColumnSpec
+    study_header: str | None
+    studies: tuple[str, ...]
+    X: Floats
+    y: Floats
+    mix: Ints
+    study: Ints
+    rows: Ints
+    row_names: tuple[str, ...]
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        require_shape("X", self.X, len(self), len(self.inputs))
+        for name in ("y", "mix", "study", "rows"):
+            require_shape(name, getattr(self, name), len(self))
+        if ((self.study < UNKNOWN_STUDY) | (self.study >= len(self.studies))).any():
+            raise ValueError("a row belongs to a study that is not listed")
+        return self
+
+    def __len__(self) -> int:
+        return len(self.row_names)
+
+    @property
+    def mix_count(self) -> int:
+        return len(np.unique(self.mix))
+
+    @property
+    def fingerprint(self) -> str:
+        """Twelve characters that change with any value, column or study that training sees."""
+        digest = hashlib.sha256(repr([spec.model_dump() for spec in (*self.inputs, self.target)]).encode())
+        for array in (self.X, self.y, self.study):
+            digest.update(np.nan_to_num(array, nan=np.inf).astype("<f8").tobytes())
+        return digest.hexdigest()[:12]
+
+    def take(self, picked: Ints | Flags) -> Self:
+        """The same table with only some of its rows. Codes keep their meaning."""
+        index = np.arange(len(self))[picked]
+        arrays = {name: getattr(self, name)[index] for name in ("X", "y", "mix", "study", "rows")}
+        return self.replace(row_names=tuple(self.row_names[i] for i in index), **arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class InputRows:
+    """Rows to predict, in a model's own columns, units and codes.
+
+    Attributes
+    ----------
+    X
+        As in `TrainingTable`, with `UNSEEN_CATEGORY` for a name that the model has not met.
+    faults
+        By row, why it cannot be predicted.
+    unseen
+        By (row, column), the name that stood where `X` has `UNSEEN_CATEGORY`.
+    """
+
+    X: Floats
+    study: Ints
+    faults: dict[int, str]
+    unseen: dict[tuple[int, int], str]
+
+
+def mix_codes(X: Floats, inputs: Sequence[ColumnSpec]) -> Ints:
+    """Number the mixes: rows that are equal in every input but age, exposure, temperature and test method."""
+    recipe = X[:, [spec.group != "condition" for spec in inputs]]
+    if not recipe.shape[1]:
+        recipe = X
+    return np.unique(np.nan_to_num(recipe, nan=np.inf) + 0.0, axis=0, return_inverse=True)[1].ravel()
+
+
+def training_table(dataset: Dataset) -> TrainingTable:
+    """The rows that have a result and every essential input, and that the user has not left out."""
+    inputs, targets, studies = (dataset.with_role(role) for role in ("input", "target", "study"))
+    if not targets:
+        raise InputError(f"{dataset.name} has no column that looks like a test result: choose the one to predict.")
+    if not inputs:
+        raise InputError(f"{dataset.name} has no input columns to predict from.")
+    target = targets[0]
+    if target.spec.is_category:
+        raise InputError(f"The column “{target.spec.header}” of {dataset.name} holds text, so it cannot be predicted.")
+    usable = ~dataset.left_out & np.isfinite(target.values)
+    for column in inputs:
+        if column.spec.known and column.spec.known.essential:
+            usable &= np.isfinite(column.values)
+    rows = np.flatnonzero(usable)
+    specs = tuple(column.spec for column in inputs)
+    X = np.column_stack([column.values[rows] for column in inputs])
+    study = studies[0].values[rows] if studies else np.full(len(rows), np.nan)
+    return TrainingTable(
+        source=dataset.name,
+        inputs=specs,
+        target=target.spec,
+        study_header=studies[0].spec.header if studies else None,
+        studies=(studies[0].spec.categories or ()) if studies else (),
+        X=X,
+        y=target.values[rows],
+        mix=mix_codes(X, specs),
+        study=np.nan_to_num(study, nan=UNKNOWN_STUDY).astype(np.int64),
+        rows=rows,
+        row_names=tuple(dataset.row_names[row] for row in rows),
+    )

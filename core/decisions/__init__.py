@@ -1,0 +1,1 @@
+"""Limits, mix design, the next tests and service life."""

@@ -1,0 +1,1 @@
+"""Report content, workbooks and model files."""

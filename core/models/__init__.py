@@ -1,0 +1,1 @@
+"""The regressors, their derived inputs, and splits that keep each mix whole."""

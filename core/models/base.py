@@ -1,0 +1,103 @@
+"""The one interface of every model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from core.common.errors import InputError
+from core.common.monitor import SILENT, Monitor
+from core.common.records import Floats, Ints
+from core.common.settings import Preset, Settings
+from core.data.table import UNKNOWN_STUDY
+from core.models.fitted import Context, Fitted
+from core.optimizers.base import Optimizer
+from core.optimizers.registry import OPTIMIZERS
+
+
+@dataclass(eq=False)
+class Fitting:
+    """One fit in progress: its rows and tools, and the tally that its searches add to."""
+
+    X: Floats
+    y: Floats
+    context: Context
+    settings: Any
+    optimizer: Optimizer | None
+    preset: Preset
+    rng: np.random.Generator
+    monitor: Monitor
+    evaluations: int = 0
+    search_seconds: float = 0.0
+
+
+class Regressor(RegressorMixin, BaseEstimator, ABC):
+    """A scikit-learn regressor whose learned state, `fitted_`, is a record of JSON values and arrays.
+
+    Parameters
+    ----------
+    optimizer
+        A name in the optimiser registry, or "none".
+    settings
+        Values, by name, that override the preset's for the model and its optimiser.
+    """
+
+    Fit: ClassVar[type[Fitted]]
+    Settings: ClassVar[type[Settings]] = Settings
+    search_defaults: ClassVar[Mapping[Preset, Mapping[str, Any]]] = {}
+    """Optimiser settings that suit this model better than the optimiser's own defaults."""
+    score_labels: ClassVar[Mapping[Preset, str]] = {}
+    """What the live curve measures, for its axis."""
+
+    def __init__(
+        self,
+        optimizer: str = "none",
+        preset: Preset = "recommended",
+        settings: Mapping[str, Any] | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.optimizer = optimizer
+        self.preset = preset
+        self.settings = settings
+        self.random_state = random_state
+
+    def resolve(self) -> tuple[Any, Optimizer | None]:
+        """The model's settings and its optimiser, with every default filled in and every value checked."""
+        given = dict(self.settings or {})
+        own = {name: given.pop(name) for name in self.Settings.model_fields if name in given}
+        optimizer = None
+        if self.optimizer != "none":
+            family = OPTIMIZERS[self.optimizer].load()
+            values = {**self.search_defaults.get(self.preset, {}), **given}
+            optimizer = family(family.Settings.parse(values, self.preset), self.preset)
+        elif given:
+            raise InputError(f"There is no setting called {next(iter(given))}.", next(iter(given)))
+        return self.Settings.parse(own, self.preset), optimizer
+
+    def fit(self, X: Any, y: Any, *, context: Context | None = None, monitor: Monitor | None = None) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_all_finite="allow-nan")
+        settings, optimizer = self.resolve()
+        rng = np.random.default_rng(self.random_state)
+        context = context or Context.plain(X)
+        fitting = Fitting(X, y.astype(np.float64), context, settings, optimizer, self.preset, rng, monitor or SILENT)
+        self.fitted_ = self._fit(fitting)
+        self.evaluations_ = fitting.evaluations
+        self.search_seconds_ = fitting.search_seconds
+        return self
+
+    def predict(self, X: Any, *, study: Ints | None = None) -> Floats:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False, ensure_all_finite="allow-nan")
+        return self.fitted_.predict(X, np.full(len(X), UNKNOWN_STUDY) if study is None else np.asarray(study))
+
+    @abstractmethod
+    def _fit(self, fitting: Fitting) -> Fitted: ...
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

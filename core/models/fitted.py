@@ -1,0 +1,65 @@
+"""What a fit learns from and what it leaves. Neither needs scikit-learn."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BeforeValidator, SerializeAsAny
+
+from core.common.records import Floats, Ints, Record
+from core.data.columns import ColumnSpec
+from core.data.table import UNKNOWN_STUDY, TrainingTable, mix_codes
+from core.models.registry import MODELS
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """What is known of the training rows besides their numbers: their columns, mixes and studies."""
+
+    inputs: tuple[ColumnSpec, ...]
+    target: ColumnSpec
+    mix: Ints
+    study: Ints
+
+    @classmethod
+    def of(cls, table: TrainingTable) -> "Context":
+        return cls(table.inputs, table.target, table.mix, table.study)
+
+    @classmethod
+    def plain(cls, X: Floats) -> "Context":
+        """For bare numbers of no known meaning."""
+        inputs = tuple(ColumnSpec(header=f"x{index + 1}") for index in range(X.shape[1]))
+        return cls(inputs, ColumnSpec(header="y"), mix_codes(X, inputs), np.full(len(X), UNKNOWN_STUDY))
+
+    def take(self, rows: Ints) -> "Context":
+        return Context(self.inputs, self.target, self.mix[rows], self.study[rows])
+
+
+class Fitted(Record):
+    """All that a model has learned, as JSON values and arrays. A subclass checks its arrays' shapes in a validator.
+
+    `kind` is the model's name in the registry. Both methods work row by row, on the table's own columns and units.
+    """
+
+    kind: str
+
+    @abstractmethod
+    def predict(self, X: Floats, study: Ints) -> Floats:
+        """The likeliest (median) result of each row."""
+
+    def spread(self, X: Floats, study: Ints) -> Floats | None:
+        """The model's own idea of each prediction's standard deviation, before calibration, if it has one."""
+        return None
+
+
+def _restore(state: Any) -> Any:
+    if isinstance(state, dict):
+        if not isinstance(state.get("kind"), str) or state["kind"] not in MODELS:
+            raise ValueError("the kind of model is not known")
+        return MODELS[state["kind"]].load().Fit.model_validate(state)
+    return state
+
+
+AnyFitted = Annotated[SerializeAsAny[Fitted], BeforeValidator(_restore)]
+"""A field that holds, saves and restores any model's `Fitted`."""

@@ -1,0 +1,38 @@
+"""Every model by name. A new one is a file and a line here.
+
+The classes load on first use, so that listing them does not import scikit-learn.
+"""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from core.models.base import Regressor
+
+
+class ModelEntry(NamedTuple):
+    """`optimizer` is the one used unless the user picks another; "none" marks a model with nothing to search."""
+
+    short: str
+    help: str
+    path: str
+    optimizer: str = "none"
+
+    @property
+    def searchable(self) -> bool:
+        return self.optimizer != "none"
+
+    def load(self) -> "type[Regressor]":
+        return resolve_name(f"core.models.{self.path}")
+
+
+MODELS = {
+    "auto": ModelEntry("Auto", "A blend that suits most tables and needs no settings.", "auto:Auto"),
+    "gp": ModelEntry("Gaussian process", "A smooth surface that allows for each laboratory.", "gp:GaussianProcess"),
+    "elm": ModelEntry("ELM", "Extreme learning machine, from the whale paper.", "elm:Elm", "mwoa"),
+    "forest": ModelEntry("Random forest", "The mean of many trees, from the whale paper.", "forest:Forest", "mwoa"),
+    "elman": ModelEntry("Elman", "A recurrent network, from the whale paper.", "elman:Elman", "mwoa"),
+    "anfis": ModelEntry("ANFIS", "Fuzzy rules that you can read, from the firefly paper.", "anfis:Anfis", "cfa"),
+    "linear": ModelEntry("Linear regression", "The baseline that every model should beat.", "linear:Linear"),
+    "empirical": ModelEntry("Empirical formula", "A short formula fitted to your tests.", "empirical:Empirical"),
+}

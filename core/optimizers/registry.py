@@ -1,0 +1,26 @@
+"""Every optimiser by name. A new one is a file and a line here."""
+
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from core.optimizers.base import Optimizer
+
+
+class OptimizerEntry(NamedTuple):
+    short: str
+    label: str
+    path: str
+
+    def load(self) -> type[Optimizer]:
+        return resolve_name(f"core.optimizers.{self.path}")
+
+
+OPTIMIZERS = {
+    "woa": OptimizerEntry("WOA", "Whale optimisation", "whale:Whale"),
+    "mwoa": OptimizerEntry("MWOA", "Mixed whale optimisation", "whale:MixedWhale"),
+    "fa": OptimizerEntry("FA", "Firefly algorithm", "firefly:Firefly"),
+    "cfa": OptimizerEntry("CFA", "Chaotic firefly algorithm", "firefly:ChaoticFirefly"),
+    "pso": OptimizerEntry("PSO", "Particle swarm", "swarm:ParticleSwarm"),
+    "ga": OptimizerEntry("GA", "Genetic algorithm", "genetic:Genetic"),
+    "random": OptimizerEntry("Random", "Random search (the control)", "random_search:RandomSearch"),
+}

@@ -1,0 +1,1 @@
+"""The open project: its state, undo and saving."""

@@ -1,0 +1,1 @@
+"""The window. It lays out and draws; every number comes from core."""

@@ -1,0 +1,1 @@
+"""The windows that menus and buttons open."""

@@ -1,0 +1,1 @@
+"""One tab for each step of the work."""
