@@ -1,0 +1,50 @@
+"""The scale on which a model sees the test result."""
+
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from core.common.records import Floats, Record
+from core.common.settings import Preset
+
+_REACH = 1.0
+"""How far a recommended prediction may pass the tested results, as a share of their span."""
+
+
+class TargetScale(Record):
+    """`z = (y - centre) / scale`, with `ln y` in place of `y` if `log`. It is the same in every unit.
+
+    `limits`, if there are any, are the least and greatest `z` that `inverse` lets through.
+    """
+
+    log: bool
+    centre: float = Field(allow_inf_nan=False)
+    scale: float = Field(gt=0, allow_inf_nan=False)
+    limits: tuple[float, float] | None = None
+
+    @classmethod
+    def learn(
+        cls, y: Floats, preset: Preset = "recommended", scaling: Literal["standard", "range"] = "standard"
+    ) -> Self:
+        """Scale to mean 0 and deviation 1, or onto 0 to 1.
+
+        The recommended preset takes logarithms if every result is positive, and sets limits.
+        """
+        log = preset == "recommended" and bool(np.all(y > 0))
+        values = np.log(y) if log else y
+        centre, scale = (values.mean(), values.std()) if scaling == "standard" else (values.min(), np.ptp(values))
+        if np.ptp(y) <= 1e-12 * np.abs(y).max():
+            scale = 1.0 if log else abs(centre) or 1.0
+        limits = None
+        if preset == "recommended":
+            z = (values - centre) / scale
+            limits = (float(z.min() - _REACH * np.ptp(z)), float(z.max() + _REACH * np.ptp(z)))
+        return cls(log=log, centre=float(centre), scale=float(scale), limits=limits)
+
+    def forward(self, y: Floats) -> Floats:
+        return ((np.log(y) if self.log else y) - self.centre) / self.scale
+
+    def inverse(self, z: Floats) -> Floats:
+        values = self.centre + self.scale * (z if self.limits is None else np.clip(z, *self.limits))
+        return np.exp(np.minimum(values, 700)) if self.log else values
