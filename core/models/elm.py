@@ -1,0 +1,107 @@
+"""The extreme learning machine (ELM): one hidden layer of sigmoid neurons, and output weights by least squares."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from core.common.records import Floats
+from core.common.settings import Settings, setting
+from core.models.base import Fitting, Regressor
+from core.models.evidence import PENALISED_ERROR, VARIANCE_ROWS, learn_variances, read_out, ridge_factors
+from core.models.network import NetworkFit, random_layer, tuned_gains, with_ones, K
+from core.models.problem import PUBLISHED_SEARCH_ROWS, TRAINING_RMSE, Problem
+from core.models.search import search
+from core.models.trend import Trend
+from core.optimizers.base import Box, Objective
+
+_ROUNDING_RIDGE = 1e-13
+"""For each cell of the hidden layer's outputs: just enough to solve for neurons that repeat one another."""
+
+
+def sigmoid(x: Floats) -> Floats:
+    """`1 / (1 + e^-x)`, in a form that cannot overflow."""
+    return 0.5 + 0.5 * np.tanh(x / 2)
+
+
+class ElmFit(NetworkFit):
+    kind: Literal["elm"] = "elm"
+
+    def hidden(self, Z: Floats) -> Floats:
+        """`sigmoid(Z @ weights + biases)` (whale paper, eq. 19)."""
+        return sigmoid(Z @ self.weights + self.biases)
+
+
+class ElmSettings(Settings):
+    neurons: int = setting(40, "Hidden neurons", "How many neurons each search tunes.", published=28, ge=1, le=200)
+    searches: int = setting(4, "Searches", "How many short searches are pooled.", published=1, ge=1, le=8)
+
+
+class Elm(Regressor):
+    Fit = ElmFit
+    Settings = ElmSettings
+    search_defaults: ClassVar = {"recommended": {"population": 16, "generations": 20}}
+    score_labels: ClassVar = {"recommended": PENALISED_ERROR, "published": TRAINING_RMSE}
+
+    def _fit(self, fitting: Fitting) -> ElmFit:
+        problem = Problem.of(fitting)
+        layer, output, trend = (_published if fitting.preset == "published" else _recommended)(fitting, problem)
+        fitting.monitor.progress(1.0)
+        return ElmFit(
+            features=problem.features,
+            target=problem.target,
+            weights=layer[:, :-1].T.copy(),
+            biases=layer[:, -1].copy(),
+            output=output,
+            trend=trend,
+        )
+
+
+def training_error(problem: Problem, neurons: int) -> Objective:
+    """The RMSE left by the least-squares output weights of each candidate layer (whale paper, eqs. 21-23)."""
+    inputs, rows = -with_ones(problem.Z).T.copy(), len(problem)
+
+    def objective(layers: Floats) -> Floats:
+        columns = np.empty((len(layers), neurons + 1, rows))
+        np.matmul(layers.reshape(len(layers), neurons, -1), inputs, out=columns[:, :-1])
+        columns[:, -1] = 0
+        np.exp(columns, out=columns)
+        columns += 1
+        np.reciprocal(columns, out=columns)
+        columns[:, -1] = problem.z
+        return ridge_factors(columns, _ROUNDING_RIDGE * rows * neurons)[:, -1] / np.sqrt(rows)
+
+    return objective
+
+
+def _published(fitting: Fitting, problem: Problem) -> tuple[Floats, Floats, Trend]:
+    neurons, searches, monitor = fitting.settings.neurons, fitting.settings.searches, fitting.monitor
+    sample = problem.sample(PUBLISHED_SEARCH_ROWS, fitting.rng)
+    objective, reach = training_error(sample, neurons), np.ones(neurons * (problem.width + 1))
+    if fitting.optimizer is None:
+        found = list(Box(-reach, reach).sample(searches, fitting.rng))
+        monitor.point(0, objective(np.array(found)).mean())
+    else:
+        found = search(
+            fitting, [objective] * searches, Box(-reach, reach), neurons * len(sample), monitor.part(0, 0.98)
+        )
+    layers, outputs = np.reshape(found, (searches, neurons, -1)), []
+    for layer in layers:
+        monitor.check()
+        hidden = sigmoid(with_ones(problem.Z) @ layer.T)
+        ridged = np.vstack([hidden, np.sqrt(_ROUNDING_RIDGE * hidden.size) * np.eye(neurons)])
+        outputs.append(np.linalg.lstsq(ridged, np.append(problem.z, np.zeros(neurons)))[0])
+    return np.vstack(list(layers)), np.concatenate(outputs) / searches, Trend.level(problem.width)
+
+
+def _recommended(fitting: Fitting, problem: Problem) -> tuple[Floats, Floats, Trend]:
+    settings, monitor = fitting.settings, fitting.monitor
+    layers, gains, _ = tuned_gains(fitting, problem, settings.searches, settings.neurons, monitor.part(0, 0.9))
+    if K.get("extra"):
+        layers = [np.vstack([l, random_layer(problem.width, K["extra"], fitting.rng)]) for l in layers]
+    layer = np.vstack([each * gain for each, gain in zip(layers, gains, strict=True)])
+    size = len(layer) ** 0.5
+    pilot = problem.sample(VARIANCE_ROWS, fitting.rng)
+    variances = learn_variances(pilot, np.tanh(with_ones(pilot.Z) @ layer.T) / size, monitor)
+    output, trend = read_out(problem, np.tanh(with_ones(problem.Z) @ layer.T) / size, variances, monitor)
+    # tanh(x) = 2 sigmoid(2x) - 1
+    return 2 * layer, 2 * output / size, trend.replace(intercept=trend.intercept - output.sum() / size)

@@ -1,0 +1,159 @@
+"""The Bayesian ridge read-out that the recommended models share.
+
+The scaled result is the sum of a constant, a straight line, the model's own hidden columns, an offset and slopes for
+each study, an offset for each mix, and noise. Every weight has a normal prior. The evidence (the probability of the
+training results with the weights integrated out) rewards fit and charges for flexibility, so it can choose the priors
+and steer a search without holding any rows out. See MacKay, "Bayesian interpolation", Neural Computation 4 (1992).
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+from scipy.optimize import minimize
+
+from core.common.monitor import Monitor
+from core.common.records import Floats
+from core.models.problem import Problem
+from core.models.trend import Trend
+
+PENALISED_ERROR = "Error with a penalty for complexity"
+VARIANCE_ROWS = 500
+"""The most rows from which the variances are learned; the cost grows with the cube."""
+_CONSTANT = 1e4
+_LEAST_MISFIT = 1e-3
+"""Added to the sum of squares, so that results without any scatter do not drive the noise to zero."""
+
+
+class Variances(NamedTuple):
+    """The prior variance of each kind of weight, as a multiple of the noise variance."""
+
+    hidden: float
+    line: float
+    study: float
+    study_slopes: float
+    mix: float
+
+
+_USUAL = Variances(hidden=5.0, line=10.0, study=2.0, study_slopes=0.5, mix=0.3)
+"""What each part is expected to add to a row's variance before the data are seen, again in units of the noise."""
+_DOUBT = 2.0
+"""The deviation of the logarithm of each part about that expectation."""
+
+
+def _covariances(problem: Problem, hidden: Floats) -> Floats:
+    """The covariance between rows that each kind of weight gives at a variance of 1, in the order of `Variances`."""
+    line = problem.Z @ problem.Z.T / max(problem.width, 1)
+    same_study = (problem.study[:, None] == problem.study) & (problem.study >= 0)
+    same_mix = problem.batch[:, None] == problem.batch
+    return np.array([hidden @ hidden.T, line, same_study, same_study * line, same_mix])
+
+
+def learn_variances(problem: Problem, hidden: Floats, monitor: Monitor) -> Variances:
+    """The most probable variances, given the `hidden` columns for the rows of `problem`."""
+    rows = len(problem)
+    parts = _covariances(problem, hidden).reshape(len(_USUAL), -1)
+    usual = np.log(_USUAL)
+
+    def cost(logs: Floats) -> tuple[float, Floats]:
+        monitor.check()
+        covariance = (np.exp(logs) @ parts).reshape(rows, rows) + _CONSTANT
+        covariance[np.diag_indices(rows)] += 1
+        factor = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)[0]
+        half_log_determinant = np.log(factor.diagonal()).sum()
+        weights = lapack.dpotrs(factor, problem.z, lower=True)[0]
+        misfit = problem.z @ weights + _LEAST_MISFIT
+        # LAPACK fills one triangle of the inverse, which therefore counts twice.
+        inverse = 2 * lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
+        inverse[np.diag_indices(rows)] /= 2
+        slope = parts @ (inverse - np.outer(weights, weights * ((rows - 1) / misfit))).ravel() * np.exp(logs) / 2
+        surprise = (logs - usual) / _DOUBT
+        return (rows - 1) / 2 * np.log(
+            misfit
+        ) + half_log_determinant + surprise @ surprise / 2, slope + surprise / _DOUBT
+
+    bounds = [(-10, 10)] * len(usual)
+    best = minimize(cost, usual, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 25, "gtol": 0.05})
+    return Variances(*np.exp(best.x).tolist())
+
+
+def whitener(problem: Problem, variances: Variances) -> Floats:
+    """The matrix that turns everything but the hidden columns' part of the results into independent noise."""
+    covariance = np.tensordot(variances[1:], _covariances(problem, problem.Z[:, :0])[1:], 1) + _CONSTANT
+    identity = np.eye(len(problem))
+    return solve_triangular(np.linalg.cholesky(covariance + identity), identity, lower=True)
+
+
+def ridge_factors(columns: Floats, ridge: Floats | float) -> Floats:
+    """For a batch of `[H, z]` as `(P, columns, rows)`, the diagonal of the Cholesky factor of its ridged products.
+
+    The last entry squared is the least `|z - H b|² + ridge |b|²`; the others multiply to `det(H'H + ridge)^(1/2)`.
+    """
+    products = columns @ columns.transpose(0, 2, 1)
+    products.reshape(len(products), -1)[:, :: products.shape[1] + 1] += ridge
+    return np.linalg.cholesky(products).diagonal(axis1=1, axis2=2)
+
+
+def penalised_error(problem: Problem, variances: Variances) -> Callable[[Floats, Floats, float], Floats]:
+    """Scores a batch of hidden columns `(P, columns, rows)`, each with the logarithm of a factor on their variance.
+
+    The score is the evidence to the power `-1 / rows`, which reads like an error on the scaled result.
+    """
+    white = whitener(problem, variances)
+    rows, z, single = len(problem), white @ problem.z, white.T.astype(np.float32)
+    base = -np.log(white.diagonal()).sum() - np.log(_CONSTANT * rows) / 2
+    freedom = max(rows - 1, 1)
+
+    def score(hidden: Floats, log_factor: Floats, share: float) -> Floats:
+        count, width, _ = hidden.shape
+        columns = np.empty((count, width + 1, rows))
+        columns[:, :-1] = (hidden.reshape(-1, rows) @ single).reshape(hidden.shape)
+        columns[:, :-1] *= np.sqrt(share * variances.hidden * np.exp(log_factor))[:, None, None]
+        columns[:, -1] = z
+        logs = np.log(ridge_factors(columns, np.append(np.ones(width), _LEAST_MISFIT)))
+        complexity = base + logs[:, :-1].sum(axis=1) + (log_factor / _DOUBT) ** 2 / 2
+        return np.exp(logs[:, -1] + complexity / freedom) / np.sqrt(freedom)
+
+    return score
+
+
+def read_out(problem: Problem, hidden: Floats, variances: Variances, monitor: Monitor) -> tuple[Floats, Trend]:
+    """The most probable weights of the `hidden` columns, and the trend beside them, from any number of rows.
+
+    The mixes' and the studies' weights are eliminated group by group, so the cost grows only in step with the rows.
+    """
+    count, width = hidden.shape[1], problem.width
+    per_slope = 1 / max(width, 1)
+    columns = _without_mix_offsets(
+        np.column_stack([hidden, np.ones(len(problem)), problem.Z, problem.z]), problem, variances.mix
+    )
+    monitor.check()
+    products = columns.T @ columns
+    own_ridge = np.diag(1 / np.append(variances.study, np.full(width, variances.study_slopes * per_slope)))
+    order = np.argsort(problem.study, kind="stable")
+    studies, firsts = np.unique(problem.study[order], return_index=True)
+    members = {int(study): rows for study, rows in zip(studies, np.split(order, firsts[1:]), strict=True) if study >= 0}
+    for rows in members.values():
+        monitor.check()
+        shared = columns[rows, count:-1].T @ columns[rows]
+        products -= shared.T @ np.linalg.solve(shared[:, count:-1] + own_ridge, shared)
+    priors = np.concatenate([np.full(count, variances.hidden), [_CONSTANT], np.full(width, variances.line * per_slope)])
+    weights = np.linalg.solve(products[:-1, :-1] + np.diag(1 / priors), products[:-1, -1])
+    left = columns[:, -1] - columns[:, :-1] @ weights
+    own = np.zeros((problem.study.max() + 1, width + 1))
+    for study, rows in members.items():
+        monitor.check()
+        line = columns[rows, count:-1]
+        own[study] = np.linalg.solve(line.T @ line + own_ridge, line.T @ left[rows])
+    trend = Trend(
+        intercept=weights[count], slopes=weights[count + 1 :], study_offsets=own[:, 0], study_slopes=own[:, 1:]
+    )
+    return weights[:count], trend
+
+
+def _without_mix_offsets(columns: Floats, problem: Problem, variance: float) -> Floats:
+    """Take from each row just so much of its mix's mean that the rows become independent."""
+    _, member, sizes = np.unique(problem.batch, return_inverse=True, return_counts=True)
+    sums = np.add.reduceat(columns[np.argsort(member, kind="stable")], np.cumsum(sizes) - sizes)
+    return columns - (sums * ((1 - 1 / np.sqrt(1 + variance * sizes)) / sizes)[:, None])[member]

@@ -1,0 +1,67 @@
+"""The training rows as the papers' models see them: scaled, and without gaps."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from core.common.records import Floats, Ints
+from core.models.base import Fitting
+from core.models.derived import concrete_terms
+from core.models.target import TargetScale
+from core.models.terms import Features, column_terms
+
+PUBLISHED_SEARCH_ROWS = 2000
+"""The most rows on which a published search scores its candidates."""
+TRAINING_RMSE = "Training RMSE (0–1 scale)"
+_DECIMALS = 10
+"""Rounding away the last digits makes a search take the very same path in every unit."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`Z` and `z` are the scaled inputs and result. `batch` numbers the mixes, apart for each study."""
+
+    features: Features
+    target: TargetScale
+    Z: Floats
+    z: Floats
+    study: Ints
+    batch: Ints
+
+    @classmethod
+    def of(cls, fitting: Fitting) -> Self:
+        """Published: the table's columns, from 0 to 1. Recommended: derived inputs and logarithms, standardised."""
+        published, context = fitting.preset == "published", fitting.context
+        scaling: Literal["standard", "range"] = "range" if published else "standard"
+        terms = (column_terms if published else concrete_terms)(fitting.X, context.inputs)
+        features = Features.learn(terms, fitting.X, scaling)
+        return cls.scaled(fitting, features, TargetScale.learn(fitting.y, fitting.preset, scaling))
+
+    @classmethod
+    def scaled(cls, fitting: Fitting, features: Features, target: TargetScale) -> Self:
+        study, mix = fitting.context.study, fitting.context.mix
+        Z, z = features.transform(fitting.X).round(_DECIMALS), target.forward(fitting.y).round(_DECIMALS)
+        batch = np.unique(study * (mix.max() + 1) + mix, return_inverse=True)[1]
+        fitting.monitor.check()
+        return cls(features, target, Z, z, study, batch)
+
+    def __len__(self) -> int:
+        return len(self.z)
+
+    @property
+    def width(self) -> int:
+        return self.Z.shape[1]
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, Z=self.Z[rows], z=self.z[rows], study=self.study[rows], batch=self.batch[rows])
+
+    def sample(self, limit: int, rng: np.random.Generator) -> Self:
+        """At most `limit` rows, as whole mixes so that what their rows share can still be seen."""
+        if len(self) <= limit:
+            return self
+        turn = rng.permutation(self.batch.max() + 1)[self.batch] + rng.random(len(self))
+        # Where a few mixes hold every row, taking them whole would leave the others out.
+        turn[np.bincount(self.batch)[self.batch] > limit / 20] = np.nan
+        turn = np.where(np.isnan(turn), rng.uniform(0, self.batch.max() + 1, len(self)), turn)
+        return self.take(np.sort(np.argsort(turn)[:limit]))
