@@ -3,7 +3,7 @@
 All text is plain text, never markup.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -121,3 +121,12 @@ class Table:
 
 
 Figure = Chart | Table
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """A figure that is made only on request. `make` takes an index into `variants`, or 0 if there are none."""
+
+    title: str
+    make: Callable[[int], Figure]
+    variants: Sequence[str] = ()

@@ -25,6 +25,17 @@ def number(value: float | None, digits: int = 3) -> str:
     return f"{value:.{max(digits - 1 - power, 0)}f}"
 
 
+def given(value: float) -> str:
+    """A value that somebody typed or measured, without padding or rounding: 0.45, 306.7."""
+    if not math.isfinite(value) or (value and not 1e-4 <= abs(value) < 1e6):
+        return number(value, 4)
+    return f"{value:.6g}"
+
+
+def percent(share: float | None) -> str:
+    return UNKNOWN if share is None else f"{share:.0%}"
+
+
 def count(amount: int, one: str, many: str = "") -> str:
     """ "1 mix", "12 mixes"."""
     return f"{amount:,} {one if amount == 1 else many or one + 's'}"

@@ -1,0 +1,38 @@
+"""The `.chlormodel` file."""
+
+from pathlib import Path
+from typing import Any
+
+from core.common.formatting import count
+from core.export.archive import Format
+from core.training.trained import TrainedModel
+
+MODEL_FORMAT = Format("model", ".chlormodel", 1)
+
+
+def save_model(model: TrainedModel, path: Path) -> None:
+    MODEL_FORMAT.save(model, path)
+
+
+def load_model(path: Path) -> TrainedModel:
+    return MODEL_FORMAT.load(path, _restore)
+
+
+def rows_notice(model: TrainedModel) -> str:
+    """What the user must know before passing the file on."""
+    return (
+        f"The model file contains the {count(len(model.table), 'row')} that it was trained on, with their results, "
+        "because it shows the nearest tested mixes. Share it only with people who may see them."
+    )
+
+
+def try_out(model: TrainedModel) -> None:
+    """Predict one row, so that a part which refers to a column that is not there fails on opening and not in use."""
+    model.distribution(model.table.X[:1]) or model.estimate(model.table.X[:1])
+    model.range_check.passes(model.table.X[:1])
+
+
+def _restore(content: Any) -> TrainedModel:
+    model = TrainedModel.model_validate(content)
+    try_out(model)
+    return model

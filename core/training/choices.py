@@ -1,0 +1,89 @@
+"""What the user ticked, and the plans that follow from it."""
+
+from typing import Any
+
+from core.common.errors import InputError
+from core.common.records import Record
+from core.common.settings import Preset, Settings
+from core.models.registry import MODELS
+from core.optimizers.registry import OPTIMIZERS
+from core.training.plan import TrainingPlan, ValidationSettings
+
+STUDIES = {
+    "whale": (("elm", "forest", "elman", "linear", "empirical"), ("none", "woa", "mwoa")),
+    "firefly": (("anfis", "linear"), ("none", "fa", "cfa", "pso", "ga")),
+}
+
+
+class Choices(Record):
+    """Every ticked model with every ticked optimiser, on the same folds.
+
+    Attributes
+    ----------
+    optimizers
+        With none ticked, each model takes the one that its paper recommends.
+    settings
+        Overrides by name, for whichever models and optimisers have a setting of that name.
+        A name such as "elm.neurons" is for that model or optimiser alone.
+    refit_inputs
+        If there are any, each model is also trained on these inputs alone.
+    """
+
+    models: tuple[str, ...] = ("auto", "linear")
+    optimizers: tuple[str, ...] = ()
+    preset: Preset = "recommended"
+    settings: dict[str, Any] = {}
+    refit_inputs: tuple[str, ...] = ()
+    validation: ValidationSettings = ValidationSettings()
+
+    def as_study(self, paper: str) -> "Choices":
+        """The models, optimisers and test of one of the two papers."""
+        models, optimizers = STUDIES[paper]
+        return self.replace(models=models, optimizers=optimizers, validation=self.validation.replace(paper=paper))
+
+    def optimizers_for(self, model: str) -> tuple[str, ...]:
+        entry = MODELS[model]
+        return self.optimizers if entry.searchable and self.optimizers else (entry.optimizer,)
+
+    def plans(self) -> list[TrainingPlan]:
+        if not self.models:
+            raise InputError("Tick at least one model to train.")
+        plans = [
+            TrainingPlan(
+                model=model,
+                optimizer=optimizer,
+                preset=self.preset,
+                settings=self._settings_for(model, optimizer),
+                validation=self.validation,
+            )
+            for model in self.models
+            for optimizer in self.optimizers_for(model)
+        ]
+        return plans + [plan.replace(inputs=self.refit_inputs) for plan in plans if self.refit_inputs]
+
+    def owners(self) -> list[str]:
+        """The models and optimisers in use."""
+        used = (optimizer for model in self.models for optimizer in self.optimizers_for(model))
+        return [*self.models, *dict.fromkeys(name for name in used if name != "none")]
+
+    def refuse_unused_settings(self) -> None:
+        names = {f"{owner}.{name}" for owner in self.owners() for name in settings_of(owner).model_fields}
+        short = {name.partition(".")[2] for name in names}
+        for name in self.settings.keys() - names - short:
+            offer = f"Its settings are: {', '.join(sorted(short))}." if short else "It has none."
+            raise InputError(f"This model has no setting called {name}. {offer}")
+
+    def _settings_for(self, model: str, optimizer: str) -> dict[str, Any]:
+        return {
+            name: self.settings[key]
+            for owner in (model, optimizer)
+            if self.settings and owner != "none"
+            for name in settings_of(owner).model_fields
+            for key in (name, f"{owner}.{name}")
+            if key in self.settings
+        }
+
+
+def settings_of(owner: str) -> type[Settings]:
+    """The settings of a model or an optimiser."""
+    return MODELS[owner].load().Settings if owner in MODELS else OPTIMIZERS[owner].load().Settings

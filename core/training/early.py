@@ -1,0 +1,108 @@
+"""How a cast mix's early result sharpens the prediction of a later one.
+
+A mix that measured above its prediction at 7 days will do so at 90 as well. With r the error of the prediction (of its
+logarithm, for a positive result), `r_later = slope * r_early`. The slope comes from held-out mixes, so the model has
+seen nothing of the mix but the early result that it is given.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.common.records import Flags, Floats, Ints, Record
+from core.data.columns import ColumnSpec
+from core.data.table import TrainingTable
+from core.models.splits import row_codes
+from core.training.calibration import Calibration
+from core.training.estimates import Estimates, HeldOut, floor_of
+from core.training.metrics import Scores
+
+LEAST_MIXES = 4
+# The slope is drawn towards this value with the weight of this many mixes, which steadies a small table.
+PRIOR_SLOPE, PRIOR_MIXES = 0.7, 2
+
+
+def time_column(inputs: Sequence[ColumnSpec], X: Floats) -> int | None:
+    """The age column, or the exposure time where that is what varies."""
+    for meaning in ("age", "exposure"):
+        for column, spec in enumerate(inputs):
+            if (
+                spec.meaning == meaning
+                and not spec.is_category
+                and len(np.unique(X[~np.isnan(X[:, column]), column])) > 1
+            ):
+                return column
+    return None
+
+
+def latest_earlier(X: Floats, study: Ints, time: int, measured: Floats) -> tuple[Ints, Floats]:
+    """For each row, a row of the same mix and laboratory at its latest earlier time that has a result (or -1),
+    and the mean result at that time."""
+    casting = row_codes(np.column_stack([np.delete(X, time, axis=1), study]))
+    earlier, result = np.full(len(X), -1), np.full(len(X), np.nan)
+    order = np.lexsort((X[:, time], casting))
+    for rows in np.split(order, np.flatnonzero(np.diff(casting[order])) + 1):
+        tested = rows[~np.isnan(measured[rows])]
+        for moment in np.unique(X[tested, time]) if len(rows) > 1 else ():
+            then, later = tested[X[tested, time] == moment], rows[X[rows, time] > moment]
+            if then.size:
+                earlier[later], result[later] = then[0], measured[then].mean()
+    return earlier, result
+
+
+class EarlyLink(Record):
+    """`without` and `with_early` are held-out scores on the same later results, of `mixes` mixes."""
+
+    time: int
+    log: bool
+    slope: float
+    calibration: Calibration
+    mixes: int
+    without: Scores
+    with_early: Scores
+
+    @classmethod
+    def learn(cls, table: TrainingTable, held_out: HeldOut) -> "EarlyLink | None":
+        time = time_column(table.inputs, table.X)
+        if time is None:
+            return None
+        first = held_out.take(held_out.repeat == 0)
+        earlier, result = latest_earlier(table.X[first.rows], table.study[first.rows], time, first.measured)
+        paired = earlier >= 0
+        later = first.take(paired)
+        if later.mix_count < LEAST_MIXES:
+            return None
+        log = bool(table.y.min() > 0)
+        early_error = _error(result[paired], first.value[earlier[paired]], log)
+        late_error = _error(later.measured, later.value, log)
+
+        def slope(rows: Flags) -> float:
+            mixes, power = len(np.unique(later.mix[rows])), early_error[rows] @ early_error[rows]
+            seen = np.clip(early_error[rows] @ late_error[rows] / power, 0, 1) if power else PRIOR_SLOPE
+            return float((mixes * seen + PRIOR_MIXES * PRIOR_SLOPE) / (mixes + PRIOR_MIXES))
+
+        slopes = np.empty(len(later.rows))
+        for fold in np.unique(later.fold):
+            slopes[later.fold == fold] = slope(later.fold != fold)
+        sharpened = later.replace(value=np.maximum(_shift(later.value, slopes * early_error, log), floor_of(table.y)))
+        return cls(
+            time=time,
+            log=log,
+            slope=slope(np.ones(len(slopes), dtype=bool)),
+            calibration=Calibration.learn(table.y, sharpened, None),
+            mixes=later.mix_count,
+            without=later.scores,
+            with_early=sharpened.scores,
+        )
+
+    def sharpen(self, later: Estimates, early_prediction: Floats, early_result: Floats, floor: float) -> Estimates:
+        shift = self.slope * _error(early_result, early_prediction, self.log)
+        return later.replace(value=np.maximum(_shift(later.value, shift, self.log), floor))
+
+
+def _error(measured: Floats, predicted: Floats, log: bool) -> Floats:
+    return np.log(measured / predicted) if log else measured - predicted
+
+
+def _shift(value: Floats, shift: Floats, log: bool) -> Floats:
+    return value * np.exp(shift) if log else value + shift

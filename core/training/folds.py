@@ -1,0 +1,129 @@
+"""Which rows each fit may see. Results are looked at only to find exact copies of a hidden row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.formatting import count
+from core.common.records import Flags, Ints
+from core.data.table import UNKNOWN_STUDY, TrainingTable
+from core.models.splits import grouped_folds, row_codes
+from core.training.plan import ValidationSettings
+
+LEAST_MIXES = 5
+MOST_OWN_FOLDS = 20
+
+Case = Literal["final", "mix", "study", "own", "without_own", "paper", "paper_split"]
+"""What a fit is for: the model that is kept; a new mix in a known laboratory; a new laboratory; a new mix of the user's
+own laboratory, with and without its other tests; the papers' random folds; the firefly paper's 80/20 split."""
+
+CASE_NAMES: dict[Case, str] = {
+    "final": "Final model",
+    "mix": "Fold",
+    "study": "Studies out",
+    "own": "Your mix",
+    "without_own": "Reference only",
+    "paper": "Paper's fold",
+    "paper_split": "Paper's split",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    case: Case
+    number: int
+    train: Ints
+    test: Ints
+    repeat: int = 0
+
+    @property
+    def name(self) -> str:
+        alone = self.case in ("final", "without_own", "paper_split")
+        return CASE_NAMES[self.case] if alone else f"{CASE_NAMES[self.case]} {self.number + 1}"
+
+    def seed(self, seed: int) -> int:
+        """A seed of its own, so that no fit depends on the order in which they run."""
+        return int(np.random.SeedSequence([seed, get_args(Case).index(self.case), self.number]).generate_state(1)[0])
+
+
+def check_trainable(table: TrainingTable) -> None:
+    header = table.target.header
+    if not len(table):
+        raise InputError(f"No row of {table.source} has both a value of “{header}” and the inputs that a model needs.")
+    if np.ptp(table.y) == 0:
+        raise InputError(f"“{header}” is the same in every row of {table.source}, so there is nothing to predict.")
+    if table.mix_count < LEAST_MIXES:
+        raise InputError(
+            f"{table.source} has results for only {count(table.mix_count, 'mix', 'mixes')}, and at least "
+            f"{LEAST_MIXES} different mixes are needed to train and test a model."
+        )
+
+
+def make_folds(table: TrainingTable, settings: ValidationSettings, own_study: int = UNKNOWN_STUDY) -> list[Fold]:
+    """The final fit, then every fit that tests it."""
+    rows = np.arange(len(table))
+    folds = [Fold("final", 0, rows, rows[:0])]
+    if settings.folds:
+        folds += _mix_folds(table, settings)
+        study_folds = list(_study_folds(table, settings))
+        if settings.scheme == "studies" and not study_folds:
+            raise InputError(
+                f"Leaving out whole studies needs a study column with two or more, which {table.source} lacks."
+            )
+        folds += study_folds
+        if own_study != UNKNOWN_STUDY:
+            folds += _own_folds(table, table.study == own_study, settings)
+        folds += _paper_folds(table, settings)
+    return folds
+
+
+def _hide(case: Case, number: int, hidden: Flags, repeat: int = 0) -> Fold:
+    return Fold(case, number, np.flatnonzero(~hidden), np.flatnonzero(hidden), repeat)
+
+
+def _mix_folds(table: TrainingTable, settings: ValidationSettings) -> Iterator[Fold]:
+    rng = np.random.default_rng([settings.seed, 1])
+    if settings.scheme == "split":
+        yield _hide("mix", 0, grouped_folds(table.mix, 5, rng) == 0)
+        return
+    for repeat in range(settings.repeats if settings.scheme == "repeated" else 1):
+        fold_of = grouped_folds(table.mix, settings.folds, rng)
+        size = int(fold_of.max()) + 1
+        yield from (_hide("mix", repeat * size + fold, fold_of == fold, repeat) for fold in range(size))
+
+
+def _study_folds(table: TrainingTable, settings: ValidationSettings) -> Iterator[Fold]:
+    """Rows of no named study always train. A row copied from a hidden study into another is hidden with it."""
+    named = table.study != UNKNOWN_STUDY
+    if len(np.unique(table.study[named])) < 2:
+        return
+    fold_of = np.full(len(table), -1)
+    fold_of[named] = grouped_folds(table.study[named], settings.folds, np.random.default_rng([settings.seed, 2]))
+    copies = row_codes(np.column_stack([table.X, table.y]))
+    for fold in range(int(fold_of.max()) + 1):
+        hidden = fold_of == fold
+        train = np.flatnonzero(~np.isin(copies, copies[hidden]))
+        if len(np.unique(table.mix[train])) >= LEAST_MIXES - 2:
+            yield Fold("study", fold, train, np.flatnonzero(hidden))
+
+
+def _own_folds(table: TrainingTable, own: Flags, settings: ValidationSettings) -> Iterator[Fold]:
+    fold_of = grouped_folds(table.mix[own], MOST_OWN_FOLDS, np.random.default_rng([settings.seed, 3]))
+    for fold in range(int(fold_of.max()) + 1):
+        hidden = np.isin(table.mix, table.mix[own][fold_of == fold])
+        yield Fold("own", fold, np.flatnonzero(~hidden), np.flatnonzero(hidden & own))
+    yield Fold("without_own", 0, np.flatnonzero(~np.isin(table.mix, table.mix[own])), np.flatnonzero(own))
+
+
+def _paper_folds(table: TrainingTable, settings: ValidationSettings) -> Iterator[Fold]:
+    if settings.paper == "none":
+        return
+    rng = np.random.default_rng([settings.seed, 4])
+    size = min({"whale": 5, "firefly": 10}[settings.paper], len(table))
+    fold_of = rng.permutation(len(table)) % size
+    yield from (_hide("paper", fold, fold_of == fold) for fold in range(size))
+    if settings.paper == "firefly":
+        yield _hide("paper_split", 0, rng.permutation(len(table)) % 5 == 0)

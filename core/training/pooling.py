@@ -1,0 +1,148 @@
+"""A laboratory's few tests added to a large table from the literature, as one more study."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.formatting import count, given
+from core.common.records import Floats
+from core.data.columns import ColumnSpec
+from core.data.dataset import Column, Dataset
+from core.data.matching import match_column
+from core.data.table import TrainingTable, mix_codes, training_table
+from core.training.train import TrainingData
+
+OWN_NAME = "Your laboratory"
+LEAST_OWN_TESTS = 3
+OPTIONAL_INGREDIENTS = ("recycled_aggregate", "rubber")
+
+
+@dataclass(frozen=True, eq=False)
+class _Input:
+    """One input of the pooled table, with its values in each of the two datasets."""
+
+    spec: ColumnSpec
+    own: Floats
+    reference: Floats
+
+
+def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> TrainingData:
+    """The laboratory's rows come first. The result is in the laboratory's own unit."""
+    start, theirs = TrainingData.of(own), training_table(reference)
+    ours = start.table
+    to_our_unit = _unit_factor(ours, theirs, name)
+    if len(ours) < LEAST_OWN_TESTS:
+        raise InputError(f"{own.name} has {count(len(ours), 'usable test')}; at least {LEAST_OWN_TESTS} are needed.")
+    inputs, assumed, notes = _pool_inputs(own, reference, name)
+    specs = tuple(entry.spec for entry in inputs)
+    X = np.column_stack([np.r_[entry.own[ours.rows], entry.reference[theirs.rows]] for entry in inputs])
+    studies = theirs.studies or (name,)
+    their_study = theirs.study if theirs.studies else np.zeros(len(theirs), dtype=int)
+    table = TrainingTable(
+        source=own.name,
+        inputs=specs,
+        target=ours.target,
+        study_header=theirs.study_header or "Study",
+        studies=(*studies, OWN_NAME),
+        X=X,
+        y=np.r_[ours.y, theirs.y * to_our_unit],
+        mix=mix_codes(X, specs),
+        study=np.r_[np.full(len(ours), len(studies)), their_study],
+        rows=np.r_[ours.rows, np.full(len(theirs), -1)],
+        row_names=(*ours.row_names, *(f"{name}: {row}" for row in theirs.row_names)),
+    )
+    changes = (*start.origin.changes, *(("", note) for note in notes))
+    origin = start.origin.replace(
+        reference=name, credit=credit, own_study=len(studies), assumed=assumed, changes=changes
+    )
+    return TrainingData(table, origin)
+
+
+def _unit_factor(ours: TrainingTable, theirs: TrainingTable, name: str) -> float:
+    mine, other = ours.target, theirs.target
+    if mine.meaning != other.meaning or (mine.meaning is None and mine.header.casefold() != other.header.casefold()):
+        kinds = [spec.known.label.lower() if spec.known else f"“{spec.header}”" for spec in (mine, other)]
+        raise InputError(
+            f"{ours.source} measures {kinds[0]} and {name} measures {kinds[1]}. Different kinds of test are never "
+            "pooled. If they are the same test, set the meaning of your result column."
+        )
+    factor = other.factor_to(mine.unit or "")
+    if factor is None:
+        raise InputError(f"The unit of “{mine.header}” cannot be converted to that of {name}: set the column's unit.")
+    return factor
+
+
+def _pool_inputs(
+    own: Dataset, reference: Dataset, name: str
+) -> tuple[list[_Input], dict[str, float | None], list[str]]:
+    """Inputs that both tables give, directly or from their masses; then those that only one gives."""
+    inputs: dict[str, _Input] = {}
+    assumed: dict[str, float | None] = {}
+    notes = []
+    sides = [(column, own, False) for column in reference.with_role("input")]
+    sides += [(column, reference, True) for column in own.with_role("input")]
+
+    def add(spec: ColumnSpec, values: Floats, others: Floats, is_own: bool) -> None:
+        inputs[_key(spec)] = _Input(spec, *((values, others) if is_own else (others, values)))
+
+    for column, other, is_own in sides:
+        if _key(column.spec) not in inputs and (found := _counterpart(column, other)):
+            add(found[0], column.values, found[1], is_own)
+    if not any(entry.spec.group != "condition" for entry in inputs.values()):
+        raise InputError(f"{own.name} and {name} have no ingredient or ratio in common, so they cannot be pooled.")
+    if not {"water", "water_binder_ratio", "water_cement_ratio"} & inputs.keys() and any(
+        column.spec.meaning in ("water", "water_binder_ratio") for column, _, _ in sides
+    ):
+        raise InputError(f"Both {own.name} and {name} must give w/b, or the masses of water and binder, to be pooled.")
+    for column, other, is_own in sides:
+        spec, lacking = column.spec, name if is_own else own.name
+        if _key(spec) in inputs:
+            continue
+        value = _stand_in(spec, other)
+        if value is None and (is_own or spec.group != "condition"):
+            if spec.group in ("condition", None) and is_own and len(np.unique(column.values)) > 1:
+                add(spec, column.values, np.full(len(other), np.nan), is_own)
+            elif spec.meaning not in ("cement", "water", "binder", "water_cement_ratio"):
+                notes.append(f"“{spec.header}” is not used, because {lacking} does not give it.")
+            continue
+        if value is None and spec.known and spec.known.essential:
+            raise InputError(f"{name} needs “{spec.header}”, which {own.name} does not give. Add that column.")
+        add(spec, column.values, np.full(len(other), np.nan if value is None else value), is_own)
+        notes.append(
+            f"{lacking} has no “{spec.header}”: it is taken as {'unknown' if value is None else given(value)}."
+        )
+        if not is_own:
+            assumed[spec.header] = value
+    return list(inputs.values()), assumed, notes
+
+
+def _key(spec: ColumnSpec) -> str:
+    return spec.meaning if spec.meaning and spec.meaning != "other_addition" else spec.header.casefold()
+
+
+def _counterpart(column: Column, other: Dataset) -> tuple[ColumnSpec, Floats] | None:
+    """The same input in the other table. A category gains the names that only the other table has."""
+    spec = column.spec
+    if spec.categories is None:
+        values = match_column(other, spec)
+        return None if values is None or np.isnan(values).all() else (spec, values)
+    for twin in other.with_role("input"):
+        if _key(twin.spec) == _key(spec) and twin.spec.categories is not None:
+            names = tuple(dict.fromkeys(spec.categories + twin.spec.categories))
+            codes = [np.nan if shown is None else names.index(shown) for shown in twin.shown()]
+            return spec.replace(categories=names), np.array(codes, dtype=float)
+    return None
+
+
+def _stand_in(spec: ColumnSpec, lacking: Dataset) -> float | None:
+    """What a table with no such column must mean: none of an addition, or the age that its result's header gives."""
+    if spec.is_category:
+        return None
+    if (spec.group == "binder" and spec.meaning != "cement") or spec.meaning in OPTIONAL_INGREDIENTS:
+        return 0.0
+    header = lacking.with_role("target")[0].spec.header
+    days = re.search(r"(?<![\d.-])(\d+)\s*-?\s*(?:d|days?)(?![a-z])", header, re.IGNORECASE)
+    to_days = spec.factor_to("d")
+    return int(days[1]) / to_days if spec.meaning == "age" and days and to_days else None

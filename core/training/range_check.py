@@ -1,0 +1,168 @@
+"""Whether a mix is like those that were tested, and if not, in what way."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from core.common.formatting import given
+from core.common.records import Flags, Floats, Ints, Record, require_shape
+from core.data.columns import ColumnSpec
+from core.data.table import InputRows, TrainingTable
+from core.models.terms import Features, Term
+from core.training.recipe import recipe_terms
+
+GRID = 21
+MOST_PAIRED = 40
+RIDGE = 0.01
+
+
+class RangeCheck(Record):
+    """Fixed at training time. It makes four checks, and a row is in range if it passes them all.
+
+    1. Each input, and each of `recipe` (such as w/b worked out from the masses), is within `low` to `high`.
+    2. Each category was tested.
+    3. No two ordinary values were never tested together. `holes[pair]` marks, on a grid over the two ranges, where
+       that is so.
+    4. The inputs together lie no farther from the middle of the tested rows, by Mahalanobis distance, than the
+       farthest of those lies from the rest. That catches masses that cannot add up to a cubic metre.
+    """
+
+    recipe: tuple[Term, ...]
+    low: Floats
+    high: Floats
+    seen: tuple[tuple[int, ...], ...]
+    numbers: Features
+    pairs: Ints
+    holes: Flags
+    middle: Floats
+    precision: Floats
+    reach: float
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        size = len(self.numbers.terms)
+        require_shape("low", self.low, len(self.seen) + len(self.recipe))
+        require_shape("high", self.high, len(self.low))
+        require_shape("pairs", self.pairs, None, 2)
+        require_shape("holes", self.holes, len(self.pairs), GRID, GRID)
+        require_shape("middle", self.middle, size)
+        require_shape("precision", self.precision, size, size)
+        if ((self.pairs < 0) | (self.pairs >= size)).any():
+            raise ValueError("a pair names an input that does not exist")
+        return self
+
+    @classmethod
+    def learn(cls, table: TrainingTable) -> Self:
+        X, inputs = table.X, table.inputs
+        recipe = tuple(recipe_terms(inputs))
+        values = np.ma.masked_invalid(np.column_stack([X, *(term.evaluate(X) for term in recipe)]))
+        terms = [Term(name=s.header, numerator=((c, 1.0),)) for c, s in enumerate(inputs) if not s.is_category]
+        numbers = Features.learn(terms, X, "range")
+        scaled = numbers.transform(X)
+        pairs, holes = _find_holes(scaled, table.mix_count)
+        centred = scaled - scaled.mean(axis=0)
+        scatter = centred.T @ centred
+        precision = np.linalg.inv(scatter + RIDGE * np.diag(np.diag(scatter)))
+        leverage = float(np.max(np.sum(centred @ precision * centred, axis=1), initial=0))
+        return cls(
+            recipe=recipe,
+            low=values.min(axis=0).filled(np.nan),
+            high=values.max(axis=0).filled(np.nan),
+            seen=tuple(
+                tuple(map(int, np.unique(v[v >= 0]))) if s.is_category else () for s, v in zip(inputs, X.T, strict=True)
+            ),
+            numbers=numbers,
+            pairs=pairs,
+            holes=holes,
+            middle=scaled.mean(axis=0),
+            precision=precision,
+            reach=leverage / (1 - leverage) * (1 + 1e-9),
+        )
+
+    def passes(self, X: Floats) -> Flags:
+        scaled = self.numbers.transform(X)
+        return ~(
+            self._outside(X).any(axis=1) | (self._hole(scaled) >= 0) | (self._parts(scaled).sum(axis=1) > self.reach)
+        )
+
+    def reasons(self, rows: InputRows, inputs: Sequence[ColumnSpec]) -> dict[int, list[str]]:
+        """By row, why it is out of range. A combination is named only where each value is in range by itself."""
+        found: dict[int, list[str]] = {}
+        for row, reason in self._single_reasons(rows, inputs):
+            found.setdefault(row, []).append(reason)
+        scaled = self.numbers.transform(rows.X)
+        hole, parts = self._hole(scaled), self._parts(scaled)
+        for row in np.flatnonzero((hole >= 0) | (parts.sum(axis=1) > self.reach)).tolist():
+            if row not in found:
+                terms = self.pairs[hole[row]] if hole[row] >= 0 else np.sort(np.argsort(parts[row])[-2:])
+                values = scaled[row] * self.numbers.scale + self.numbers.centre
+                named = " with ".join(f"{self.numbers.terms[t].name} {given(values[t])}" for t in terms)
+                found[row] = [f"Untested combination: no tested mix like this one has {named}."]
+        return found
+
+    def _single_reasons(self, rows: InputRows, inputs: Sequence[ColumnSpec]) -> Iterator[tuple[int, str]]:
+        values, outside = self._values(rows.X), self._outside(rows.X)
+        outside[outside[:, : len(inputs)].any(axis=1), len(inputs) :] = False
+        names = [spec.header for spec in inputs] + [term.name for term in self.recipe]
+        tested = [
+            f"the tested {given(low)} to {given(high)}" if low < high else f"what was tested ({given(low)})"
+            for low, high in zip(self.low, self.high, strict=True)
+        ]
+        for row, column in np.argwhere(outside).tolist():
+            value = values[row, column]
+            if column < len(inputs) and (categories := inputs[column].categories) is not None:
+                name = rows.unseen.get((row, column), "") if value < 0 else categories[int(value)]
+                yield row, f"{names[column]} “{name}” was never tested."
+            else:
+                yield row, f"{names[column]} {given(value)} is outside {tested[column]}."
+
+    def _values(self, X: Floats) -> Floats:
+        return np.column_stack([X, *(term.evaluate(X) for term in self.recipe)])
+
+    def _outside(self, X: Floats) -> Flags:
+        values = self._values(X)
+        slack = 1e-6 * np.maximum(np.abs(self.low), np.abs(self.high))
+        outside = (values < self.low - slack) | (values > self.high + slack)
+        for column, codes in enumerate(self.seen):
+            if codes:
+                outside[:, column] = ~np.isin(X[:, column], codes) & ~np.isnan(X[:, column])
+        return outside
+
+    def _hole(self, scaled: Floats) -> Ints:
+        """For each row, a pair of inputs in whose hole it lies, or -1."""
+        cells, found = _cells(scaled), np.full(len(scaled), -1)
+        for pair, (first, second) in enumerate(self.pairs):
+            found[self.holes[pair, cells[:, first], cells[:, second]]] = pair
+        return found
+
+    def _parts(self, scaled: Floats) -> Floats:
+        """Each input's part in the squared Mahalanobis distance."""
+        centred = np.clip(scaled, -1e6, 1e6) - self.middle
+        return centred @ self.precision * centred
+
+
+def _cells(scaled: Floats) -> Ints:
+    return np.rint(np.clip(scaled, 0, 1) * (GRID - 1)).astype(int)
+
+
+def _find_holes(scaled: Floats, mixes: int) -> tuple[Ints, Flags]:
+    """Places where each of two values is near a tested one, yet no row is within 30% of the range on both.
+
+    Few mixes leave gaps by chance alone, so the 30% widens for a small table.
+    """
+    width = max(0.3, 1.5 / np.sqrt(mixes)) * (GRID - 1)
+    steps = np.abs(np.subtract.outer(np.arange(GRID), np.arange(GRID)))
+    near, cells = (steps <= width).astype(float), _cells(scaled)
+    ordinary = [steps[:, np.unique(column)].min(axis=1) <= width / 2 for column in cells.T[:MOST_PAIRED]]
+    pairs, holes = [], []
+    for first, second in combinations(range(len(ordinary)), 2):
+        tested = np.zeros((GRID, GRID))
+        tested[cells[:, first], cells[:, second]] = 1
+        hole = (near @ tested @ near == 0) & np.outer(ordinary[first], ordinary[second])
+        if hole.any():
+            pairs.append((first, second))
+            holes.append(hole)
+    return np.array(pairs, dtype=int).reshape(-1, 2), np.array(holes, dtype=bool).reshape(-1, GRID, GRID)

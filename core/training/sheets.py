@@ -1,0 +1,116 @@
+"""Predictions for a sheet of mixes, or for mixes typed into the form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.monitor import SILENT, Monitor
+from core.common.records import Floats, Record
+from core.data.dataset import Dataset
+from core.data.matching import match_column, match_inputs, read_rows
+from core.data.table import UNKNOWN_STUDY, UNSEEN_CATEGORY, InputRows
+from core.data.workbook import Workbook
+from core.training.early import latest_earlier
+from core.training.predictions import EarlyResults, Predictions, predict
+from core.training.trained import TrainedModel
+
+Cell = str | float | int | None
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedSheet:
+    """The user's own `headers` and `cells`, with a prediction for each row.
+
+    `measured` is the result that the sheet gives for a row, in the model's unit, or NaN.
+    """
+
+    source: str
+    names: Sequence[str]
+    headers: Sequence[str]
+    cells: Sequence[Sequence[Cell]]
+    measured: Floats
+    predictions: Predictions
+
+
+class TypedMix(Record):
+    """A mix from the form: `values` by header, in the model's units. `study` None is a laboratory with no tests."""
+
+    name: str
+    values: dict[str, float | str | None]
+    study: str | None = None
+    early_result: float | None = None
+    early_time: float | None = None
+
+
+def read_sheet(model: TrainedModel, workbook: Workbook, sheet: str | None = None) -> Dataset:
+    return read_rows(workbook, model.table.inputs, model.table.target, model.table.study_header, sheet)
+
+
+def predict_dataset(
+    model: TrainedModel, dataset: Dataset, level: float = 0.9, use_early: bool = False, monitor: Monitor = SILENT
+) -> PredictedSheet:
+    """With `use_early`, a result in the sheet sharpens the rows of the same mix at later ages."""
+    rows = _match(model, dataset)
+    measured = match_column(dataset, model.table.target)
+    measured = np.full(len(dataset), np.nan) if measured is None else measured
+    early = None
+    if use_early:
+        time = model.early.time if model.early else 0
+        usable = np.where(np.isin(np.arange(len(dataset)), list(rows.faults)), np.nan, measured)
+        earlier, result = latest_earlier(rows.X, rows.study, time, usable)
+        early = EarlyResults(result, rows.X[earlier, time])
+    headers, cells = dataset.as_typed()
+    predictions = predict(model, rows, level, early, monitor)
+    return PredictedSheet(dataset.name, dataset.row_names, headers, cells, measured, predictions)
+
+
+def predict_typed(model: TrainedModel, mixes: Sequence[TypedMix], level: float = 0.9) -> PredictedSheet:
+    headers = [spec.header for spec in model.table.inputs]
+    result = np.array([mix.early_result for mix in mixes], dtype=float)
+    time = np.array([mix.early_time for mix in mixes], dtype=float)
+    predictions = predict(model, typed_rows(model, mixes), level, EarlyResults(result, time) if model.early else None)
+    cells = [[mix.name, *(mix.values.get(header) for header in headers)] for mix in mixes]
+    names = [mix.name for mix in mixes]
+    return PredictedSheet("", names, ["Mix", *headers], cells, np.full(len(mixes), np.nan), predictions)
+
+
+def typed_rows(model: TrainedModel, mixes: Sequence[TypedMix]) -> InputRows:
+    table = model.table
+    X, faults, unseen = np.full((len(mixes), len(table.inputs)), np.nan), {}, {}
+    for row, mix in enumerate(mixes):
+        for column, spec in enumerate(table.inputs):
+            value = mix.values.get(spec.header)
+            if spec.header not in mix.values or (value is None and spec.known and spec.known.essential):
+                faults[row] = f"{spec.header} is needed."
+            elif value is not None and spec.categories is not None:
+                X[row, column] = spec.categories.index(value) if value in spec.categories else UNSEEN_CATEGORY
+                unseen[row, column] = str(value)
+            elif isinstance(value, str):
+                faults[row] = f"{spec.header} must be a number, not “{value}”."
+            elif value is not None:
+                X[row, column] = value
+                if (
+                    value < 0
+                    and spec.known
+                    and (spec.known.is_ingredient or spec.known.essential or spec.group == "ratio")
+                ):
+                    faults[row] = f"{spec.header} cannot be negative."
+    study = [table.studies.index(mix.study) if mix.study in table.studies else UNKNOWN_STUDY for mix in mixes]
+    return InputRows(X, np.array(study, dtype=int), faults, unseen)
+
+
+def _match(model: TrainedModel, dataset: Dataset) -> InputRows:
+    table, assumed = model.table, model.origin.assumed
+    absent = [spec.header in assumed and match_column(dataset, spec) is None for spec in table.inputs]
+    given = [column for column, missing in enumerate(absent) if not missing]
+    if not given:
+        raise InputError(f"{dataset.name} has none of the columns that the model needs.")
+    rows = match_inputs(dataset, [table.inputs[column] for column in given], table.studies, table.study_header)
+    X = np.tile(np.array([assumed.get(spec.header) for spec in table.inputs], dtype=float), (len(dataset), 1))
+    X[:, given] = rows.X
+    rows = replace(rows, X=X, unseen={(row, given[column]): name for (row, column), name in rows.unseen.items()})
+    if model.origin.own_study != UNKNOWN_STUDY:
+        return replace(rows, study=np.where(rows.study == UNKNOWN_STUDY, model.origin.own_study, rows.study))
+    return rows if dataset.with_role("study") else replace(rows, study=np.full(len(dataset), model.usual_study))

@@ -1,0 +1,126 @@
+"""A model that is ready to use, with all that is known of its error and origin."""
+
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from core import __version__
+from core.common.records import Floats, Ints, Record, require_shape
+from core.data.table import UNKNOWN_STUDY, TrainingTable
+from core.models.fitted import AnyFitted
+from core.training.calibration import Calibration
+from core.training.distribution import Distribution
+from core.training.early import EarlyLink
+from core.training.estimates import Estimates
+from core.training.folds import Case
+from core.training.metrics import Scores
+from core.training.neighbours import Neighbours
+from core.training.plan import TrainingPlan
+from core.training.range_check import RangeCheck
+from core.training.recipe import Recipe
+from core.training.validation import Trial, Validation
+
+
+class Origin(Record):
+    """Where the training rows came from.
+
+    Attributes
+    ----------
+    changes
+        What import changed or doubted, and what pooling assumed, each with its cell if it has one.
+    rows_read
+        All data rows of the sheet, including those that could not train.
+    reference, credit
+        The name of the reference data that the laboratory's tests were added to, and whose work it is.
+    own_study
+        With reference data, the study that holds the laboratory's own tests.
+    assumed
+        With reference data, the inputs that the laboratory does not record, and the value to take (None is a gap).
+    """
+
+    sheet: str = ""
+    rows_read: int = 0
+    changes: tuple[tuple[str, str], ...] = ()
+    reference: str = ""
+    credit: str = ""
+    own_study: int = UNKNOWN_STUDY
+    assumed: dict[str, float | None] = {}
+
+
+class TrainedModel(Record):
+    """`table` holds the rows that it learned from, in the inputs that it uses. `data_fingerprint` covers all inputs.
+
+    `evaluations`, `search_seconds` and `curve` (steps and scores) are of the final fit; `seconds` is of every fit.
+    `validation` and `calibration` are None if testing was skipped.
+    """
+
+    plan: TrainingPlan
+    settings: tuple[tuple[str, str], ...]
+    table: TrainingTable
+    data_fingerprint: str
+    origin: Origin
+    fitted: AnyFitted
+    training: Scores
+    validation: Validation | None
+    calibration: Calibration | None
+    early: EarlyLink | None
+    range_check: RangeCheck
+    evaluations: int
+    search_seconds: float
+    seconds: float
+    curve: Floats
+    score_label: str
+    program_version: str = __version__
+    created: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+
+    @model_validator(mode="after")
+    def _check_parts_agree(self) -> Self:
+        width = len(self.table.inputs)
+        require_shape("curve", self.curve, None, 2)
+        if len(self.range_check.seen) != width or (self.early and not 0 <= self.early.time < width):
+            raise ValueError("its parts disagree on the number of inputs")
+        if self.validation:
+            require_shape("importance", self.validation.importance, None, width)
+            rows = np.concatenate([trial.held_out.rows for trial in self.validation.trials.values()])
+            if ((rows < 0) | (rows >= len(self.table))).any():
+                raise ValueError("a held-out row is not in the table")
+        return self
+
+    @property
+    def name(self) -> str:
+        return self.plan.name
+
+    @property
+    def main_case(self) -> Case:
+        """The test whose figures are quoted first and ranked."""
+        if self.plan.validation.scheme == "studies":
+            return "study"
+        return "own" if self.validation and "own" in self.validation.trials else "mix"
+
+    @property
+    def main_trial(self) -> Trial | None:
+        return self.validation.trials.get(self.main_case) if self.validation else None
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return Neighbours(self.table)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return Recipe(self.table.inputs, self.table.X)
+
+    @property
+    def usual_study(self) -> int:
+        """Whose mix it is when nobody says: the user's own laboratory, if the table shows which that is."""
+        studies = np.unique(self.table.study)
+        return int(studies[0]) if len(studies) == 1 else self.origin.own_study
+
+    def estimate(self, X: Floats, study: Ints | None = None) -> Estimates:
+        study = np.full(len(X), self.usual_study) if study is None else study
+        return Estimates.of(self.fitted, self.table, self.neighbours, X, study)
+
+    def distribution(self, X: Floats, study: Ints | None = None) -> Distribution | None:
+        return self.calibration.distribution(self.estimate(X, study)) if self.calibration else None

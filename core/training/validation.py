@@ -1,0 +1,74 @@
+"""What testing on held-out rows found."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from core.common.records import Floats, Record, require_shape
+from core.data.table import TrainingTable
+from core.training.calibration import held_out_chances
+from core.training.estimates import HeldOut
+from core.training.fitting import FoldResult
+from core.training.folds import Case, Fold
+from core.training.metrics import Scores
+
+
+class Trial(Record):
+    """All the folds of one case.
+
+    Attributes
+    ----------
+    training
+        Each fold's scores on its own training rows.
+    chances
+        Where each held-out measurement fell in its predicted distribution, from 0 to 1, or NaN.
+    """
+
+    held_out: HeldOut
+    training: tuple[Scores, ...]
+    chances: Floats
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        require_shape("chances", self.chances, len(self.held_out.rows))
+        return self
+
+    def coverage(self, level: float) -> float | None:
+        """The share of held-out measurements that fell inside the interval."""
+        chances = self.chances[~np.isnan(self.chances)]
+        return float(np.mean(np.abs(chances - 0.5) <= level / 2)) if chances.size else None
+
+
+class Validation(Record):
+    """`importance` has a row for each fold and a column for each input."""
+
+    trials: dict[Case, Trial]
+    importance: Floats
+
+    @model_validator(mode="after")
+    def _check_trials(self) -> Self:
+        if "mix" not in self.trials:
+            raise ValueError("the test on held-out mixes is missing")
+        return self
+
+    @classmethod
+    def gather(cls, table: TrainingTable, folds: Sequence[Fold], results: Sequence[FoldResult]) -> "Validation | None":
+        by_case: dict[Case, list[FoldResult]] = {}
+        for fold, result in zip(folds, results, strict=True):
+            if fold.case != "final":
+                by_case.setdefault(fold.case, []).append(result)
+        if not by_case:
+            return None
+        held = {case: HeldOut.join([r.held_out for r in found if r.held_out]) for case, found in by_case.items()}
+        trials = {}
+        for case, found in by_case.items():
+            chances = np.full(len(held[case].rows), np.nan)
+            if case in ("mix", "study"):
+                chances = held_out_chances(table.y, held["mix"], held.get("study"), studies=case == "study")
+            trials[case] = Trial(held_out=held[case], training=tuple(r.training for r in found), chances=chances)
+        return cls(trials=trials, importance=np.array([result.importance for result in by_case["mix"]]))
+
+    def held_out(self, case: Case) -> HeldOut | None:
+        return self.trials[case].held_out if case in self.trials else None
