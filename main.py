@@ -1,0 +1,35 @@
+"""Opens the window, or runs a command."""
+
+import multiprocessing
+import os
+import sys
+from typing import Any
+
+from core.cli.commands import COMMANDS, run
+
+
+def pdf_bytes(report: Any) -> bytes:
+    """The command line's PDF writer. Qt loads only when a PDF is asked for."""
+    from gui.system import require_qt
+
+    require_qt(screen=False)
+    from gui.report.headless import headless_pdf
+
+    return headless_pdf(report)
+
+
+def main() -> int:
+    # Folds run side by side, one to a core, and give the same numbers on any number of cores.
+    os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
+    multiprocessing.freeze_support()
+    words = sys.argv[1:]
+    is_file = len(words) == 1 and words[0] not in COMMANDS and not words[0].startswith("-")
+    if words and not is_file and words != ["--self-test"]:
+        return run(words, pdf_bytes)
+    from gui.system import open_window
+
+    return open_window(words)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from core.common.formatting import UNKNOWN, given, number
 from core.common.records import Floats, Ints
 
 Colour = int | Literal["ink", "muted", "good", "bad"]
@@ -112,12 +113,23 @@ Cell = str | float | int | None
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Numbers stay numbers, so that a workbook gets them whole; whoever draws the table rounds them."""
+    """Numbers stay numbers, so that a workbook gets them whole; whoever draws the table rounds them.
+
+    None and NaN are unknown. Clicking a row reports its entry of `keys`. `exact` numbers were typed or measured, and
+    are shown in full.
+    """
 
     title: str
     headers: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
+    keys: Sequence[int] = ()
+    exact: bool = False
+
+    def text(self, cell: Cell) -> str:
+        if isinstance(cell, float):
+            return given(cell) if self.exact else number(cell)
+        return UNKNOWN if cell is None else str(cell)
 
 
 Figure = Chart | Table

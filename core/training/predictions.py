@@ -6,7 +6,7 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
-from core.common.records import Flags, Floats
+from core.common.records import Flags, Floats, Ints
 from core.concrete.classes import scale_for
 from core.concrete.units import quantity
 from core.data.table import InputRows
@@ -42,6 +42,20 @@ class Predictions:
 
     def __len__(self) -> int:
         return len(self.value)
+
+    def take(self, rows: Ints) -> "Predictions":
+        """Faults and unseen names are not carried over: the notes already hold them."""
+        return Predictions(
+            InputRows(self.rows.X[rows], self.rows.study[rows], {}, {}),
+            self.value[rows],
+            self.lower[rows],
+            self.upper[rows],
+            self.level,
+            self.distribution.take(rows) if self.distribution else None,
+            self.in_range[rows],
+            [self.classes[row] for row in rows],
+            [self.notes[row] for row in rows],
+        )
 
 
 def predict(

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.common.errors import InputError
+from core.common.formatting import count
 from core.common.monitor import SILENT, Monitor
-from core.common.records import Floats, Record
+from core.common.records import Floats, Ints, Record
 from core.data.dataset import Dataset
 from core.data.matching import match_column, match_inputs, read_rows
 from core.data.table import UNKNOWN_STUDY, UNSEEN_CATEGORY, InputRows
@@ -23,7 +24,8 @@ Cell = str | float | int | None
 class PredictedSheet:
     """The user's own `headers` and `cells`, with a prediction for each row.
 
-    `measured` is the result that the sheet gives for a row, in the model's unit, or NaN.
+    `measured` is the result that the sheet gives for a row, in the model's unit, or NaN. `changes` are what import changed or
+    doubted in the sheet, each with its cell.
     """
 
     source: str
@@ -32,6 +34,23 @@ class PredictedSheet:
     cells: Sequence[Sequence[Cell]]
     measured: Floats
     predictions: Predictions
+    changes: Sequence[tuple[str, str]] = ()
+
+    def take(self, rows: Ints) -> "PredictedSheet":
+        names, cells = [self.names[row] for row in rows], [self.cells[row] for row in rows]
+        return replace(
+            self, names=names, cells=cells, measured=self.measured[rows], predictions=self.predictions.take(rows)
+        )
+
+    def tally(self) -> str:
+        """How many rows were predicted, and how many of them need a look."""
+        made = ~np.isnan(self.predictions.value)
+        parts = [f"{count(int(made.sum()), 'row')} predicted"]
+        if outside := int((made & ~self.predictions.in_range).sum()):
+            parts.append(f"{outside:,} of them outside the tested range")
+        if failed := int((~made).sum()):
+            parts.append(f"{failed:,} could not be (see the notes)")
+        return "; ".join(parts) + "."
 
 
 class TypedMix(Record):
@@ -63,7 +82,8 @@ def predict_dataset(
         early = EarlyResults(result, rows.X[earlier, time])
     headers, cells = dataset.as_typed()
     predictions = predict(model, rows, level, early, monitor)
-    return PredictedSheet(dataset.name, dataset.row_names, headers, cells, measured, predictions)
+    changes = [(problem.cell, problem.message) for problem in dataset.problems]
+    return PredictedSheet(dataset.name, dataset.row_names, headers, cells, measured, predictions, changes)
 
 
 def predict_typed(model: TrainedModel, mixes: Sequence[TypedMix], level: float = 0.9) -> PredictedSheet:

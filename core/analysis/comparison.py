@@ -1,0 +1,167 @@
+"""Which model is best, and whether the difference is more than noise.
+
+Absolute held-out errors are paired by mix, or by study where studies were left out: five folds are too few for a rank
+test, and the rows of one mix are not independent.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.common.records import Floats, Ints
+from core.training.estimates import HeldOut
+from core.training.fitting import fit_fold
+from core.training.folds import make_folds
+from core.training.outside import OutsidePredictions
+from core.training.plan import TrainingPlan
+from core.training.trained import TrainedModel
+
+SIGNIFICANCE = 0.05
+RESAMPLES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A model, somebody else's predictions or a baseline, on the held-out rows that all entries share."""
+
+    name: str
+    held_out: HeldOut
+    model: TrainedModel | None = None
+
+    @property
+    def mae(self) -> float:
+        return self.held_out.scores.mae
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """`gain` is how much lower the first's MAE is than the second's, with its 95% bootstrap interval.
+
+    `p` is from Wilcoxon's signed-rank test, Holm-corrected over all the contrasts made.
+    """
+
+    first: Entry
+    second: Entry
+    gain: float
+    low: float
+    high: float
+    p: float
+
+    @property
+    def is_clear(self) -> bool:
+        return self.p < SIGNIFICANCE and self.low > 0
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`ranked` is best first, by held-out MAE, and `mean_ranks` follows it. `unit` is what errors were paired by."""
+
+    ranked: list[Entry]
+    mean: Entry
+    linear: Entry
+    unit: str
+    pairs: int
+    mean_ranks: Floats
+    friedman_p: float | None
+    contrasts: list[Contrast]
+
+    def contrast(self, first: Entry, second: Entry) -> Contrast | None:
+        return next((c for c in self.contrasts if c.first is first and c.second is second), None)
+
+    def unsearched(self, entry: Entry) -> Entry | None:
+        return _unsearched(entry, self.ranked)
+
+
+def best_of(models: Sequence[TrainedModel]) -> int:
+    """The place of the model with the lowest held-out MAE."""
+    return int(np.argmin([model.main_trial.held_out.scores.mae if model.main_trial else np.inf for model in models]))
+
+
+def compare(models: Sequence[TrainedModel], outside: OutsidePredictions | None = None) -> Comparison | None:
+    """The models must come from one run, so that they share their folds. None if they were not tested."""
+    from scipy.stats import friedmanchisquare, rankdata
+
+    entries = [Entry(model.name, trial.held_out, model) for model in models if (trial := model.main_trial)]
+    if not entries:
+        return None
+    widest = max(models, key=lambda model: len(model.table.inputs))
+    shared = entries[0].held_out
+    if outside:
+        entries.append(Entry(outside.name, shared.replace(value=outside.values[shared.rows])))
+    ranked = sorted(entries, key=lambda entry: entry.mae)
+    mean, linear = _baselines(widest, shared)
+    linear = next((e for e in ranked if e.model and e.model.plan.model == "linear" and not e.model.plan.inputs), linear)
+    by_study = widest.main_case == "study"
+    group = np.unique(widest.table.study[shared.rows] if by_study else shared.mix, return_inverse=True)[1]
+    errors = np.array([_totals(entry, group) for entry in ranked])
+    differ = len(ranked) > 2 and np.ptp(errors, axis=0).any()
+    return Comparison(
+        ranked=ranked,
+        mean=mean,
+        linear=linear,
+        unit="study" if by_study else "mix",
+        pairs=errors.shape[1],
+        mean_ranks=rankdata(errors, axis=0).mean(axis=1),
+        friedman_p=float(friedmanchisquare(*errors).pvalue) if differ else None,
+        contrasts=_contrasts(_pairs(ranked, mean, linear), group),
+    )
+
+
+def holm(p_values: Floats) -> Floats:
+    """Holm's correction: the k-th smallest of m values is multiplied by m - k + 1, and they are kept in order."""
+    order = np.argsort(p_values)
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(corrected, 1)
+
+
+def _baselines(model: TrainedModel, shared: HeldOut) -> tuple[Entry, Entry]:
+    """The mean of the training results, and linear regression, on the model's own folds."""
+    plan = TrainingPlan(model="linear", validation=model.plan.validation)
+    means, lines = np.full((2, len(shared.rows)), model.table.y.mean())
+    for fold in make_folds(model.table, plan.validation, model.origin.own_study):
+        mine = shared.fold == fold.number
+        if fold.case == model.main_case and mine.any() and (line := fit_fold(model.table, plan, fold).held_out):
+            means[mine], lines[mine] = model.table.y[fold.train].mean(), line.value
+    return Entry("the mean", shared.replace(value=means)), Entry("linear regression", shared.replace(value=lines))
+
+
+def _unsearched(entry: Entry, entries: Sequence[Entry]) -> Entry | None:
+    if entry.model is None or entry.model.plan.optimizer == "none":
+        return None
+    plan = entry.model.plan
+    wanted = (plan.model, plan.inputs, "none")
+    return next(
+        (e for e in entries if e.model and (e.model.plan.model, e.model.plan.inputs, e.model.plan.optimizer) == wanted),
+        None,
+    )
+
+
+def _pairs(ranked: list[Entry], mean: Entry, linear: Entry) -> list[tuple[Entry, Entry]]:
+    pairs = [(ranked[0], other) for other in ranked[1:]]
+    pairs += [(entry, plain) for entry in ranked if (plain := _unsearched(entry, ranked))]
+    pairs += [(ranked[0], baseline) for baseline in (linear, mean) if baseline is not ranked[0]]
+    return list(dict.fromkeys(pairs))
+
+
+def _totals(entry: Entry, group: Ints) -> Floats:
+    return np.bincount(group, np.abs(entry.held_out.value - entry.held_out.measured))
+
+
+def _contrasts(pairs: list[tuple[Entry, Entry]], group: Ints) -> list[Contrast]:
+    from scipy.stats import wilcoxon
+
+    sizes = np.bincount(group)
+    gains = np.array([_totals(second, group) - _totals(first, group) for first, second in pairs])
+    rng, resampled = np.random.default_rng(0), []
+    for _ in range(RESAMPLES // 100):
+        weights = rng.multinomial(len(sizes), np.full(len(sizes), 1 / len(sizes)), 100)
+        resampled.append(weights @ gains.T / (weights @ sizes)[:, None])
+    lows, highs = np.quantile(np.concatenate(resampled), [0.025, 0.975], axis=0)
+    contrasts = [
+        Contrast(*pair, gain.sum() / sizes.sum(), low, high, wilcoxon(gain / sizes).pvalue if gain.any() else 1.0)
+        for pair, gain, low, high in zip(pairs, gains, lows, highs, strict=True)
+    ]
+    corrected = holm(np.array([contrast.p for contrast in contrasts]))
+    return [replace(contrast, p=float(p)) for contrast, p in zip(contrasts, corrected, strict=True)]

@@ -1,0 +1,151 @@
+"""The scores of one model or of several, as tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.analysis.axes import with_unit
+from core.analysis.comparison import Comparison
+from core.analysis.figures import Cell, Table
+from core.common.formatting import number, percent
+from core.data.columns import ColumnSpec
+from core.training.distribution import LEVELS
+from core.training.folds import Case
+from core.training.metrics import Scores
+from core.training.trained import TrainedModel
+
+SURPRISES = 10
+
+HELD_OUT_NAMES: dict[Case, str] = {
+    "own": "Your own mixes, each hidden in turn",
+    "without_own": "Your own mixes, from reference data alone",
+    "mix": "Held-out mixes",
+    "study": "Held-out studies (a new laboratory)",
+}
+
+
+def _score_headers(target: ColumnSpec) -> list[str]:
+    return ["R²", with_unit("RMSE", target), with_unit("MAE", target), "MAPE (%)"]
+
+
+def _cells(scores: Scores) -> list[Cell]:
+    return [scores.r2, scores.rmse, scores.mae, scores.mape]
+
+
+def scores_table(model: TrainedModel) -> Table:
+    rows: list[list[Cell]] = []
+    for case, name in HELD_OUT_NAMES.items():
+        if held_out := model.validation and model.validation.held_out(case):
+            rows.append([name, held_out.mix_count, *_cells(held_out.scores)])
+    rows.append(["Training rows (not a measure of accuracy)", model.table.mix_count, *_cells(model.training)])
+    caption = "Held-out scores are over the pooled predictions of all folds. MAE is the typical error."
+    return Table(f"Scores of {model.name}", ["Scored on", "Mixes", *_score_headers(model.table.target)], rows, caption)
+
+
+def coverage_table(model: TrainedModel) -> Table:
+    trials = model.validation.trials if model.validation else {}
+    rows = [
+        [name, *(percent(trials[case].coverage(level)) for level in LEVELS)]
+        for case, name in HELD_OUT_NAMES.items()
+        if case in trials and trials[case].coverage(LEVELS[0]) is not None
+    ]
+    headers = ["Scored on", *(f"Inside the {percent(level)} interval" for level in LEVELS)]
+    return Table(
+        "How often the intervals held", headers, rows, "Each fold is scored with the other folds' calibration."
+    )
+
+
+def ranking_table(comparison: Comparison, target: ColumnSpec) -> Table:
+    rows: list[list[Cell]] = []
+    for place, (entry, rank) in enumerate(zip(comparison.ranked, comparison.mean_ranks, strict=True), 1):
+        scores, model = entry.held_out.scores, entry.model
+        by_fold = [fold.scores.mae for fold in entry.held_out.by_fold()]
+        spread = float(np.std(by_fold, ddof=1)) if len(by_fold) > 1 else None
+        effort: list[Cell] = [None] * 4
+        if model:
+            effort = [model.training.mae, model.training.r2, model.evaluations, model.seconds]
+        rows.append([place, entry.name, scores.mae, spread, scores.rmse, scores.mape, scores.r2, float(rank), *effort])
+    headers = ["", "Model", "MAE", "± over folds", "RMSE", "MAPE (%)", "R²", "Mean rank"]
+    headers += ["Training MAE", "Training R²", "Evaluations", "Time (s)"]
+    caption = (
+        f"{with_unit('Held-out errors', target)}, best first. The mean rank is Friedman's, by {comparison.unit}. "
+        "Evaluations are those of the final search; time is that of all the fits."
+    )
+    if any(entry.model is None for entry in comparison.ranked):
+        caption += " Whether the outside predictions were made without these results is not known."
+    return Table("Ranking", headers, rows, caption)
+
+
+def folds_table(comparison: Comparison, target: ColumnSpec) -> Table:
+    rows: list[list[Cell]] = []
+    for entry in comparison.ranked:
+        trial = entry.model.main_trial if entry.model else None
+        for place, fold in enumerate(entry.held_out.by_fold()):
+            training = [trial.training[place].r2, trial.training[place].rmse] if trial else [None, None]
+            rows.append([entry.name, place + 1, len(fold.rows), *_cells(fold.scores), *training])
+    headers = ["Model", "Fold", "Rows", *_score_headers(target), "Training R²", "Training RMSE"]
+    return Table("Scores fold by fold", headers, rows)
+
+
+def tests_table(comparison: Comparison, target: ColumnSpec) -> Table:
+    rows: list[list[Cell]] = [
+        [c.first.name, c.second.name, c.gain, c.low, c.high, c.p, "more than noise" if c.is_clear else "no clear gain"]
+        for c in comparison.contrasts
+    ]
+    headers = ["Model", "Against", with_unit("MAE lower by", target), "95% from", "95% to", "p (Holm)", "Finding"]
+    caption = (
+        f"Wilcoxon signed-rank tests and bootstrap intervals on {comparison.pairs} errors paired by {comparison.unit}."
+    )
+    if comparison.friedman_p is not None:
+        caption += f" Friedman's test that all the models are alike gives p = {number(comparison.friedman_p, 2)}."
+    return Table("Is the difference real?", headers, rows, caption)
+
+
+def paper_table(models: Sequence[TrainedModel]) -> Table | None:
+    """The figures as the papers work them out: rows split at random, and the scores of the folds averaged."""
+    rows: list[list[Cell]] = []
+    unit_scale = models[0].plan.validation.paper == "firefly"
+    for model in models:
+        size = float(np.ptp(model.table.y)) if unit_scale else 1.0
+        for case, trial in model.validation.trials.items() if model.validation else ():
+            if case.startswith("paper"):
+                test = Scores.mean([fold.scores for fold in trial.held_out.by_fold()])
+                train = Scores.mean(list(trial.training))
+                split = "80/20" if case == "paper_split" else f"{len(trial.training)} folds"
+                rows.append(
+                    [
+                        model.name,
+                        split,
+                        test.r2,
+                        test.rmse / size,
+                        test.mae / size,
+                        test.mape,
+                        train.r2,
+                        train.rmse / size,
+                    ]
+                )
+    caption = (
+        "Optimistic: rows are split at random, so a mix can be in both training and testing. Use these figures only to "
+        "compare with the paper." + (" RMSE and MAE are on a 0 to 1 scale of the result." if unit_scale else "")
+    )
+    headers = ["Model", "Split", "R²", "RMSE", "MAE", "MAPE (%)", "Training R²", "Training RMSE"]
+    return Table("By the paper's own protocol (optimistic)", headers, rows, caption) if rows else None
+
+
+def surprises_table(model: TrainedModel) -> Table:
+    """The measurements that lie farthest out in their held-out distribution."""
+    table, rows, keys = model.table, [], []
+    if model.validation and model.calibration:
+        held_out = model.validation.trials["mix"].held_out
+        held_out = held_out.take((held_out.repeat == 0) & (table.rows[held_out.rows] >= 0))
+        distribution = model.calibration.distribution(held_out)
+        lower, upper = distribution.interval()
+        rarity = 1 - 2 * np.abs(distribution.below(held_out.measured) - 0.5)
+        for place in np.argsort(rarity, kind="stable")[:SURPRISES]:
+            figures = [float(array[place]) for array in (held_out.measured, held_out.value, lower, upper)]
+            odds = f"1 in {1 / rarity[place]:.0f}" if rarity[place] > 1e-3 else "rarer than 1 in 1000"
+            rows.append([table.row_names[held_out.rows[place]], *figures, odds])
+            keys.append(int(table.rows[held_out.rows[place]]))
+    headers = ["Mix", with_unit("Measured", table.target), "Predicted when hidden", "90% from", "90% to", "So far off"]
+    caption = "Worth checking against the laboratory's records. In any large table a few results are rare by chance."
+    return Table("The most surprising measurements", headers, rows, caption, keys)

@@ -1,0 +1,124 @@
+"""What the figures mean, in words that an engineer can repeat."""
+
+from core.analysis.comparison import Comparison, Contrast, Entry
+from core.common.formatting import count, number, percent
+from core.concrete.units import quantity
+from core.training.calibration import CALIBRATED_MIXES
+from core.training.estimates import HeldOut
+from core.training.predictions import UNTESTED_NOTE
+from core.training.trained import TrainedModel
+
+LEVEL = 0.9
+
+
+def mixes(amount: int) -> str:
+    return count(amount, "mix", "mixes")
+
+
+def typical_error(model: TrainedModel, held_out: HeldOut) -> str:
+    """ "±310 C (14%)": the mean absolute error, and the mean relative one."""
+    scores = held_out.scores
+    share = f" ({number(scores.mape, 2)}%)" if scores.mape is not None and model.table.y.min() > 0 else ""
+    return f"±{quantity(scores.mae, model.table.target.unit)}{share}"
+
+
+def error_in_words(model: TrainedModel) -> list[str]:
+    """The model's held-out error in each case that was tested, and how far its intervals can be trusted."""
+    if model.validation is None:
+        return [UNTESTED_NOTE]
+    found = model.validation.held_out
+    own, without, new_mixes, new_studies = found("own"), found("without_own"), found("mix"), found("study")
+    assert new_mixes is not None
+    lines = []
+    if own and without:
+        lines.append(
+            f"On your own {mixes(own.mix_count)}, each hidden in turn, the typical error of {model.name} is "
+            f"{typical_error(model, own)}. From the reference data alone it is {typical_error(model, without)}."
+        )
+    where = " from laboratories in the data" if model.table.studies else ""
+    lines.append(
+        f"On {mixes(new_mixes.mix_count)}{where} that it had not seen, the typical error of {model.name} is "
+        f"{typical_error(model, new_mixes)}, with R² {_two_places(new_mixes.scores.r2)}."
+    )
+    if new_studies:
+        lines.append(f"For a laboratory with no tests in the data, it is {typical_error(model, new_studies)}.")
+    lines.append(_coverage_in_words(model, new_mixes))
+    if early := model.early:
+        unit = model.table.target.unit
+        lines.append(
+            f"Given a mix's own earlier result, the typical error of its later one goes from "
+            f"±{quantity(early.without.mae, unit)} to ±{quantity(early.with_early.mae, unit)} ({mixes(early.mixes)})."
+        )
+    return lines
+
+
+def _two_places(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.2f}"
+
+
+def _coverage_in_words(model: TrainedModel, new_mixes: HeldOut) -> str:
+    assert model.validation is not None
+    if new_mixes.mix_count < CALIBRATED_MIXES:
+        return (
+            f"With fewer than {CALIBRATED_MIXES} held-out mixes its intervals are uncalibrated: take them as a guide."
+        )
+    shares = {case: trial.coverage(LEVEL) for case, trial in model.validation.trials.items()}
+    if shares["mix"] is None:
+        return "A single split leaves no rows on which to check its intervals; k-fold testing does."
+    elsewhere = f", and {percent(shares['study'])} for new laboratories" if shares.get("study") is not None else ""
+    return f"Its 90% intervals held {percent(shares['mix'])} of the held-out results{elsewhere}."
+
+
+def verdict(comparison: Comparison) -> list[str]:
+    """The winner, and every reason to doubt that it won."""
+    best, *others = comparison.ranked
+    lines = []
+    if others:
+        level = [entry.name for entry in others if not _is_clear(comparison.contrast(best, entry))]
+        lines.append(
+            f"{best.name} has the lowest error, but its lead over {_listed(level)} is within noise."
+            if level
+            else f"{best.name} has the lowest error, and its lead is more than noise."
+        )
+    lines += _against_baselines(comparison)
+    lines += _of_searches(comparison)
+    if others:
+        lines.append("The winner was picked on these same mixes, so its score is a little optimistic.")
+    return lines
+
+
+def _is_clear(contrast: Contrast | None) -> bool:
+    return contrast is not None and contrast.is_clear
+
+
+def _against_baselines(comparison: Comparison) -> list[str]:
+    best, mean, linear = comparison.ranked[0], comparison.mean, comparison.linear
+    useless = [entry.name for entry in comparison.ranked if entry.mae >= mean.mae]
+    plain = [e.name for e in comparison.ranked if e is not linear and linear.mae <= e.mae < mean.mae]
+    lines = []
+    if useless:
+        lines.append(f"No better than guessing the mean, and not to be used: {_listed(useless)}.")
+    if best.mae < mean.mae and not _is_clear(comparison.contrast(best, mean)):
+        lines.append(f"There are too few tests to be sure that {best.name} beats guessing the mean.")
+    if plain:
+        lines.append(f"No better than linear regression: {_listed(plain)}.")
+    if best.mae < linear.mae:
+        saving = f"Its error is {percent(1 - best.mae / linear.mae)} lower than that of linear regression"
+        clear = _is_clear(comparison.contrast(best, linear))
+        lines.insert(
+            0, saving.replace("Its error", f"The error of {best.name}") + ("." if clear else ", which is within noise.")
+        )
+    return lines
+
+
+def _of_searches(comparison: Comparison) -> list[str]:
+    helped: dict[bool, list[Entry]] = {True: [], False: []}
+    for entry in comparison.ranked:
+        if plain := comparison.unsearched(entry):
+            helped[_is_clear(comparison.contrast(entry, plain))].append(entry)
+    words = {True: "The search clearly helped", False: "The search did no better than none, allowing for noise,"}
+    return [f"{words[key]} in {_listed([e.name for e in entries])}." for key, entries in helped.items() if entries]
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

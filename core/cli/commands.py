@@ -1,0 +1,54 @@
+"""Picks the command and turns its faults into an exit status. Only the chosen command is imported."""
+
+import argparse
+import io
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Any
+
+from core import __version__
+from core.common.errors import InputError
+
+COMMANDS = {
+    "inspect": "show how a spreadsheet is read",
+    "train": "train and test one model, and save it",
+    "compare": "train several models on the same folds, and rank them",
+    "predict": "predict the mixes of a spreadsheet",
+    "report": "write a model's report as a PDF or a workbook",
+    "calculator": "export a model as an Excel calculator",
+    "design": "find mixes that meet a limit, or the next mixes to test",
+    "life": "work out service life",
+}
+"""Each is a module of this package with `add_arguments(parser)` and `run(arguments)`."""
+
+
+def run(words: Sequence[str], pdf_bytes: Callable[[Any], bytes] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    parser = argparse.ArgumentParser(
+        "chlorcast",
+        usage="chlorcast [FILE] | chlorcast COMMAND ... | chlorcast --self-test",
+        description="With no command, opens the window, with a spreadsheet, model or project if FILE is given.",
+    )
+    parser.add_argument("--version", action="version", version=f"chlorcast {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, prog="chlorcast")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+        )
+        if words and words[0] == name:
+            module = import_module(f"core.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run, pdf_bytes=pdf_bytes)
+    arguments = parser.parse_args(words)
+    try:
+        arguments.run(arguments)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Stopped. Nothing was written.", file=sys.stderr)
+        return 130
+    return 0

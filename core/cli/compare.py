@@ -1,0 +1,63 @@
+"""`chlorcast compare`."""
+
+import argparse
+from pathlib import Path
+
+from core.analysis.comparison import best_of, compare
+from core.analysis.score_tables import paper_table, ranking_table, tests_table
+from core.analysis.verdict import verdict
+from core.cli.output import print_json, print_table
+from core.cli.training_run import add_training_arguments, base_choices, run_training, summary
+from core.common.errors import InputError
+from core.export.model_file import save_model
+from core.models.registry import MODELS
+from core.optimizers.registry import OPTIMIZERS
+from core.training.choices import STUDIES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", action="append", choices=list(MODELS), help="repeat for each; by default, all")
+    parser.add_argument("--optimizer", action="append", choices=["none", *OPTIMIZERS], help="repeat for each")
+    parser.add_argument("--paper", choices=list(STUDIES), help="redo that paper's whole study")
+    parser.add_argument("--refit", action="append", default=[], metavar="COLUMN", help="also train on these alone")
+    parser.add_argument("--outside", default="", metavar="COLUMN", help="rank somebody else's predictions too")
+    parser.add_argument("--out", type=Path, metavar="M.chlormodel", help="save the best model")
+    add_training_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    choices = base_choices(arguments).replace(models=tuple(MODELS), refit_inputs=tuple(arguments.refit))
+    if not choices.validation.folds:
+        raise InputError("Models are compared on held-out mixes, so --folds cannot be 0.")
+    choices = choices.as_study(arguments.paper) if arguments.paper else choices
+    choices = choices.replace(
+        models=tuple(dict.fromkeys(arguments.model or choices.models)),
+        optimizers=tuple(dict.fromkeys(arguments.optimizer or choices.optimizers)),
+    )
+    results = run_training(arguments, choices, arguments.outside)
+    comparison = compare(results.models, results.outside)
+    assert comparison is not None
+    if arguments.out:
+        save_model(results.models[best_of(results.models)], arguments.out)
+    target, by_paper = results.models[0].table.target, paper_table(results.models)
+    if arguments.json:
+        ranking = [
+            (
+                summary(entry.model)
+                if entry.model
+                else {"model": entry.name, "validation": entry.held_out.scores.model_dump()}
+            )
+            | {"mean_rank": float(rank)}
+            for entry, rank in zip(comparison.ranked, comparison.mean_ranks, strict=True)
+        ]
+        tests = [
+            {"model": c.first.name, "against": c.second.name, "gain": c.gain, "low": c.low, "high": c.high, "p": c.p}
+            for c in comparison.contrasts
+        ]
+        optimistic = [dict(zip(by_paper.headers, row, strict=True)) for row in by_paper.rows] if by_paper else None
+        extras = {"friedman_p": comparison.friedman_p, "optimistic_paper_protocol": optimistic}
+        print_json({"verdict": verdict(comparison), "ranking": ranking, "tests": tests} | extras)
+        return
+    print(*verdict(comparison), sep="\n")
+    for table in filter(None, (ranking_table(comparison, target), tests_table(comparison, target), by_paper)):
+        print_table(table)

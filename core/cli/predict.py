@@ -1,0 +1,44 @@
+"""`chlorcast predict`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from core.cli.output import progress_bar
+from core.common.files import check_destination
+from core.data.reading import read_workbook
+from core.export.model_file import load_model
+from core.export.prediction_files import PREDICTION_SUFFIXES, save_predictions
+from core.training.distribution import LEVELS
+from core.training.sheets import PredictedSheet, predict_dataset, read_sheet
+from core.training.trained import TrainedModel
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("data", type=Path, metavar="DATA", help="a spreadsheet of mixes")
+    parser.add_argument("--out", type=Path, required=True, metavar="TABLE.csv|.xlsx")
+    add_sheet_arguments(parser)
+
+
+def add_sheet_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--sheet", metavar="NAME", help="the sheet that holds the mixes")
+    parser.add_argument("--encoding", metavar="NAME", help="the encoding of a text file, such as cp1251")
+    parser.add_argument("--level", type=float, choices=LEVELS, default=0.9, help="the interval's confidence")
+    parser.add_argument("--early", action="store_true", help="let a mix's result in DATA sharpen its later ages")
+
+
+def predict_file(model: TrainedModel, path: Path, arguments: argparse.Namespace) -> PredictedSheet:
+    dataset = read_sheet(model, read_workbook(path, encoding=arguments.encoding), arguments.sheet)
+    with progress_bar("Predicting") as monitor:
+        return predict_dataset(model, dataset, arguments.level, arguments.early, monitor)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    check_destination(arguments.out, PREDICTION_SUFFIXES, arguments.data, arguments.model)
+    model = load_model(arguments.model)
+    sheet = predict_file(model, arguments.data, arguments)
+    save_predictions(model, sheet, arguments.out)
+    for cell, message in sheet.changes:
+        print(f"{arguments.data.name}, {cell}: {message}", file=sys.stderr)
+    print(f"Saved {arguments.out}: {sheet.tally()}")

@@ -1,0 +1,84 @@
+"""What `train` and `compare` share: their arguments, and the run itself."""
+
+import argparse
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from core.cli.data_arguments import add_data_arguments, assignments, read_options
+from core.cli.output import progress_bar
+from core.common.files import check_destination
+from core.data.reading import read_workbook
+from core.export.model_file import MODEL_FORMAT
+from core.project.examples import examples
+from core.project.preparation import prepare, train_work
+from core.project.work import Reference, Results, Work
+from core.training.choices import Choices
+from core.training.plan import ValidationSettings
+from core.training.trained import TrainedModel
+from core.training.workers import Workers
+
+
+def add_training_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    shipped = ", ".join(key for key, example in examples().items() if example.reference)
+    parser.add_argument("--reference", metavar="NAME|FILE", help=f"add DATA to reference data: {shipped}, or a table")
+    parser.add_argument("--preset", choices=["recommended", "published"], default="recommended")
+    parser.add_argument("--scheme", choices=["kfold", "repeated", "split", "studies"], help="what is held out")
+    parser.add_argument("--folds", metavar="K", help="5 by default; 0 skips testing")
+    parser.add_argument("--repeats", metavar="N", help="for --scheme repeated")
+    parser.add_argument("--seed", metavar="N")
+    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="a model or optimiser setting")
+    parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+
+
+def base_choices(arguments: argparse.Namespace) -> Choices:
+    given = {name: getattr(arguments, name) for name in ("scheme", "folds", "repeats", "seed")}
+    validation = ValidationSettings.parse({name: value for name, value in given.items() if value is not None})
+    return Choices(preset=arguments.preset, settings=assignments(arguments.set, "--set"), validation=validation)
+
+
+def run_training(arguments: argparse.Namespace, choices: Choices, outside_column: str = "") -> Results:
+    shipped = examples().get(arguments.reference)
+    own_reference = Path(arguments.reference) if arguments.reference and not shipped else None
+    if arguments.out:
+        check_destination(arguments.out, (MODEL_FORMAT.suffix,), arguments.data, own_reference)
+    choices.refuse_unused_settings()
+    work = Work(
+        workbook=read_workbook(arguments.data, encoding=arguments.encoding),
+        options=read_options(arguments),
+        reference=Reference.shipped(shipped) if shipped else Reference.read(own_reference) if own_reference else None,
+        outside_column=outside_column,
+        choices=choices,
+    )
+    prepared = prepare(work)
+    if doubts := [problem for problem in prepared.dataset.problems if problem.kind != "changed"]:
+        print(f"{arguments.data.name}, {doubts[0].cell}: {doubts[0].message}", file=sys.stderr)
+        if len(doubts) > 1:
+            print(f"`chlorcast inspect` lists {len(doubts) - 1} more.", file=sys.stderr)
+    single_fit = not choices.validation.folds and len(choices.plans()) == 1
+    # No other thread runs yet, so on Linux the workers can be forked, with the libraries already loaded.
+    workers = Workers(0 if single_fit else None, "fork" if sys.platform == "linux" else "spawn")
+    with closing(workers), progress_bar("Training") as monitor:
+        return train_work(work, prepared, monitor, workers)
+
+
+def summary(model: TrainedModel) -> dict[str, Any]:
+    """A model's scores, for `--json`."""
+    trials = model.validation.trials if model.validation else {}
+    names = {"mix": "new_mix", "study": "new_laboratory", "own": "own_mixes", "without_own": "reference_only"}
+    return {
+        "model": model.name,
+        "validation": model.main_trial.held_out.scores.model_dump() if model.main_trial else None,
+        "held_out": {
+            names[case]: trial.held_out.scores.model_dump()
+            | {"mixes": trial.held_out.mix_count, "covered": trial.coverage(0.9)}
+            for case, trial in trials.items()
+            if case in names
+        },
+        "early_result": model.early.model_dump(include={"mixes", "without", "with_early"}) if model.early else None,
+        "training": model.training.model_dump(),
+        "evaluations": model.evaluations,
+        "search_seconds": model.search_seconds,
+    }

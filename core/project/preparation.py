@@ -1,0 +1,102 @@
+"""From the user's work to a Dataset, to trained models, and to predictions."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.monitor import SILENT, Monitor
+from core.data.build import build_dataset
+from core.data.dataset import Dataset
+from core.project.work import Results, Work
+from core.training.folds import check_trainable
+from core.training.outside import OutsidePredictions
+from core.training.pooling import pool
+from core.training.sheets import PredictedSheet, predict_dataset, predict_typed, read_sheet
+from core.training.train import TrainingData, train
+from core.training.workers import Workers
+
+DATA_FIELDS = frozenset({"workbook", "options", "reference", "outside_column"})
+"""The fields of `Work` that `prepare` reads."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """The data as it now reads. If it cannot train, `obstacle` says why, though `data` may still be there to look at."""
+
+    work: Work
+    dataset: Dataset
+    data: TrainingData | None = None
+    fingerprint: str = ""
+    outside: OutsidePredictions | None = None
+    obstacle: str = ""
+
+    def is_of(self, work: Work) -> bool:
+        return all(getattr(self.work, name) is getattr(work, name) for name in DATA_FIELDS)
+
+    @property
+    def untested_rows(self) -> np.ndarray:
+        """The rows that have no result yet."""
+        targets = self.dataset.with_role("target")
+        return np.flatnonzero(np.isnan(targets[0].values) & ~self.dataset.left_out) if targets else np.arange(0)
+
+
+def prepare(work: Work, monitor: Monitor = SILENT) -> Prepared:
+    assert work.workbook is not None
+    options = work.options
+    if work.outside_column:
+        options = options.replace(ignore=(*options.ignore, work.outside_column))
+    dataset = build_dataset(work.workbook, options, monitor)
+    prepared = Prepared(Work(**{name: getattr(work, name) for name in DATA_FIELDS}), dataset)
+    try:
+        data = TrainingData.of(dataset)
+        prepared = replace(prepared, data=data)
+        if reference := work.reference:
+            data = pool(dataset, build_dataset(reference.workbook), reference.name, reference.credit)
+        prepared = replace(prepared, data=data, fingerprint=data.table.fingerprint)
+        check_trainable(data.table)
+        if work.outside_column:
+            prepared = replace(prepared, outside=OutsidePredictions.of(dataset, data.table, work.outside_column))
+    except InputError as error:
+        return replace(prepared, obstacle=str(error))
+    return prepared
+
+
+def train_work(
+    work: Work, prepared: Prepared | None, monitor: Monitor = SILENT, workers: Workers | None = None
+) -> Results:
+    """`monitor.result` gets the `Results` so far each time that a model is finished."""
+    prepared = prepared if prepared and prepared.is_of(work) else prepare(work, monitor)
+    if prepared.obstacle or prepared.data is None:
+        raise InputError(prepared.obstacle)
+    finished: list = []
+
+    def results(models: list) -> Results:
+        return Results(models=tuple(models), outside=prepared.outside, choices=work.choices)
+
+    def keep(model: object) -> None:
+        finished.append(model)
+        monitor.on_result(results(finished))
+
+    return results(train(prepared.data, work.choices.plans(), replace(monitor, on_result=keep), workers))
+
+
+def predict_sheet(work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> PredictedSheet | None:
+    model, sheet = work.model, work.sheet
+    if model is None or sheet is None:
+        return None
+    if sheet.workbook:
+        return predict_dataset(
+            model, read_sheet(model, sheet.workbook), work.level, sheet.use_early and bool(model.early), monitor
+        )
+    if prepared is None or not prepared.untested_rows.size:
+        return None
+    whole = predict_dataset(model, prepared.dataset, work.level, sheet.use_early and bool(model.early), monitor)
+    return whole.take(prepared.untested_rows)
+
+
+def all_predictions(work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> list[PredictedSheet]:
+    """What a report shows: the mixes that were kept (or else the one in the form), then the sheet."""
+    mixes = work.mixes or ((work.form,) if work.form else ())
+    typed = predict_typed(work.model, mixes, work.level) if work.model and mixes else None
+    return [sheet for sheet in (typed, predict_sheet(work, prepared, monitor)) if sheet]

@@ -1,0 +1,141 @@
+"""The one owner of state. Tabs observe it, and never call each other."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from core.analysis.comparison import best_of
+from core.data.dataset import Dataset
+from core.data.options import ReadOptions
+from core.project.preparation import DATA_FIELDS, Prepared
+from core.project.work import Results, Work
+from core.training.trained import TrainedModel
+
+Observer = Callable[[frozenset[str]], None]
+"""Told the names of what changed: fields of `Work`, "prepared", or "file" for the path or the unsaved mark."""
+
+EVERYTHING = frozenset({*Work.model_fields, "prepared", "file"})
+
+
+class Project:
+    """`work` changes at once. `prepared`, which takes time to work out, follows it through `accept`."""
+
+    def __init__(self) -> None:
+        self._observers: list[Observer] = []
+        self.start(Work())
+
+    def observe(self, observer: Observer) -> None:
+        self._observers.append(observer)
+
+    def start(self, work: Work, prepared: Prepared | None = None, path: Path | None = None, saved: bool = True) -> None:
+        """Begin on other work. `saved` says that nothing is lost if it is closed as it stands."""
+        self.work, self.prepared, self.path = work, prepared, path
+        self._saved = work if saved else None
+        self._undo: list[dict[str, Any]] = []
+        self._redo: list[dict[str, Any]] = []
+        self._accepted_depth = 0
+        self._tell(EVERYTHING)
+
+    def update(self, **changes: Any) -> None:
+        """Change fields of the work. A change to the data can be undone."""
+        changes = {name: value for name, value in changes.items() if value is not getattr(self.work, name)}
+        if DATA_FIELDS & changes.keys():
+            self._undo.append(_data_of(self.work))
+            self._redo.clear()
+        if changes:
+            self._apply(changes)
+
+    def edit(self, options: ReadOptions) -> None:
+        """Change how the workbook is read: a role, a correction, a row left out."""
+        self.update(options=options)
+
+    def set_results(self, results: Results) -> None:
+        """The best model so far becomes the one in use."""
+        self.update(results=results, selected=best_of(results.models))
+
+    def accept(self, prepared: Prepared) -> None:
+        if prepared.is_of(self.work):
+            self.prepared, self._accepted_depth = prepared, len(self._undo)
+            self._tell(frozenset({"prepared"}))
+
+    def reject(self) -> None:
+        """The data could not be read as it was last changed: go back to the last form in which it could."""
+        if self.prepared:
+            del self._undo[self._accepted_depth :]
+            self._apply(_data_of(self.prepared.work))
+            self._tell(frozenset({"prepared"}))
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
+    def undo(self) -> None:
+        self._step(self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._step(self._redo, self._undo)
+
+    def mark_saved(self, work: Work, path: Path) -> None:
+        """`work` is what was written, which may be older than the present work."""
+        self._saved, self.path = work, path
+        self._tell(frozenset({"file"}))
+
+    @property
+    def unsaved(self) -> bool:
+        return self.work is not self._saved
+
+    @property
+    def is_empty(self) -> bool:
+        return self.work.workbook is None and self.work.results is None
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return self.prepared.dataset if self.prepared else None
+
+    @property
+    def model(self) -> TrainedModel | None:
+        return self.work.model
+
+    @property
+    def data_changed(self) -> bool:
+        """The results came from other data than the present."""
+        model, prepared = self.model, self.prepared
+        if model is None or prepared is None:
+            return False
+        rows = prepared.data.table.rows if prepared.data else None
+        return model.data_fingerprint != prepared.fingerprint or not np.array_equal(model.table.rows, rows)  # type: ignore[arg-type]
+
+    @property
+    def out_of_date(self) -> str:
+        """Why the results no longer match the data and settings, or ""."""
+        results = self.work.results
+        if self.data_changed:
+            return "The data has changed since these results were made."
+        if results and results.choices:
+            ranked = results.outside.name if results.outside else ""
+            if results.choices != self.work.choices or ranked != self.work.outside_column:
+                return "The settings have changed since these results were made."
+        return ""
+
+    def _step(self, source: list[dict[str, Any]], other: list[dict[str, Any]]) -> None:
+        if source:
+            other.append(_data_of(self.work))
+            self._apply(source.pop())
+
+    def _apply(self, changes: dict[str, Any]) -> None:
+        self.work = self.work.model_copy(update=changes)
+        self._tell(frozenset({*changes, "file"}))
+
+    def _tell(self, changed: frozenset[str]) -> None:
+        for observer in self._observers:
+            observer(changed)
+
+
+def _data_of(work: Work) -> dict[str, Any]:
+    return {name: getattr(work, name) for name in DATA_FIELDS}
