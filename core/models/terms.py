@@ -1,6 +1,6 @@
 """The numbers that a model sees, each declared once as a small formula over the table's columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, Self
 
 import numpy as np
@@ -12,10 +12,18 @@ from core.data.columns import ColumnSpec
 Sum = tuple[tuple[int, float], ...]
 """A weighted sum of columns, as (column, weight) pairs."""
 
+_CURVES: dict[str, Callable[[Floats], Floats]] = {
+    "plain": np.positive,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "inverse_sqrt": lambda value: 1 / np.sqrt(value),
+}
+
 
 class Term(Record):
     """`curve(offset + numerator / denominator)`, or for a category 1 where the column holds `category` and 0 elsewhere.
 
+    If there is a `times`, the value is then multiplied by that term's.
     The form is plain data so that numpy and an exported spreadsheet can both work it out.
     """
 
@@ -23,12 +31,14 @@ class Term(Record):
     numerator: Sum
     denominator: Sum = ()
     offset: float = 0.0
-    curve: Literal["plain", "log", "sqrt"] = "plain"
+    curve: Literal["plain", "log", "sqrt", "inverse_sqrt"] = "plain"
     category: int | None = None
+    times: "Term | None" = None
 
     @property
     def columns(self) -> set[int]:
-        return {column for column, _ in self.numerator + self.denominator}
+        own = {column for column, _ in self.numerator + self.denominator}
+        return own | self.times.columns if self.times else own
 
     def evaluate(self, X: Floats) -> Floats:
         """NaN where an input is missing or the formula has no finite value."""
@@ -38,7 +48,9 @@ class Term(Record):
         with np.errstate(all="ignore"):
             if self.denominator:
                 value = value / sum(weight * X[:, column] for column, weight in self.denominator)
-            value = {"plain": np.positive, "log": np.log, "sqrt": np.sqrt}[self.curve](value + self.offset)
+            value = _CURVES[self.curve](value + self.offset)
+            if self.times:
+                value = value * self.times.evaluate(X)
         return np.where(np.isfinite(value), value, np.nan)
 
 
@@ -89,6 +101,10 @@ class Features(Record):
         fills, centre, scale = np.reshape(rows, (-1, 3)).T
         return cls(terms=tuple(kept), fill=fills, centre=centre, scale=scale)
 
+    def evaluate(self, X: Floats) -> Floats:
+        """Each term's value for each row, unscaled and with its gaps."""
+        return np.array([term.evaluate(X) for term in self.terms]).reshape(len(self.terms), len(X)).T
+
     def transform(self, X: Floats) -> Floats:
-        values = np.array([term.evaluate(X) for term in self.terms]).reshape(len(self.terms), len(X)).T
+        values = self.evaluate(X)
         return np.ascontiguousarray((np.where(np.isnan(values), self.fill, values) - self.centre) / self.scale)

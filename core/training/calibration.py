@@ -18,13 +18,14 @@ class Spread(Record):
     calibrated: bool
 
 
-def _widths(estimates: Estimates) -> Floats:
-    return np.where(np.isnan(estimates.spread), np.hypot(1, 3 * estimates.distance), estimates.spread)
+def _widths(estimates: Estimates, log: bool) -> Floats:
+    own = estimates.spread / estimates.value if log else estimates.spread
+    return np.where(np.isnan(own), np.hypot(1, 3 * estimates.distance), own)
 
 
 def _learn_spread(held_out: HeldOut, log: bool) -> Spread:
     errors = np.log(held_out.measured / held_out.value) if log else held_out.measured - held_out.value
-    ratios = np.abs(errors) / _widths(held_out)
+    ratios = np.abs(errors) / _widths(held_out, log)
     mixes = held_out.mix_count
     if mixes < CALIBRATED_MIXES:
         return Spread(factor=float(np.sqrt(np.mean(ratios**2))) + 1e-300, freedom=max(mixes - 1, 2), calibrated=False)
@@ -52,7 +53,7 @@ class Calibration(Record):
         def pick(name: str) -> Floats:
             return np.where(estimates.known, getattr(self.known, name), getattr(self.new, name))
 
-        scale = pick("factor") * _widths(estimates)
+        scale = pick("factor") * _widths(estimates, self.log)
         least = 0.0 if self.positive else -np.inf
         return Distribution(estimates.value, scale, pick("freedom"), pick("calibrated"), self.log, least)
 

@@ -1,0 +1,182 @@
+"""A Gaussian process that starts from textbook relations and allows for each laboratory."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, solve_triangular
+
+from core.common.monitor import Monitor
+from core.common.records import Floats, Ints
+from core.models.base import Fitting, Regressor
+from core.models.derived import concrete_terms, softened
+from core.models.fitted import Context
+from core.models.gp_fit import MAX_CENTRES, GaussianProcessFit, points_of
+from core.models.kernel import Kernel
+from core.models.kernel_search import JITTER, KernelSearch, Sample
+from core.models.power_scale import PowerScale
+from core.models.terms import Features, Term
+from core.models.textbook import effects, usual_power
+
+SCORE_LABEL = "Misfit (negative log evidence per result)"
+_SEARCHES = (16, 6, 6)
+"""The steps of each search. The rows' scatter is re-estimated between one and the next."""
+_REWEIGHINGS = 3
+_CATEGORY_SCALE = 0.7
+_STRANGER = 0.35
+"""How far `ln(result)` usually differs between laboratories, for a table that has only one."""
+
+
+class GaussianProcess(Regressor):
+    """See docs/auto-model.md. It has no settings."""
+
+    Fit = GaussianProcessFit
+    score_labels = {"recommended": SCORE_LABEL, "published": SCORE_LABEL}
+
+    def _fit(self, fitting: Fitting) -> GaussianProcessFit:
+        return fit_process(in_order(fitting), fitting.monitor)
+
+
+def in_order(fitting: Fitting) -> Fitting:
+    """The same rows, sorted by their values, so that the order of the sheet cannot matter."""
+    order = np.lexsort([fitting.context.study, fitting.y, *fitting.X.T])
+    return replace(fitting, X=fitting.X[order], y=fitting.y[order], context=fitting.context.take(order))
+
+
+def fit_process(fitting: Fitting, monitor: Monitor) -> GaussianProcessFit:
+    X, y, context = fitting.X, fitting.y, fitting.context
+    inputs = _scaled_inputs(X, context)
+    known = effects(context.inputs, context.target) if y.min() >= 0 else []
+    known = [effect for effect in known if np.isfinite(effect.term.evaluate(X)).any()]
+    textbook = _centred([effect.term for effect in known], X)
+    expected, doubts = np.reshape([(effect.slope, effect.doubt) for effect in known], (-1, 2)).T
+
+    named = np.unique(context.study[context.study >= 0])
+    studies = named if len(named) > 1 else named[:0]
+    place = np.where(np.isin(context.study, studies), np.searchsorted(studies, context.study), -1)
+    batch = _in_order_of_appearance(context.mix * (len(studies) + 1) + place + 1)
+    # A row of no known study is a study of its own.
+    apart = np.where(place < 0, len(studies) + batch, place) if len(studies) else place
+    points = points_of(inputs, textbook, X, apart)
+    recipe = np.array([any(context.inputs[c].group != "condition" for c in t.columns) for t in inputs.terms], bool)
+    centres = _choose_centres(batch, fitting.rng)
+    tracker = _Tracker(monitor, len(centres), 45 + 20 * (len(_powers(y, context)) - 1))
+
+    trials = []
+    for power in _powers(y, context):
+        target = PowerScale.learn(y, power)
+        prior = np.r_[0.0, expected * target.per_log, np.zeros(len(inputs.terms))]
+        sample = Sample(points, target.forward(y) - points.trend @ prior, batch, doubts * target.per_log, recipe)
+        search = KernelSearch(sample.take(centres), tracker)
+        search.advance(_SEARCHES[0])
+        stretch = target.log_stretch(y[centres]) if y.min() > 0 else 0.0
+        trials.append((search.score - stretch, target, prior, sample, search))
+    _, target, prior, sample, search = min(trials, key=lambda trial: trial[0])
+    for steps in _SEARCHES[1:]:
+        for _ in range(_REWEIGHINGS):
+            monitor.check()
+            search.reweigh()
+        search.advance(steps)
+
+    kernel, size = search.kernel(), search.settings(search.position)[1]
+    study_scatter = np.ones(len(studies) + 1)
+    study_scatter[place[centres]] = search.study_scatter
+    study_scatter[-1] = 1.0
+    noise = size["noise"] * study_scatter[place] + JITTER
+    noise[centres] = size["noise"] * search.row_scatter + JITTER
+    weights = _weights(kernel, sample, centres, noise, size["batch"] * study_scatter[place], monitor)
+    pulls = weights[:, None] * points.trend[centres]
+    study_pulls = np.zeros((len(studies) + 1, len(prior)))
+    np.add.at(study_pulls, place[centres], pulls)
+    monitor.progress(1.0)
+    return GaussianProcessFit(
+        target=target,
+        inputs=inputs,
+        textbook=textbook,
+        kernel=kernel,
+        slopes=prior + kernel.slopes * pulls.sum(axis=0),
+        studies=studies,
+        study_slopes=kernel.study_slopes * study_pulls[:-1],
+        study_scatter=study_scatter[:-1],
+        weights=weights,
+        centres=points.inputs[centres],
+        centre_textbook=points.trend[centres, 1 : 1 + len(known)],
+        centre_study=place[centres],
+        centre_batch=batch[centres],
+        centre_noise=noise[centres],
+        batch_variance=size["batch"],
+        noise_variance=size["noise"] * float(np.mean(search.row_scatter / search.study_scatter)),
+        lone_study=int(named[0]) if len(named) == 1 else None,
+        stranger_variance=(_STRANGER * target.per_log if y.min() >= 0 else 0.5) ** 2 if len(named) == 1 else 0.0,
+    )
+
+
+class _Tracker:
+    """Turns each evaluation of the evidence into progress and a point on the live curve."""
+
+    def __init__(self, monitor: Monitor, rows: int, expected: int) -> None:
+        self.monitor, self.rows, self.expected = monitor, rows, expected
+        self.steps, self.best = count(), np.inf
+
+    def __call__(self, score: float) -> None:
+        step = next(self.steps)
+        self.best = min(self.best, score / self.rows)
+        self.monitor.point(step, self.best)
+        self.monitor.progress(min(step / self.expected, 0.95))
+
+
+def _powers(y: Floats, context: Context) -> tuple[float, ...]:
+    """The powers of the result that are worth trying."""
+    if y.min() < 0:
+        return (1.0,)
+    if y.min() == 0:
+        return (0.5,)
+    usual = usual_power(context.target)
+    return (usual,) if usual else (0.15, 0.5, 1.0)
+
+
+def _scaled_inputs(X: Floats, context: Context) -> Features:
+    """A change of category is one fixed step, however rare the category."""
+    features = Features.learn(softened(concrete_terms(X, context.inputs), X), X)
+    is_category = np.array([term.category is not None for term in features.terms], dtype=bool)
+    return features.replace(scale=np.where(is_category, _CATEGORY_SCALE, features.scale))
+
+
+def _centred(terms: list[Term], X: Floats) -> Features:
+    """Terms that keep their own scale, even those that the table never varies: the textbook still knows of them."""
+    means = np.array([np.nanmean(term.evaluate(X)) for term in terms])
+    return Features(terms=tuple(terms), fill=means, centre=means, scale=np.ones(len(terms)))
+
+
+def _in_order_of_appearance(codes: Ints) -> Ints:
+    _, first, member = np.unique(codes, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[member]
+
+
+def _choose_centres(batch: Ints, rng: np.random.Generator) -> Ints:
+    """Every row, or in a large table the rows of mixes drawn at random."""
+    if len(batch) <= MAX_CENTRES:
+        return np.arange(len(batch))
+    return np.sort(np.lexsort([rng.random(len(batch)), rng.random(batch.max() + 1)[batch]])[:MAX_CENTRES])
+
+
+def _weights(kernel: Kernel, sample: Sample, centres: Ints, noise: Floats, casting: Floats, monitor: Monitor) -> Floats:
+    """Each centre's weight: exact if every row is a centre, and otherwise by FITC (Snelson and Ghahramani, 2006)."""
+    chosen = sample.points.take(centres)
+    covariance = kernel.between(chosen, chosen)
+    if len(centres) == len(noise):
+        covariance += (sample.batch[:, None] == sample.batch) * casting + np.diag(noise)
+        return cho_solve(cho_factor(covariance), sample.results)
+    root = np.linalg.cholesky(covariance + JITTER * np.eye(len(centres)))
+    scatter = noise + casting * np.bincount(sample.batch)[sample.batch]
+    precision, pull = np.eye(len(centres)), np.zeros(len(centres))
+    for start in range(0, len(noise), 500):
+        monitor.check()
+        rows = slice(start, start + 500)
+        part = sample.points.take(rows)
+        basis = solve_triangular(root, kernel.between(part, chosen).T, lower=True, check_finite=False)
+        deviation = np.sqrt(scatter[rows] + np.maximum(kernel.variance(part) - (basis**2).sum(axis=0), 0))
+        basis /= deviation
+        precision += basis @ basis.T
+        pull += basis @ (sample.results[rows] / deviation)
+    return solve_triangular(root.T, cho_solve(cho_factor(precision), pull))

@@ -1,0 +1,198 @@
+"""The search for the kernel and the scatter that make the training results most probable."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.optimize import minimize
+
+from core.common.records import Flags, Floats, Ints
+from core.models.kernel import Kernel, Points, Surface, matern, same_study, squared_distances
+
+_BELIEFS = {
+    "smooth": (0.6, 0.8),
+    "linear": (0.3, 0.8),
+    "near": (0.2, 0.8),
+    "batch": (0.18, 0.8),
+    "noise": (0.2, 0.8),
+    "study_offset": (0.4, 0.7),
+    "study_smooth": (0.4, 0.7),
+    "study_textbook": (0.7, 0.6),
+    "study_linear": (0.15, 0.7),
+    "study_length": (0.7, 0.6),
+}
+"""Log-normal priors: the median of each standard deviation, with that of the results as 1, and its log spread."""
+_LENGTH_DOUBT, _SHARED_LENGTH_DOUBT = 1.0, 0.5
+_NEAR_LENGTH = 0.5
+_TAIL_FREEDOM = 5.0
+"""The degrees of freedom of the Student-t scatter."""
+_STUDY_FREEDOM = 3.0
+"""How many results' worth of belief there is that a study scatters as the others do."""
+JITTER = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Training rows on the process's scale.
+
+    Attributes
+    ----------
+    points
+        Their trend is a constant, then the textbook terms, then the inputs.
+    results
+        Less what the textbook expects.
+    batch
+        A code shared by the rows of one mix in one study.
+    doubts
+        The standard deviation of each textbook slope.
+    recipe
+        Which inputs describe the mix rather than the test.
+    """
+
+    points: Points
+    results: Floats
+    batch: Ints
+    doubts: Floats
+    recipe: Flags
+
+    def take(self, rows: Ints) -> "Sample":
+        return Sample(self.points.take(rows), self.results[rows], self.batch[rows], self.doubts, self.recipe)
+
+
+class KernelSearch:
+    """The negative log posterior of the kernel's settings (Rasmussen and Williams, 2006, section 5.4).
+
+    The search moves `position`, in which the prior is a standard normal. Between searches each row's scatter is
+    re-estimated, so that outliers and untidy studies count for less.
+    """
+
+    def __init__(self, sample: Sample, report: Callable[[float], None]) -> None:
+        self.sample, self.report = sample, report
+        inputs, trend, study = sample.points
+        count, self.width = inputs.shape
+        self.has_studies = bool((study >= 0).any())
+        medians, spreads = np.array(list(_BELIEFS.values())).T
+        self.centre = np.log(np.r_[np.full(self.width, np.sqrt(self.width / 3)), medians])
+        prior = np.diag(np.r_[np.full(self.width, _LENGTH_DOUBT), spreads] ** 2)
+        prior[: self.width, : self.width] += _SHARED_LENGTH_DOUBT**2
+        self.root = np.linalg.cholesky(prior)
+        self.position = np.zeros(len(self.centre))
+        self.row_scatter, self.study_scatter = np.ones(count), np.ones(count)
+        self.score = np.inf
+
+        kinds = np.repeat(np.arange(3), [1, len(sample.doubts), self.width])
+        sizes = np.r_[1.0, sample.doubts**2, np.full(self.width, 1 / max(self.width, 1))]
+        self.constant, self.textbook, self.linear = ((kinds == kind) * sizes for kind in range(3))
+        self.pairs, self.batch_pairs = same_study(study, study), same_study(sample.batch, sample.batch)
+        self.near_rates = sample.recipe * np.sqrt(3 / max(sample.recipe.sum(), 1)) / _NEAR_LENGTH
+        near = matern(squared_distances(inputs * self.near_rates, inputs * self.near_rates))[0]
+        self.near = near.take(self.pairs) if self.has_studies else near.ravel()
+        self.paired = np.array([((trend * v) @ trend.T).take(self.pairs) for v in (self.textbook, self.linear)])
+
+    def settings(self, position: Floats) -> tuple[Floats, dict[str, float]]:
+        """The rate (1 / length) of each input, and each variance by name."""
+        logs = self.centre + self.root @ np.clip(position, -7, 7)
+        return np.exp(-logs[: self.width]), dict(zip(_BELIEFS, np.exp(2 * logs[self.width :]).tolist(), strict=True))
+
+    def kernel(self) -> Kernel:
+        rates, size = self.settings(self.position)
+        surfaces = [
+            Surface(variance=size["smooth"], rates=rates, per_study=False),
+            Surface(variance=size["near"], rates=self.near_rates, per_study=self.has_studies),
+        ]
+        departures = np.zeros(len(self.linear))
+        if self.has_studies:
+            own_rates = rates / np.sqrt(size["study_length"])
+            surfaces.append(Surface(variance=size["study_smooth"], rates=own_rates, per_study=True))
+            departures = size["study_offset"] * self.constant + size["study_textbook"] * self.textbook
+            departures += size["study_linear"] * self.linear
+        slopes = self.constant + self.textbook + size["linear"] * self.linear
+        return Kernel(surfaces=tuple(surfaces), slopes=slopes, study_slopes=departures)
+
+    def advance(self, steps: int) -> None:
+        found = minimize(
+            self.cost, self.position, jac=True, method="L-BFGS-B", options={"maxiter": steps, "ftol": 1e-4}
+        )
+        self.position, self.score = found.x, float(found.fun)
+
+    def reweigh(self) -> None:
+        """One expectation-maximisation step for each study's scatter, and each row's under Student-t noise."""
+        weights, inverse, _ = self._solve(self._covariance(self.position)[0])
+        usual = self.settings(self.position)[1]["noise"]
+        noise = usual * self.row_scatter
+        misfit, freedom = (weights * noise) ** 2 / usual, noise * inverse.diagonal()
+        if self.has_studies:
+            study = np.unique(self.sample.points.study, return_inverse=True)[1]
+            total = np.bincount(study, misfit * self.study_scatter / self.row_scatter) + _STUDY_FREEDOM
+            self.study_scatter = (total / (np.bincount(study, freedom) + _STUDY_FREEDOM))[study]
+        expected = misfit + self.row_scatter * (1 - freedom)
+        self.row_scatter = (_TAIL_FREEDOM * self.study_scatter + expected) / (_TAIL_FREEDOM + 1)
+
+    def cost(self, position: Floats) -> tuple[float, Floats]:
+        """The value and its gradient, from `d/dθ = tr((K⁻¹ - ααᵀ) dK/dθ) / 2` with `α = K⁻¹ z`."""
+        rates, size = self.settings(position)
+        covariance, smooth, decay, own, own_decay = self._covariance(position)
+        try:
+            weights, pull, misfit = self._solve(covariance)
+        except np.linalg.LinAlgError:
+            return 1e12, position
+        pull -= np.outer(weights, weights)
+        paired, inputs = pull.take(self.pairs), self.sample.points.inputs
+        slope = {
+            "smooth": np.vdot(pull, smooth),
+            "linear": np.vdot(pull @ inputs, inputs) / max(self.width, 1),
+            "near": (paired if self.has_studies else pull.ravel()) @ self.near,
+            "batch": pull.take(self.batch_pairs) @ self._batch_scatter(),
+            "noise": pull.diagonal() @ self.row_scatter,
+            "study_offset": paired.sum(),
+            "study_smooth": paired @ own,
+            "study_textbook": paired @ self.paired[0],
+            "study_linear": paired @ self.paired[1],
+        }
+        # d/d(ln length) of (1 + r) exp(-r) is exp(-r) times that input's share of r².
+        own_pull = paired * own_decay * size["study_smooth"]
+        stretch = own_pull @ np.log(np.maximum(own_decay, 1e-300)) ** 2 / 2
+        decay *= pull
+        decay *= size["smooth"]
+        decay.ravel()[self.pairs] += own_pull / size["study_length"]
+        scaled = inputs * rates
+        lengths = decay.sum(axis=1) @ scaled**2 - (scaled * (decay @ scaled)).sum(axis=0)
+        gradient = np.r_[lengths, [size[name] * value for name, value in slope.items()], stretch]
+        value = misfit + position @ position / 2
+        self.report(value)
+        return value, self.root.T @ gradient + position
+
+    def _batch_scatter(self) -> Floats:
+        return self.study_scatter[self.batch_pairs // len(self.study_scatter)]
+
+    def _covariance(self, position: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+        """What `kernel().between` gives, with scatter, from stored parts; then the pieces that the gradient needs."""
+        rates, size = self.settings(position)
+        inputs, trend, _ = self.sample.points
+        squares = squared_distances(inputs * rates, inputs * rates)
+        own, own_decay = matern(squares.take(self.pairs) / size["study_length"])
+        smooth, decay = matern(squares)
+        covariance = (trend * (self.constant + self.textbook + size["linear"] * self.linear)) @ trend.T
+        covariance += size["smooth"] * smooth
+        flat = covariance.ravel()
+        if self.has_studies:
+            linear = np.array([size["study_textbook"], size["study_linear"]]) @ self.paired
+            flat[self.pairs] += size["study_offset"] + size["study_smooth"] * own + size["near"] * self.near + linear
+        else:
+            flat += size["near"] * self.near
+        flat[self.batch_pairs] += size["batch"] * self._batch_scatter()
+        flat[:: len(inputs) + 1] += size["noise"] * self.row_scatter + JITTER
+        return covariance, smooth, decay, own, own_decay
+
+    def _solve(self, covariance: Floats) -> tuple[Floats, Floats, float]:
+        """`K⁻¹ z`, `K⁻¹` and the negative log likelihood."""
+        factor, fault = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
+        if fault:
+            raise np.linalg.LinAlgError("the covariance is not positive definite")
+        weights = lapack.dpotrs(factor, self.sample.results, lower=True)[0]
+        misfit = self.sample.results @ weights / 2 + np.log(factor.diagonal()).sum()
+        half = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
+        inverse = np.add(half, half.T, order="C")
+        inverse.ravel()[:: len(inverse) + 1] /= 2
+        return weights, inverse, float(misfit)
