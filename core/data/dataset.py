@@ -1,35 +1,29 @@
 """A table as the program understands it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from core.common.records import Flags, Floats
+from core.data.cells import CellTable, Problem
 from core.data.columns import ColumnSpec, Role
+from core.data.lexicon import Kind
+from core.data.workbook import BLANK, NUMBER
 
-
-@dataclass(frozen=True)
-class Problem:
-    """Something that import changed or doubts.
-
-    `cell` is the first cell concerned, in the user's sheet; `row` and `column` are its place in the Dataset.
-    """
-
-    cell: str
-    message: str
-    kind: Literal["changed", "unknown", "doubt"]
-    row: int | None = None
-    column: int | None = None
+__all__ = ["Column", "Dataset", "Problem"]
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`values` are in the column's own unit, or are category codes; NaN is unknown."""
+    """`values` are in the column's own unit, or are category codes; NaN is unknown.
+
+    `unreadable` marks the cells that hold something, but nothing that could be used. It is empty if none does.
+    """
 
     spec: ColumnSpec
     role: Role
     values: Floats
+    unreadable: Flags = field(default_factory=lambda: np.zeros(0, dtype=bool))
 
     def shown(self) -> list[float | str | None]:
         """The values as the user knows them: numbers, names and None."""
@@ -49,6 +43,10 @@ class Dataset:
         What to call each row: its mix name, or else its place, such as "Row 7".
     left_out
         The rows that the user chose not to train on.
+    cells
+        The same rows and columns as they were typed, if they came from a file.
+    stackable
+        Sets of result columns, by header, that can be stacked into rows.
     """
 
     name: str
@@ -57,9 +55,36 @@ class Dataset:
     row_names: tuple[str, ...]
     left_out: Flags
     problems: tuple[Problem, ...] = ()
+    cells: CellTable | None = None
+    stackable: tuple[tuple[str, ...], ...] = ()
 
     def __len__(self) -> int:
         return len(self.row_names)
 
     def with_role(self, role: Role) -> list[Column]:
         return [column for column in self.columns if column.role == role]
+
+    @property
+    def untested(self) -> Flags:
+        """The rows that have no result yet."""
+        targets = self.with_role("target")
+        return np.isnan(targets[0].values) if targets else np.ones(len(self), dtype=bool)
+
+    def as_typed(self) -> tuple[list[str], list[list[float | str | None]]]:
+        """The headers and the user's own cells: numbers as numbers, anything else as text, blanks as None."""
+        typed = (self._typed(index) for index in range(len(self.columns)))
+        return [column.spec.header for column in self.columns], [list(row) for row in zip(*typed, strict=True)]
+
+    def _typed(self, index: int) -> list[float | str | None]:
+        column = self.columns[index]
+        if self.cells is None:
+            return column.shown()
+        cells = self.cells.columns[index]
+        entries = self.cells.lexicon.entries(cells.codes, cells.numbers)
+        bare = (entries["kind"] == Kind.NUMBER) & (entries["unit"] == 0) & ~entries["trimmed"]
+        bare &= np.isfinite(column.values) & (not column.spec.is_category)
+        numbers = np.where(cells.codes == NUMBER, cells.numbers, np.where(bare, column.values, np.nan))
+        typed: list[float | str | None] = [int(n) if n.is_integer() and abs(n) < 1e15 else n for n in numbers.tolist()]
+        for row in np.flatnonzero(np.isnan(numbers)).tolist():
+            typed[row] = None if cells.codes[row] == BLANK else self.cells.text(row, index)
+        return typed

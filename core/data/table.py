@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -87,12 +87,15 @@ class InputRows:
         By row, why it cannot be predicted.
     unseen
         By (row, column), the name that stood where `X` has `UNSEEN_CATEGORY`.
+    cautions
+        By row, why it lies outside what the model knows although `X` cannot show it: it holds another ingredient.
     """
 
     X: Floats
     study: Ints
     faults: dict[int, str]
     unseen: dict[tuple[int, int], str]
+    cautions: dict[int, str] = field(default_factory=dict)
 
 
 def mix_codes(X: Floats, inputs: Sequence[ColumnSpec]) -> Ints:

@@ -1,0 +1,95 @@
+"""Tell a table's data rows from the summaries, notes and repeated headers among them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.common.records import Flags, Ints
+from core.data.grid import Grid
+from core.data.heading import Heading
+from core.data.lexicon import Kind
+from core.data.wording import listed, name_key, tokens
+
+
+@dataclass
+class Body:
+    """Rows of the Grid: the data, and by reason those passed over. `second_table` is where other headers begin."""
+
+    rows: Ints
+    skipped: dict[str, Ints] = field(default_factory=dict)
+    second_table: int | None = None
+
+
+def _summaries(grid: Grid, rows: Ints, columns: list[int]) -> Flags:
+    """Rows in which a word such as Average stands before the first number."""
+    columns = list(range(max(columns[0] - 1, 0), min(columns[0] + 4, columns[-1] + 1)))
+    block = np.ix_(rows, columns)
+    leading = (grid.kinds[block] == Kind.WORD) & (
+        np.cumsum((grid.kinds[block] == Kind.NUMBER) & grid.own[block], 1) == 0
+    )
+    codes, pattern = grid.codes[block], listed("summary", "mean", "spread")
+    named = np.unique(codes[leading]).tolist()
+    labels = [code for code in named if len(text := grid.lexicon.texts[code]) < 30 and pattern.fullmatch(tokens(text))]
+    found = (np.isin(codes, labels) & leading).any(axis=1)
+    # Min and Max on most rows are the levels of a factor.
+    return found if found.sum() < 0.8 * len(rows) else np.zeros_like(found)
+
+
+def _is_bare_total(numbers: np.ndarray) -> bool:
+    """Whether the last row, which has no label, is the sum of those above it."""
+    last, total = numbers[-1], np.nansum(numbers[:-1], axis=0)
+    given = np.isfinite(last) & (last != 0) & ((numbers[:-1] > 0).sum(axis=0) > 1)
+    return len(numbers) > 3 and given.sum() > 1 and bool(np.allclose(last[given], total[given], rtol=1e-3))
+
+
+def _notes(grid: Grid, rows: Ints, columns: list[int], numeric: Flags) -> Flags:
+    """Remarks, titles of sections, and short lines such as "Tested by: J. Smith" under the table."""
+    kinds = np.where(grid.own, grid.kinds, Kind.BLANK)[np.ix_(rows, columns)]
+    filled, numbers = (kinds != Kind.BLANK).sum(axis=1), (kinds == Kind.NUMBER).sum(axis=1)
+    values = ((kinds != Kind.BLANK) & (kinds != Kind.WORD) & (kinds != Kind.DATE) & numeric).any(axis=1)
+    usual = np.percentile(filled[numbers > 0], 75) if numbers.any() else 0
+    notes = ~values & ((filled == 1) | (filled < usual)) & numeric.any()
+    first = (kinds != Kind.BLANK).argmax(axis=1)
+    short = (kinds[np.arange(len(rows)), first] == Kind.WORD) & (2 * filled <= usual + 1) & (numbers <= 1)
+    for index in np.flatnonzero(short):
+        text = grid.text(rows[index], columns[first[index]])
+        notes[index] |= text.endswith(":") or text.startswith("#")
+    full = np.flatnonzero(~short & ~notes)
+    after = np.arange(len(rows)) > (full[-1] if len(full) else len(rows))
+    return notes | (np.cumsum(after & (np.diff(grid.lines[rows], prepend=0) > 1)) > 0)
+
+
+def find_body(grid: Grid, heading: Heading) -> Body:
+    columns = heading.columns
+    rows = np.flatnonzero(grid.own[:, columns].any(axis=1))
+    rows = rows[rows >= heading.rows.stop]
+    body = Body(rows)
+    if not len(rows):
+        return body
+    numeric = grid.numeric_below(heading.rows.stop - 1)[columns]
+    kinds = grid.kinds[np.ix_(rows, columns)]
+    words = ((kinds == Kind.WORD) & grid.own[np.ix_(rows, columns)] & numeric).sum(axis=1)
+    headers = [[name_key(grid.text(row, column)) for column in columns] for row in heading.rows]
+    repeated = np.zeros(len(rows), dtype=bool)
+    like_header = (words > 0) & (
+        words >= ((kinds == Kind.NUMBER) & (grid.codes[np.ix_(rows, columns)] < 0)).sum(axis=1)
+    )
+    for index in np.flatnonzero(like_header):
+        texts = [name_key(grid.text(rows[index], column)) for column in columns]
+        over_numbers = [texts[column] for column in np.flatnonzero(numeric)]
+        if any(over_numbers == [header[column] for column in np.flatnonzero(numeric)] for header in headers):
+            repeated[index] = True
+        elif index and len(set(over_numbers) - {""}) > max(numeric.sum() / 2, 1) and words[index] > 1:
+            if (kinds[index + 1 : index + 4] == Kind.NUMBER).any():
+                body.second_table = int(rows[index])
+                rows, repeated = rows[:index], repeated[:index]
+                break
+    body.skipped["repeats the header"], rows = rows[repeated], rows[~repeated]
+    summaries = _summaries(grid, rows, columns)
+    body.skipped["is a summary"], rows = rows[summaries], rows[~summaries]
+    notes = _notes(grid, rows, columns, numeric)
+    body.skipped["is a note"], rows = rows[notes], rows[~notes]
+    if len(rows) and _is_bare_total(grid.numbers[np.ix_(rows, columns)]):
+        body.skipped["is the sum of the others"], rows = rows[-1:], rows[:-1]
+    body.rows = rows
+    return body

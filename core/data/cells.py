@@ -1,0 +1,136 @@
+"""A table's cells as typed, each with its address, before anything is made of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.records import Flags, Floats, Ints
+from core.data.grid import address, line_name
+from core.data.lexicon import Lexicon
+from core.data.wording import name_key
+
+ProblemKind = Literal["changed", "unknown", "doubt"]
+_CELLS_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that import changed or doubts.
+
+    `cell` is the first cell concerned, in the user's sheet; `row` and `column` are its place in the Dataset.
+    `rows` are all the rows concerned, and `remedy` names a one-step answer that the window can offer.
+    """
+
+    cell: str
+    message: str
+    kind: ProblemKind
+    row: int | None = None
+    column: int | None = None
+    rows: tuple[int, ...] = ()
+    remedy: Literal["leave out", "reading"] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class CellColumn:
+    """`parts` are the rows of its header. `places` gives each cell's column in the sheet, or -1 if it has none.
+
+    `typed_twice` says that some text stands on two rows running without being merged over them.
+    """
+
+    header: str
+    parts: tuple[str, ...]
+    header_cell: str
+    codes: Ints
+    numbers: Floats
+    places: Ints
+    typed_twice: bool = False
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, codes=self.codes[rows], numbers=self.numbers[rows], places=self.places[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class CellTable:
+    """
+    Attributes
+    ----------
+    lines
+        Each row's row in the sheet (its column, if `turned`), from zero; -1, -2, ... for the rows that were added.
+    stacked_from
+        For a stacked table, the header of the column from which each row's result came.
+    overfull
+        The rows of a text file that have more values than there are headers.
+    """
+
+    name: str
+    sheet: str
+    columns: tuple[CellColumn, ...]
+    lines: Ints
+    hidden: Flags
+    overfull: Flags
+    lexicon: Lexicon
+    turned: bool = False
+    header_line: int = 0
+    cell_range: str = ""
+    separator: str | None = None
+    stacked_from: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = field(default=())
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def headers(self) -> list[str]:
+        return [column.header for column in self.columns]
+
+    def text(self, row: int, column: int) -> str:
+        cells = self.columns[column]
+        return self.lexicon.text(cells.codes[row], cells.numbers[row])
+
+    def cell(self, row: int, column: int | None = None) -> str:
+        """A cell's address; for a whole row, that of its first cell."""
+        return address(
+            int(self.lines[row]), 0 if column is None else int(self.columns[column].places[row]), self.turned
+        )
+
+    def row_key(self, row: int) -> tuple[int, str]:
+        """What identifies a row whatever else the user changes."""
+        return int(self.lines[row]), self.stacked_from[row] if self.stacked_from else ""
+
+    def problem(self, kind: ProblemKind, rows: Flags | Iterable[int], column: int | None, message: str) -> Problem:
+        """A problem with some cells of a column, or with whole rows. If there are several, it lists the first few."""
+        picked = np.flatnonzero(rows) if isinstance(rows, np.ndarray) and rows.dtype == bool else np.fromiter(rows, int)
+        first = int(picked[0])
+        named = [
+            line_name(int(self.lines[row]), self.turned).lower() if column is None else self.cell(row, column)
+            for row in picked[:_CELLS_NAMED]
+        ]
+        if len(picked) > 1:
+            more = f" and {len(picked) - _CELLS_NAMED:,} more" if len(picked) > _CELLS_NAMED else ""
+            message = f"{message} ({', '.join(dict.fromkeys(named))}{more})"
+        return Problem(self.cell(first, column), message, kind, first, column, tuple(picked.tolist()))
+
+    def column_problem(self, kind: ProblemKind, column: int, message: str) -> Problem:
+        return Problem(self.columns[column].header_cell, message, kind, None, column)
+
+    def find(self, name: str, field: str | None = None) -> int:
+        """The column that the user means: by its exact header, or else by the only one like it."""
+        key, keys = name_key(name), [name_key(header) for header in self.headers]
+        for found in (
+            [index for index, header in enumerate(self.headers) if header == name],
+            [index for index, other in enumerate(keys) if other == key],
+            [index for index, other in enumerate(keys) if key and other.partition("(")[0] == key],
+            [index for index, other in enumerate(keys) if key and key in other],
+        ):
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise InputError(f"“{name}” fits several columns of {self.name}: {self._listed(found)}.", field)
+        everything = self._listed(range(len(keys)))
+        raise InputError(f"{self.name} has no column “{name}”; its columns are {everything}.", field)
+
+    def _listed(self, columns: Iterable[int]) -> str:
+        return ", ".join(f"“{self.columns[column].header}”" for column in columns)

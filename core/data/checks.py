@@ -1,0 +1,161 @@
+"""The checks that an engineer would make. They raise doubts, and change no value."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.common.formatting import number
+from core.common.records import Flags, Floats
+from core.concrete.units import factor, quantity
+from core.data.cells import Problem
+from core.data.draft import Draft
+from core.data.recipe import Recipe, row_groups
+from core.data.understanding import plausible_range
+
+_RATIO_TOLERANCE = 0.025
+# A slipped digit is a factor of ten, so a gap of six between neighbouring values is already suspect.
+_SUSPECT_GAP = 6.0
+# Between laboratories, charge passed scatters by 18% (ASTM C1202), so twice another reading is far outside it.
+_SUSPECT_REPEAT = 2.0
+# kg/m³ of a whole mix, from lightweight to heavyweight aggregate, and litres that its ingredients take up.
+_VOLUME_RANGE = (800.0, 1200.0)
+_DENSITIES = {
+    "binder": 2.9,
+    "water": 1.0,
+    "aggregate": 2.65,
+    "admixture": 1.5,
+    "rubber": 1.1,
+    "recycled_aggregate": 2.4,
+}
+
+
+def _strays(draft: Draft) -> Flags:
+    """The smaller group of values on the far side of a wide gap."""
+    sizes = np.sort(draft.sizes)
+    none = np.zeros(len(draft.values), dtype=bool)
+    if len(sizes) < 5 or draft.group == "condition":
+        return none
+    steps = sizes[1:] / sizes[:-1]
+    cut = int(steps.argmax()) + 1
+    high = 2 * cut >= len(sizes)
+    bulk = sizes[:cut] if high else sizes[cut:]
+    # A small dose of an addition is normal, and so is a wide gap in a column that is widely spread.
+    if not high and (not draft.known or draft.known.optional or draft.group == "property") and steps.max() < 50:
+        return none
+    middle = float(np.median(bulk))
+    far = (sizes[cut] / middle if high else middle / sizes[cut - 1]) >= _SUSPECT_GAP
+    spread = np.percentile(bulk, 90) / np.percentile(bulk, 10)
+    few = len(sizes) - len(bulk) <= max(len(sizes) // 10, 1)
+    if not far or steps.max() < (max(3.0, min(spread, _SUSPECT_GAP)) if few else 30):
+        return none
+    return draft.values >= sizes[cut] if high else (draft.values > 0) & (draft.values < sizes[cut])
+
+
+def _check_sizes(draft: Draft) -> Flags:
+    strays = _strays(draft)
+    if strays.any():
+        usual = float(np.median(draft.values[(draft.values > 0) & ~strays]))
+        times = max(ratio := float(np.median(draft.values[strays])) / usual, 1 / ratio)
+        cause = "a digit may have slipped" if times < 30 and strays.sum() < 4 else "the column may mix two units"
+        draft.report("doubt", strays, f"{{}} is far from the usual {quantity(usual, draft.unit)}; {cause}.")
+    if draft.unit or draft.group == "ratio":
+        if limits := plausible_range(draft):
+            optional = draft.known and (draft.known.optional or draft.group == "binder")
+            outside = ~strays & (
+                (draft.values > limits[1]) | ((draft.values > 0) & (draft.values < limits[0]) & (not optional))
+            )
+            draft.report("doubt", outside, "{} is outside what concrete gives: check the value and its unit.")
+            strays |= outside
+    return strays
+
+
+def _agreement(stated: Floats, worked_out: Floats | None) -> float:
+    if worked_out is None or not (both := np.isfinite(stated + worked_out)).any():
+        return 0.0
+    return float((np.abs(stated - worked_out)[both] <= _RATIO_TOLERANCE).mean())
+
+
+def _masses(drafts: Sequence[Draft]) -> Recipe:
+    return Recipe(
+        [draft.finish() for draft in drafts if draft.group != "ratio" or draft.meaning == "silica_fume_cement_ratio"]
+    )
+
+
+def settle_water_ratio(drafts: Sequence[Draft]) -> None:
+    """A column headed w/c often holds w/b. The masses tell."""
+    if any(draft.meaning == "water_binder_ratio" for draft in drafts):
+        return
+    recipe = _masses(drafts)
+    for draft in drafts:
+        if draft.meaning == "water_cement_ratio" and draft.choice.meaning is None and not draft.category:
+            stated = draft.values * (factor(draft.unit, "") or 1)
+            to_binder, to_cement = (
+                _agreement(stated, recipe.ratio(f"water_{of}_ratio")) for of in ("binder", "cement")
+            )
+            if to_binder > max(to_cement, 0.7):
+                draft.meaning = "water_binder_ratio"
+                draft.assume("agrees with water over all the binder, not over cement alone, so it is taken for w/b.")
+
+
+def _check_ratios(drafts: Sequence[Draft], explained: Flags) -> None:
+    recipe = _masses(drafts)
+    for draft in drafts:
+        if draft.meaning in ("water_binder_ratio", "water_cement_ratio") and not draft.category:
+            if (worked_out := recipe.ratio(draft.meaning)) is not None:
+                stated = draft.values * (factor(draft.unit, "") or 1)
+                rows = (np.abs(stated - worked_out) > _RATIO_TOLERANCE) & ~explained
+                draft.report(
+                    "doubt", rows, f"{{}} disagrees with the masses, which give {number(worked_out[rows.argmax()])}."
+                )
+
+
+def _check_volume(drafts: Sequence[Draft], explained: Flags) -> list[Problem]:
+    ingredients = [draft for draft in drafts if draft.known and draft.known.is_ingredient and not draft.category]
+    recipe = Recipe([draft.finish() for draft in drafts])
+    groups = {draft.meaning or "": draft.group or "" for draft in ingredients} | {"water": "water"}
+    masses = {meaning: recipe.mass(meaning) for meaning in groups}
+    litres = [mass / _DENSITIES.get(key, _DENSITIES[groups[key]]) for key, mass in masses.items() if mass is not None]
+    if not litres:
+        return []
+    volume = np.sum(litres, axis=0)
+    complete = all(masses.get(key) is not None for key in ("cement", "water", "fine_aggregate", "coarse_aggregate"))
+    complete &= all(mass is not None or groups[key] == "admixture" for key, mass in masses.items())
+    problems = []
+    for rows, verdict in ((volume > _VOLUME_RANGE[1], "fit into"), ((volume < _VOLUME_RANGE[0]) & complete, "fill")):
+        if (rows := rows & ~explained).any():
+            message = f"These masses take up about {volume[rows.argmax()]:.0f} litres, so they cannot {verdict} a cubic metre."
+            problems.append(drafts[0].table.problem("doubt", rows, None, message))
+    return problems
+
+
+def _check_repeats(drafts: Sequence[Draft], explained: Flags) -> list[Problem]:
+    inputs = [draft.values for draft in drafts if draft.role in ("input", "study")]
+    target = next((draft for draft in drafts if draft.role == "target" and not draft.category), None)
+    if not inputs or target is None:
+        return []
+    table, tested = target.table, np.isfinite(target.values)
+    tests = row_groups(inputs)
+    copies = row_groups([tests.astype(float), target.values])
+    first = np.unique(copies, return_index=True)[1][copies]
+    problems = []
+    if (rows := tested & (table.lines[first] != table.lines)).any():
+        message = f"This row has the same inputs and result as the one at {table.cell(int(first[rows.argmax()]))}."
+        problems.append(replace(table.problem("doubt", rows, None, message), remedy="leave out"))
+    lowest = np.full(tests.max() + 1, np.inf)
+    usable = tested & ~explained & (target.values > 0)
+    np.minimum.at(lowest, tests[usable], target.values[usable])
+    rows = usable & (target.values > _SUSPECT_REPEAT * lowest[tests])
+    other = f"{lowest[tests[rows.argmax()]]:.5g}"
+    target.report("doubt", rows, f"{{}} is very different from the {other} that the same mix and test gave.")
+    return problems
+
+
+def check(drafts: Sequence[Draft], left_out: Flags) -> list[Problem]:
+    """Adds to each column's problems, and gives those of whole rows. A fault is named once, where it starts."""
+    explained = left_out.copy()
+    for draft in drafts:
+        if draft.role in ("input", "target") and not draft.category:
+            explained |= _check_sizes(draft)
+    _check_ratios(drafts, explained)
+    return _check_volume(drafts, explained) + _check_repeats(drafts, explained)

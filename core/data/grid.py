@@ -1,0 +1,98 @@
+"""A sheet turned so that each mix is a line, with merged cells filled in."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.records import Flags, Floats, Ints
+from core.data.lexicon import Kind, Lexicon
+from core.data.wording import tidy
+from core.data.workbook import BLANK, Sheet, column_index, column_letters
+
+
+def address(line: int, place: int, turned: bool) -> str:
+    """A cell's address in the user's sheet. Rows that the user added have negative lines."""
+    if line < 0:
+        return f"added row {-line}"
+    if place < 0:
+        place = 0
+    row, column = (place, line) if turned else (line, place)
+    return f"{column_letters(int(column))}{row + 1}"
+
+
+def line_name(line: int, turned: bool) -> str:
+    if line < 0:
+        return f"Added row {-line}"
+    return f"Column {column_letters(line)}" if turned else f"Row {line + 1}"
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """
+    Attributes
+    ----------
+    lines, places
+        The sheet's row and column of each row and column here; its column and row if `turned`.
+    own
+        Cells that hold something themselves, and not through a merge.
+    """
+
+    codes: Ints
+    numbers: Floats
+    kinds: Ints
+    own: Flags
+    lines: Ints
+    places: Ints
+    lexicon: Lexicon
+    turned: bool = False
+
+    @classmethod
+    def of(cls, sheet: Sheet, lexicon: Lexicon, cell_range: str | None = None, first: int | None = None) -> Self:
+        """The cells within a range such as B3:H40, or only the `first` rows of them."""
+        top, left, bottom, right = _corners(cell_range)
+        rows = slice(*np.searchsorted(sheet.rows, [top, bottom + 1]))
+        columns = slice(*np.searchsorted(sheet.columns, [left, right + 1]))
+        lines, places = sheet.rows[rows][:first], sheet.columns[columns]
+        codes, numbers = sheet.codes[rows, columns][:first], sheet.numbers[rows, columns][:first]
+        own = codes != BLANK
+        if len(sheet.merges):
+            codes, numbers = codes.copy(), numbers.copy()
+            merges = sheet.merges[np.isin(sheet.merges[:, 0], lines) & np.isin(sheet.merges[:, 1], places)]
+            downs = np.searchsorted(lines, merges[:, ::2] + [0, 1])
+            acrosses = np.searchsorted(places, merges[:, 1::2] + [0, 1])
+            for down, across in zip(downs, acrosses, strict=True):
+                block, corner = (slice(*down), slice(*across)), (down[0], across[0])
+                # What a merge hides is not part of the table that the user sees.
+                codes[block], numbers[block], own[block] = codes[corner], numbers[corner], False
+                own[corner] = codes[corner] != BLANK
+        return cls(codes, numbers, lexicon.kinds(codes), own, lines, places, lexicon)
+
+    def turn(self) -> Self:
+        flipped = {name: getattr(self, name).T for name in ("codes", "numbers", "kinds", "own")}
+        return replace(self, lines=self.places, places=self.lines, turned=not self.turned, **flipped)
+
+    def text(self, row: int, column: int) -> str:
+        return tidy(self.lexicon.text(self.codes[row, column], self.numbers[row, column]))
+
+    def cell(self, row: int, column: int) -> str:
+        return address(int(self.lines[row]), int(self.places[column]), self.turned)
+
+    def numeric_below(self, row: int) -> Flags:
+        """The columns that hold more numbers than words in the rows just under `row`."""
+        below = self.kinds[row + 1 : row + 31]
+        numbers = (below == Kind.NUMBER).sum(axis=0)
+        return (numbers > 0) & (numbers >= (below[2:] == Kind.WORD).sum(axis=0))
+
+
+def _corners(cell_range: str | None) -> tuple[int, int, int, int]:
+    if not cell_range:
+        return 0, 0, 1 << 40, 1 << 40
+    found = re.fullmatch(r"([A-Z]{1,3})(\d{1,7})?:([A-Z]{1,3})(\d{1,7})?", re.sub(r"[$\s]", "", cell_range.upper()))
+    if not found:
+        raise InputError(f"“{cell_range}” is not a range of cells: write it like B3:H40.", "cell_range")
+    top, bottom = sorted((int(found[2] or 1) - 1, int(found[4] or 1 << 40) - 1))
+    left, right = sorted((column_index(found[1]), column_index(found[3])))
+    return top, left, bottom, right

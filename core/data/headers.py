@@ -1,0 +1,234 @@
+"""What the words of a header say: its possible meanings, its unit and its test age."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+from core.concrete.meanings import Meaning, meanings
+from core.concrete.units import convert, convertible, kind_of
+from core.data.wording import any_of, listed, plain, tokens, unit_named, unit_patterns
+
+_BRACKETS = re.compile(r"[(\[{【]([^()\[\]{}【】]*)[)\]}】]")
+_SCALE = re.compile(r"(?:[x×*·] ?|(?<![a-z\d]))(?:10 ?(?:\^ ?[({]?([-+]? ?\d\d?)[)}]?|(- ?\d\d?))|1?e(-\d\d?))(?!\d)")
+AGE = re.compile(
+    r"(?<![\d.])(\d+(?:\.\d+)?)[ _-]?(days?|d[ií]as?|tagen?|d|天|weeks?|months?|years?|hours?|h)(?![a-z])",
+    re.IGNORECASE,
+)
+_BASIS = re.compile(
+    r"(?<!\S)(?:of|by|del|de|do|v) (?:(?:total|mass|weight|wt|of) )*(?:binder|cement\w*|sand|fine agg\w*)"
+)
+# These are also words or symbols, so they are units only in brackets, or last and set apart from a name.
+_SHORT = {"C", "d", "h", "K", "m", "g", "in", "cm", "l/m3", "degC", "kC"}
+_RATIOS = {
+    ("water", "cement"): "water_cement_ratio",
+    ("water", "binder"): "water_binder_ratio",
+    ("silica_fume", "cement"): "silica_fume_cement_ratio",
+}
+
+
+@dataclass(frozen=True)
+class Header:
+    """
+    Attributes
+    ----------
+    stem
+        Its words without the unit, by which two headers are known to name the same thing.
+    candidates
+        The meanings that it may have, the likeliest first.
+    spelt_out
+        The meaning comes from a name and not from a short symbol.
+    share
+        It names a share of the binder, whether or not it gives a unit.
+    age
+        The test age that it names, in days.
+    """
+
+    stem: str
+    unit: str | None = None
+    candidates: tuple[str, ...] = ()
+    spelt_out: bool = False
+    share: bool = False
+    age: float | None = None
+
+    @property
+    def group(self) -> str | None:
+        return meanings()[self.candidates[0]].group if self.candidates else None
+
+    def says(self, purpose: str) -> bool:
+        """Whether it holds a word from one of the vocabulary's lists."""
+        return bool(listed(purpose).search(self.stem))
+
+    def says_only(self, *purposes: str) -> bool:
+        """Whether it holds words from these lists, and otherwise only numbers."""
+        rest, found = listed(*purposes).subn("", self.stem)
+        return bool(found) and not rest.strip(" /0123456789")
+
+
+@cache
+def _names() -> list[tuple[Meaning, re.Pattern[str]]]:
+    return [(meaning, any_of(meaning.names)) for meaning in meanings().values()]
+
+
+@cache
+def _symbols() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for meaning in meanings().values():
+        for symbol in meaning.symbols:
+            found.setdefault(tokens(symbol), []).append(meaning.key)
+    return found
+
+
+def _take_unit(text: str) -> tuple[str | None, str]:
+    """The unit in a `plain` header, and the header without it."""
+    found = []
+    for unit, pattern in unit_patterns().items():
+        for match in pattern.finditer(text):
+            before, after = text[: match.start()].rstrip(), text[match.end() :].lstrip()
+            bracketed = before.endswith(("(", "[", "(in", ",")) and after.startswith((")", "]", ","))
+            if unit in _SHORT and len(match[0]) < 3 and not bracketed and not match[0].startswith("°"):
+                # "w/c" and "Fly ash C" end in a letter that is no unit, and "Charge passed, C" in one that is.
+                name = tokens(before)
+                if after or not any(m.search(name) and _fits(unit, meaning) for meaning, m in _names()):
+                    continue
+            if not (kind_of(unit) == "length" and re.search(r"\d$", before)):
+                found.append((len(match[0]) + 20 * bracketed, match.start(), match.end(), unit))
+    if not found:
+        return None, text
+    _, start, end, unit = max(found)
+    # "Coulombs" and "Days" are both the name and the unit.
+    rest = f"{text[:start]} {text[end:]}"
+    return unit, rest if tokens(rest) or unit not in ("C", "d") else text
+
+
+def _fits(unit: str | None, meaning: Meaning) -> bool:
+    """Whether a quantity with this meaning can come in this unit."""
+    if unit is None or meaning.key == "other_result":
+        return True
+    if meaning.is_amount:
+        return kind_of(unit) in ("mass", "share", "batch", "volume", None) and unit != "g/cm3"
+    return convertible(unit, meaning.unit) or (unit == "C" and meaning.key == "temperature")
+
+
+def _bare(text: str) -> str:
+    """`tokens` without numbers and words that add nothing."""
+    return " ".join(re.sub(r"\d+", " ", listed("filler", "mean", "spread").sub(" ", text)).split())
+
+
+def _by_symbol(text: str) -> list[str]:
+    trimmed = " ".join(word for word in text.split() if word in ("c", "f") or _bare(word))
+    found = _symbols().get(text) or _symbols().get(trimmed) or _symbols().get(_bare(text), [])
+    # S1 and C3 can be anything, but Q1 and Q2 are specimens.
+    if len(_bare(text)) == 1 and re.search(r"\d", text):
+        return [key for key in found if meanings()[key].chloride and len(found) == 1 and key == "charge_passed"]
+    return found
+
+
+def _by_name(text: str, unit: str | None, whole: str) -> list[str]:
+    hits = [(found.start(), found.end(), meaning) for meaning, names in _names() for found in names.finditer(text)]
+    hits = [hit for hit in hits if not any(o[0] <= hit[0] and hit[1] <= o[1] and o[:2] != hit[:2] for o in hits)]
+    others = [hit for hit in hits if not hit[2].is_amount]
+    if fitting := [meaning for _, _, meaning in sorted(others, key=lambda hit: hit[0]) if _fits(unit, meaning)]:
+        # A named test method outranks the bare word "diffusion", and any named result outranks "other".
+        fitting.sort(key=lambda meaning: meaning.key in ("chloride_coefficient", "other_result"))
+        return [fitting[0].key]
+    if others:
+        return ["other_result"] if any(meaning.group == "result" for _, _, meaning in others) else []
+    named = {meaning.key for _, _, meaning in hits}
+    if len(named) > 1 and "limestone" in named:
+        named.remove("limestone")  # as in "limestone sand" or "Portland limestone cement"
+    elif len(named) > 1 and "replacement" in text:
+        named -= {"cement", "fine_aggregate", "coarse_aggregate"}
+    if len(named) != 1 or listed("property").search(whole):
+        return []
+    key = named.pop()
+    if key == "cement" and "replacement" in text:
+        return []
+    for start, end, _ in hits:
+        text = text[:start] + " " * (end - start) + text[end:]
+    rest = re.sub(r"\b(?:mm|cem|i+)\b", "", _bare(text)).strip()
+    return [key] if not rest or kind_of(unit) == "mass" or key in _symbols().get(rest, ()) else []
+
+
+def _read_words(text: str, unit: str | None, whole: str) -> Header | None:
+    if keys := [key for key in _by_symbol(text) if _fits(unit, meanings()[key])]:
+        amount = meanings()[keys[0]].is_amount
+        return None if amount and listed("property").search(whole) else Header("", candidates=tuple(keys))
+    sides = re.split(r" (?:/|to) ", text)
+    if len(sides) == 2:
+        top, bottom = (_by_symbol(side) or _by_name(side, None, side) for side in sides)
+        if top and meanings()[top[0]].is_amount and (not bottom or meanings()[bottom[0]].is_amount):
+            pair = top[0], bottom[0] if bottom else ""
+            if pair in _RATIOS:
+                return Header("", candidates=(_RATIOS[pair],), spelt_out=True)
+            if pair[1] == "binder" and meanings()[pair[0]].group in ("binder", "admixture"):
+                return Header("", candidates=pair[:1], share=True)
+            return Header("", candidates=pair[:1] if pair[0] == pair[1] else ())
+    keys = [key for key in _by_name(text, unit, whole) if _fits(unit, meanings()[key])]
+    return Header("", candidates=tuple(keys), spelt_out=True) if keys else None
+
+
+@lru_cache(maxsize=4096)
+def read_header(header: str) -> Header:
+    text = plain(re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]|[A-Z]{2})", " ", header[:300]).replace("_", " "))
+    stated_age = AGE.search(text)
+    age = convert(float(stated_age[1]), unit_named(stated_age[2]), "d") if stated_age else None
+    text = AGE.sub(" ", text)
+    scale = _SCALE.search(text)
+    unit, rest = _take_unit(_SCALE.sub(" ", text))
+    if scale and not unit and not (scale[2] or "").strip("- ") in ("12", "13", "8", "6") and not (scale[1] or scale[3]):
+        scale, (unit, rest) = None, _take_unit(text)  # a size such as 10-20
+    elif scale and scale[2] and kind_of(unit) not in ("coefficient", None):
+        scale, (unit, rest) = None, _take_unit(text)
+    whole = _BASIS.sub("", tokens(rest))
+    outside = _BASIS.sub("", tokens(_BRACKETS.sub(" ", rest))).strip()
+    readings = (_read_words(words, unit, whole) for words in (outside, *map(tokens, _BRACKETS.findall(rest))) if words)
+    found = [reading for reading in readings if reading]
+    # "FA (fly ash)" and "Diffusion coefficient (RCM)" are settled by what stands in brackets.
+    vague = len(found) > 1 and (len(found[0].candidates) > 1 or found[0].candidates == ("chloride_coefficient",))
+    reading = found[1] if vague and found[1].candidates else found[0] if found else Header("")
+    if found and not reading.spelt_out and _bare(outside) and not _read_words(outside, unit, whole):
+        reading = Header("")  # a symbol in brackets, as in "Humidity (s)", is not enough
+    if not reading.candidates and (implied := _implied(unit, rest)):
+        reading = Header("", candidates=(implied,), spelt_out=True)
+    if scale:
+        unit = _scaled(unit, int((scale[1] or scale[2] or scale[3]).replace(" ", "")), reading)
+    stem = " ".join(whole.split()) + (f" {age:g} d" if age else "")
+    share = reading.share or "replacement" in whole or whole != tokens(rest)
+    return replace(reading, stem=stem.strip(), unit=unit, age=age, share=share)
+
+
+def _implied(unit: str | None, rest: str) -> str | None:
+    """The meaning that a unit gives away."""
+    if kind_of(unit) == "coefficient":
+        return "chloride_coefficient"
+    return "charge_passed" if unit == "C" and re.search("chlor|clor|氯", rest) else None
+
+
+def _scaled(unit: str | None, power: int, reading: Header) -> str | None:
+    keys = reading.candidates
+    if kind_of(unit) == "coefficient" or (not unit and keys and kind_of(meanings()[keys[0]].unit) == "coefficient"):
+        # "D × 10¹²" and "D (10⁻¹²)" say the same of a coefficient.
+        return f"1e{-abs(power)} {unit or 'm2/s'}"
+    return f"1e{power} {unit}" if unit else None
+
+
+def read_parts(parts: tuple[str, ...]) -> Header:
+    """A header that spans rows. The lowest part with a meaning gives it; a unit may come from any part."""
+    joined = read_header(" ".join(parts))
+    if len(parts) < 2:
+        return joined
+    each = [read_header(part) for part in reversed(parts)]
+    named = next((part for part in each if part.candidates and not is_unit(part.stem)), joined)
+    if joined.candidates and not meanings()[joined.candidates[0]].is_amount and not named.unit:
+        named = joined if not named.candidates or meanings()[named.candidates[0]].group != "ratio" else named
+    for unit in (*(part.unit for part in each), joined.unit):
+        keys = tuple(key for key in named.candidates if _fits(unit, meanings()[key]))
+        if unit and (keys or not named.candidates):
+            return replace(named, stem=joined.stem, age=joined.age, unit=unit, candidates=keys)
+    return replace(named, stem=joined.stem, age=joined.age)
+
+
+def is_unit(text: str) -> bool:
+    """Whether a cell holds a unit and nothing else, as in a row of units."""
+    header = read_header(f"({text.strip('()[]（） ')})")
+    return bool(header.unit) and (not _bare(header.stem) or unit_named(header.stem) is not None)

@@ -1,0 +1,182 @@
+"""Find the table in a workbook: its sheet, its orientation, its headers and its rows."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.monitor import SILENT, Monitor
+from core.common.records import Flags, Record
+from core.data.body import Body, find_body
+from core.data.cells import CellColumn, CellTable, Problem
+from core.data.grid import Grid, address, line_name
+from core.data.headers import read_header
+from core.data.heading import Heading, familiar, find_heading, header_row
+from core.data.lexicon import Kind, Lexicon
+from core.data.wording import name_key
+from core.data.workbook import Sheet, Workbook
+
+Orientation = Literal["rows", "columns"]
+_GLANCE = 300
+
+
+class Layout(Record):
+    """Where the table is. What is None is found from the cells.
+
+    Attributes
+    ----------
+    header_row
+        The first row of the header, counted from 1; with mixes in columns, the column, where 1 is A.
+    orientation
+        Whether each mix is one of the "rows" or one of the "columns".
+    """
+
+    sheet: str | None = None
+    header_row: int | None = None
+    cell_range: str | None = None
+    orientation: Orientation | None = None
+
+
+def _oriented(grid: Grid, layout: Layout) -> tuple[Grid, int | None]:
+    """The grid with a mix on each line, and its header row."""
+    turn = layout.orientation == "columns"
+    if layout.orientation is None and layout.header_row is None and len(grid.lines) <= _GLANCE:
+        across, down = header_row(grid), header_row(grid.turn())
+        if down is not None:
+            turn = familiar(grid.turn(), down) > max(familiar(grid, across) if across is not None else 0, 1)
+    grid = grid.turn() if turn else grid
+    if layout.header_row is None:
+        return grid, header_row(grid)
+    if layout.header_row - 1 not in grid.lines:
+        raise InputError(f"{line_name(max(layout.header_row - 1, 0), turn)} holds no headers.", "header_row")
+    return grid, int(np.searchsorted(grid.lines, layout.header_row - 1))
+
+
+def _promise(sheet: Sheet, monitor: Monitor) -> tuple[bool, bool, int, float]:
+    """How likely a sheet is to hold the table: it has data, is visible, has mixes and results, and is large."""
+    grid, row = _oriented(Grid.of(sheet, Lexicon(sheet.texts, monitor), first=_GLANCE + 1), Layout())
+    if row is None:
+        return False, False, 0, 0
+    heading = find_heading(grid, row)
+    numbers = int((grid.kinds[heading.rows.stop :, heading.columns] == Kind.NUMBER).sum())
+    groups = {header.group for parts in heading.parts if (header := read_header(" ".join(parts))).group}
+    recipe = bool(groups & {"binder", "water", "ratio", "total"})
+    size = numbers * len(sheet.rows) / min(len(sheet.rows), _GLANCE + 1)
+    return numbers > 0, not sheet.hidden, recipe + (recipe and "result" in groups), size
+
+
+def _choose_sheet(workbook: Workbook, name: str | None, monitor: Monitor) -> tuple[Sheet, list[Sheet]]:
+    """The sheet to read, and the others that could be meant."""
+    if name is not None:
+        for same in (str, name_key):
+            for sheet in workbook.sheets:
+                if same(sheet.name) == same(name):
+                    return sheet, []
+        if workbook.separator is None:
+            listed = ", ".join(f"“{known}”" for known in workbook.sheet_names)
+            raise InputError(f"{workbook.name} has no sheet “{name}”; its sheets are {listed}.", "sheet")
+    sheets = [sheet for sheet in workbook.sheets if sheet.codes.size]
+    if not sheets:
+        raise InputError(f"{workbook.name} is empty.")
+    if len(sheets) == 1:
+        return sheets[0], []
+    scores = [_promise(sheet, monitor) for sheet in sheets]
+    best = scores.index(max(scores))
+    rivals = [s for s, score in zip(sheets, scores, strict=True) if score[:3] == scores[best][:3] and score[2]]
+    return sheets[best], [sheet for sheet in rivals if sheet is not sheets[best]]
+
+
+def _cell_columns(grid: Grid, heading: Heading, body: Body) -> tuple[list[CellColumn], list[Problem]]:
+    columns: list[CellColumn] = []
+    problems = []
+    for column, parts in zip(heading.columns, heading.parts, strict=True):
+        place = int(grid.places[column])
+        top = next((row for row in reversed(heading.rows) if grid.own[row, column]), heading.rows[0])
+        cell, name = grid.cell(top, column), line_name(place, not grid.turned)
+        header = " ".join(parts) or name
+        if any(other.header == header for other in columns):
+            message = f"Two columns are headed “{header}”, so this one is called “{header} [{name}]”."
+            problems.append(Problem(cell, message, "doubt", None, len(columns)))
+            header = f"{header} [{name}]"
+        cells = grid.codes[body.rows, column], grid.numbers[body.rows, column]
+        same = (np.diff(cells[0]) == 0) & ((cells[0][1:] >= 0) | (np.diff(cells[1]) == 0))
+        twice = bool((same & grid.own[body.rows[1:], column]).any())
+        columns.append(CellColumn(header, parts, cell, *cells, np.full(len(body.rows), place), twice))
+    return columns, problems
+
+
+def _passed_over(grid: Grid, heading: Heading, body: Body) -> list[Problem]:
+    """Say which rows and columns were not read as data."""
+    problems = []
+    for reason, rows in body.skipped.items():
+        if len(rows):
+            lines = grid.lines[rows].tolist()
+            first = grid.text(rows[0], int(np.argmax(grid.kinds[rows[0]] != Kind.BLANK)))[:40]
+            others = ", ".join(line_name(line, grid.turned).lower() for line in lines[1:6])
+            others += f" and {len(lines) - 6:,} more" if len(lines) > 6 else ""
+            message = f"{line_name(lines[0], grid.turned)} (“{first}”) {reason}, so it is not read as a mix."
+            message += f" The same goes for {others}." if others else ""
+            problems.append(Problem(address(lines[0], 0, grid.turned), message, "changed"))
+    if body.second_table is not None:
+        line = int(grid.lines[body.second_table])
+        message = f"{line_name(line, grid.turned)} starts a table with other headers, which is not read."
+        problems.append(Problem(address(line, 0, grid.turned), message, "doubt", remedy="reading"))
+    outside = np.setdiff1d(np.arange(len(grid.places)), heading.columns)
+    rows, columns = np.nonzero(grid.own[np.ix_(body.rows, outside)])
+    if len(rows):
+        message = "This cell and any like it lie beside the table, under none of its headers, and are not read."
+        problems.append(Problem(grid.cell(body.rows[rows[0]], outside[columns[0]]), message, "doubt", remedy="reading"))
+    return problems
+
+
+def _uneven(sheet: Sheet, grid: Grid, heading: Heading, body: Body) -> tuple[Flags, Flags]:
+    """The rows of a text file with a value too many, or too few: their values may stand under the wrong headers."""
+    if not len(sheet.widths) or grid.turned or not len(body.rows):
+        return np.zeros(len(body.rows), dtype=bool), np.zeros(len(body.rows), dtype=bool)
+    widths = sheet.widths[np.searchsorted(sheet.rows, grid.lines)]
+    width = widths[heading.rows.start : heading.rows.stop].max()
+    spilt = (grid.kinds[body.rows][:, grid.places >= width] == Kind.NUMBER).any(axis=1)
+    spilt |= (widths[body.rows] > width) & (np.median(widths[body.rows]) == width) & (grid.places[-1] < width)
+    return spilt, widths[body.rows] <= grid.places[heading.columns[-1]]
+
+
+def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) -> CellTable:
+    sheet, rivals = _choose_sheet(workbook, layout.sheet, monitor)
+    lexicon = Lexicon(sheet.texts, monitor)
+    grid, row = _oriented(Grid.of(sheet, lexicon, layout.cell_range), layout)
+    where = workbook.name if len(workbook.sheets) == 1 else f"The sheet “{sheet.name}” of {workbook.name}"
+    heading = None if row is None else find_heading(grid, row, fixed=layout.header_row is not None)
+    if heading is None or not heading.columns:
+        raise InputError(f"{where} holds no table: it needs a row of headers, with the mixes below it.")
+    monitor.check()
+    body = find_body(grid, heading)
+    columns, problems = _cell_columns(grid, heading, body)
+    lines, places, top = grid.lines[body.rows], grid.places[heading.columns], int(grid.lines[heading.rows[0]])
+    hidden_lines, hidden_places = (sheet.hidden_rows, sheet.hidden_columns)[:: -1 if grid.turned else 1]
+    overfull, short = _uneven(sheet, grid, heading, body)
+    corners = address(top, places[0], grid.turned), address(lines.max(initial=top), places[-1], grid.turned)
+    table = CellTable(
+        name=workbook.name,
+        sheet=sheet.name,
+        columns=tuple(columns),
+        lines=lines,
+        hidden=np.isin(lines, hidden_lines),
+        overfull=overfull,
+        lexicon=lexicon,
+        turned=grid.turned,
+        header_line=top,
+        cell_range=":".join(corners),
+        separator=workbook.separator,
+    )
+    problems += _passed_over(grid, heading, body)
+    if short.any():
+        message = "This row has fewer values than there are headers: check that each stands under the right one."
+        problems.append(table.problem("doubt", short, None, message))
+    for index in np.flatnonzero(np.isin(places, hidden_places)).tolist():
+        problems.append(table.column_problem("doubt", index, f"“{columns[index].header}” is hidden in the file."))
+    if rivals:
+        others = ", ".join(f"“{rival.name}”" for rival in rivals)
+        message = f"Only the sheet “{sheet.name}” is read. There are also mixes on {others}."
+        problems.append(Problem(corners[0], message, "doubt", remedy="reading"))
+    return replace(table, problems=tuple(problems))

@@ -1,0 +1,1 @@
+"""A reader for each kind of file. Their `InputError` messages go after the file's name."""

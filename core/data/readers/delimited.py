@@ -1,0 +1,86 @@
+"""Text files (csv, tsv, txt) and cells pasted from a spreadsheet."""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.monitor import Monitor
+from core.data.workbook import MOST_ROWS, NUMBER, Sheet, SheetBuilder, check_size
+
+# What Windows and spreadsheets save, with the name that the user is shown.
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1256": "Arabic",
+    "gb18030": "Chinese (simplified)",
+    "cp950": "Chinese (traditional)",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+_UNICODE = ("utf-8-sig", "utf-16-le", "utf-16-be", "utf-32")
+# A number that means the same in every locale and loses nothing as a float: not 3.592, 007 or 1.10.
+_PLAIN = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)(?:0|[1-9]\d{0,14})(?:\.\d{0,20}[1-9])?", re.ASCII)
+_LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
+
+
+def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the encoding in which it was read."""
+    import chardet
+
+    if encoding is None:
+        found = chardet.detect(data, include_encodings=[*ENCODINGS, *_UNICODE], compat_names=False)
+        encoding = found["encoding"]
+    if encoding is None:
+        raise InputError("is not a spreadsheet or a text table.")
+    try:
+        return data.decode(encoding).removeprefix("\ufeff"), encoding
+    except (UnicodeError, LookupError):
+        raise InputError(f"cannot be read as {encoding} text: choose another encoding, or save it as UTF-8.") from None
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line[0].rstrip(" \r\n") + "\n" for line in _LINE.finditer(text))
+
+
+def _separator(text: str) -> str:
+    import clevercsv
+
+    sample = "".join(line[:2000].rstrip("\n") + "\n" for line in islice(filter(str.strip, _lines(text[:200_000])), 50))
+    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    return dialect.delimiter if dialect and dialect.delimiter else " "
+
+
+def read_delimited(name: str, text: str, monitor: Monitor, separator: str | None = None) -> tuple[Sheet, str]:
+    """The cells, and the separator between them."""
+    if re.match(r"\s*<(?:!doctype|html|\?xml|table|meta)", text[:200], re.IGNORECASE):
+        raise InputError("is a web page or XML, not a spreadsheet: open it in Excel and save it as xlsx.")
+    if hint := re.match(r'"?sep=(.)"?[,;]*(?:\r\n|\r|\n)', text):
+        separator, text = hint[1], text[hint.end() :]
+    separator = separator or _separator(text)
+    if (line_count := text.count("\n") or text.count("\r")) > MOST_ROWS and '"' not in text:
+        check_size(rows=sum(1 for _ in islice((x for x in _lines(text) if x.strip(f"{separator}\n")), MOST_ROWS + 1)))
+    sheet, widths = SheetBuilder(name, []), array("q")
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for row, fields in enumerate(reader):
+            widths.append(len(fields))
+            if row % 100 == 0:
+                monitor.progress(min(reader.line_num / (line_count + 1), 1))
+            for column, field in enumerate(fields):
+                if _PLAIN.fullmatch(field):
+                    sheet.add(row, column, NUMBER, float(field))
+                else:
+                    sheet.add_text(row, column, field)
+    except csv.Error:
+        raise InputError(f"has a quotation mark out of place, or an overlong cell, in row {len(widths) + 1}.") from None
+    return sheet.finish(widths=np.asarray(widths)), separator

@@ -1,0 +1,119 @@
+"""Decide what each column is for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.data.columns import Role
+from core.data.draft import Draft
+from core.data.lexicon import Kind
+from core.data.recipe import row_groups
+
+_MOST_CATEGORIES = 30
+
+
+def _distinct(draft: Draft) -> int:
+    cells = draft.table.columns[draft.index]
+    return len(np.unique(cells.codes[cells.codes >= 0])) + len(np.unique(cells.numbers[np.isfinite(cells.numbers)]))
+
+
+def _counts_rows(draft: Draft) -> bool:
+    """Whether it runs 1, 2, 3, ... down the sheet."""
+    values = draft.values[np.unique(draft.table.lines, return_index=True)[1]]
+    values = values[np.isfinite(values)]
+    return len(values) > 3 and not draft.header.unit and values[0] % 1 == 0 and bool((np.diff(values) == 1).all())
+
+
+def _names_mixes(draft: Draft, drafts: Sequence[Draft]) -> bool:
+    """Whether a column of text has a name for nearly every row, or one name for each recipe."""
+    names, filled = _distinct(draft), len(draft.kinds) - draft.count(Kind.BLANK)
+    if names > 2 and (names == filled or (names > _MOST_CATEGORIES and 5 * names > filled)):
+        return True
+    recipe = [
+        other.values for other in drafts if other.group not in ("condition", "result", None) and not other.category
+    ]
+    if draft.index or names < 3 or not recipe:
+        return False
+    codes = draft.table.columns[draft.index].codes.astype(float)
+    return names == row_groups(recipe).max() + 1 == row_groups([*recipe, codes]).max() + 1
+
+
+def _of_aggregate(draft: Draft, drafts: Sequence[Draft]) -> bool:
+    """Whether an absorption is the aggregate's, and so known before the mix is cast."""
+    beside = any(other.meaning in ("recycled_aggregate", "particle_density") for other in drafts)
+    return beside or draft.header.says("aggregate")
+
+
+def _usual_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
+    header = draft.header
+    if draft.group == "result":
+        return "result"
+    if draft.is_empty or header.says("unused") or header.says_only("unused_alone"):
+        return "ignored"
+    if draft.meaning == "absorption" and not _of_aggregate(draft, drafts):
+        draft.assume("is taken for a result measured on the concrete. If it is the aggregate's, make it an input.")
+        return "result"
+    if draft.known:
+        return "input"
+    if header.says_only("study", "label") and header.says("study") and not header.says("mix"):
+        # A "Ref." that differs on every row is the mix's own reference.
+        return "label" if _distinct(draft) == len(draft.kinds) > 2 else "study"
+    numbered = any(char.isdigit() for char in header.stem) and header.says_only("specimen", "mean", "spread")
+    if (numbered or header.says_only("mean", "spread")) and not draft.category:
+        return "result"
+    if header.says_only("label") and not header.unit or "#" in draft.name[:1]:
+        return "label"
+    if draft.count(Kind.DATE) > draft.count(Kind.NUMBER, Kind.WORD):
+        return "ignored"
+    if draft.category:
+        return "label" if _names_mixes(draft, drafts) else "result" if header.says_only("verdict") else "input"
+    if _counts_rows(draft):
+        return "label"
+    if not draft.table.columns[draft.index].parts:
+        draft.assume("has no header, so it is not used.")
+        return "ignored"
+    return "input" if draft.count(Kind.NUMBER) else "ignored"
+
+
+def _rank(draft: Draft) -> tuple[object, ...]:
+    """Chloride results before strength, a mean before its specimens, 28 days before other ages, then the fullest."""
+    assert draft.known
+    direct = draft.known.chloride and draft.meaning != "surface_resistivity"
+    filled = draft.count(Kind.NUMBER)
+    corrected = "corrected" in draft.header.stem.split()
+    standard = draft.header.age == 28 and 2 * filled > len(draft.kinds)
+    return filled > 0, draft.known.chloride, direct, draft.header.says("mean"), corrected, standard, filled
+
+
+def _only(role: Role, drafts: Sequence[Draft]) -> Draft | None:
+    chosen = [draft for draft in drafts if draft.choice.role == role]
+    if len(chosen) > 1:
+        raise InputError(f"“{chosen[0].name}” and “{chosen[1].name}” cannot both be the {role} column.")
+    return chosen[0] if chosen else None
+
+
+def settle_roles(drafts: Sequence[Draft]) -> None:
+    for draft in drafts:
+        draft.role = draft.choice.role or _usual_role(draft, drafts)
+    if not _only("target", drafts):
+        results = [draft for draft in drafts if draft.choice.role is None and draft.known and not draft.category]
+        results = [d for d in results if d.known and (d.known.chloride or d.meaning == "compressive_strength")]
+        if results:
+            target = max(results, key=_rank)
+            target.role = "target"
+            for draft in results:
+                if draft.known and draft.known.chloride and not _rank(target)[1]:
+                    draft.assume(f"holds no results, so “{target.name}” is predicted instead.")
+    studies = [draft for draft in drafts if draft.role == "study"]
+    study = _only("study", drafts) or next(iter(studies), None)
+    for draft in studies:
+        draft.role = "study" if draft is study else "label"
+    for draft in drafts:
+        numbers_only = draft.count(Kind.NUMBER, Kind.BLANK) == len(draft.kinds)
+        if draft.role == "study" or (draft.role == "label" and not (numbers_only and _typed_as_numbers(draft))):
+            draft.category = True
+
+
+def _typed_as_numbers(draft: Draft) -> bool:
+    return bool((draft.table.columns[draft.index].codes < 0).all())
