@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
@@ -13,14 +14,12 @@ from core.models.derived import concrete_terms, softened
 from core.models.fitted import Context
 from core.models.gp_fit import MAX_CENTRES, GaussianProcessFit, points_of
 from core.models.kernel import Kernel
-from core.models.kernel_search import JITTER, KernelSearch, Sample
+from core.models.kernel_search import BOLD, CAUTIOUS, JITTER, Beliefs, KernelSearch, Sample
 from core.models.power_scale import PowerScale
-from core.models.terms import Features, Term
-from core.models.textbook import effects, usual_power
+from core.models.terms import Features, Term, column_terms
+from core.models.textbook import Effect, effects, usual_power
 
 SCORE_LABEL = "Misfit (negative log evidence per result)"
-_SEARCHES = (16, 6, 6)
-"""The steps of each search. The rows' scatter is re-estimated between one and the next."""
 _REWEIGHINGS = 3
 _CATEGORY_SCALE = 0.7
 _STRANGER = 0.35
@@ -44,10 +43,32 @@ def in_order(fitting: Fitting) -> Fitting:
 
 
 def fit_process(fitting: Fitting, monitor: Monitor) -> GaussianProcessFit:
+    """The process that knows concrete: derived inputs, textbook slopes and a tolerance of outliers."""
     X, y, context = fitting.X, fitting.y, fitting.context
-    inputs = _scaled_inputs(X, context)
     known = effects(context.inputs, context.target) if y.min() >= 0 else []
     known = [effect for effect in known if np.isfinite(effect.term.evaluate(X)).any()]
+    terms = softened(concrete_terms(X, context.inputs), X)
+    return _fit(fitting, _Outlook(terms, known, _powers(y, context), CAUTIOUS, (16, 6, 6)), monitor)
+
+
+def fit_plain_process(fitting: Fitting, power: float, monitor: Monitor) -> GaussianProcessFit:
+    """A second opinion from the table's own columns alone, for tables that the textbook does not describe."""
+    return _fit(fitting, _Outlook(column_terms(fitting.X, fitting.context.inputs), [], (power,), BOLD, (30,)), monitor)
+
+
+class _Outlook(NamedTuple):
+    """What a process assumes. `searches` has the steps of each; the rows' scatter is re-estimated between them."""
+
+    terms: list[Term]
+    known: list[Effect]
+    powers: tuple[float, ...]
+    beliefs: Beliefs
+    searches: tuple[int, ...]
+
+
+def _fit(fitting: Fitting, outlook: _Outlook, monitor: Monitor) -> GaussianProcessFit:
+    X, y, context, known = fitting.X, fitting.y, fitting.context, outlook.known
+    inputs = _scaled_inputs(outlook.terms, X)
     textbook = _centred([effect.term for effect in known], X)
     expected, doubts = np.reshape([(effect.slope, effect.doubt) for effect in known], (-1, 2)).T
 
@@ -60,19 +81,19 @@ def fit_process(fitting: Fitting, monitor: Monitor) -> GaussianProcessFit:
     points = points_of(inputs, textbook, X, apart)
     recipe = np.array([any(context.inputs[c].group != "condition" for c in t.columns) for t in inputs.terms], bool)
     centres = _choose_centres(batch, fitting.rng)
-    tracker = _Tracker(monitor, len(centres), 45 + 20 * (len(_powers(y, context)) - 1))
+    tracker = _Tracker(monitor, len(centres), 20 + 20 * len(outlook.powers))
 
     trials = []
-    for power in _powers(y, context):
+    for power in outlook.powers:
         target = PowerScale.learn(y, power)
         prior = np.r_[0.0, expected * target.per_log, np.zeros(len(inputs.terms))]
         sample = Sample(points, target.forward(y) - points.trend @ prior, batch, doubts * target.per_log, recipe)
-        search = KernelSearch(sample.take(centres), tracker)
-        search.advance(_SEARCHES[0])
+        search = KernelSearch(sample.take(centres), outlook.beliefs, tracker)
+        search.advance(outlook.searches[0])
         stretch = target.log_stretch(y[centres]) if y.min() > 0 else 0.0
         trials.append((search.score - stretch, target, prior, sample, search))
     _, target, prior, sample, search = min(trials, key=lambda trial: trial[0])
-    for steps in _SEARCHES[1:]:
+    for steps in outlook.searches[1:]:
         for _ in range(_REWEIGHINGS):
             monitor.check()
             search.reweigh()
@@ -135,9 +156,9 @@ def _powers(y: Floats, context: Context) -> tuple[float, ...]:
     return (usual,) if usual else (0.15, 0.5, 1.0)
 
 
-def _scaled_inputs(X: Floats, context: Context) -> Features:
+def _scaled_inputs(terms: list[Term], X: Floats) -> Features:
     """A change of category is one fixed step, however rare the category."""
-    features = Features.learn(softened(concrete_terms(X, context.inputs), X), X)
+    features = Features.learn(terms, X)
     is_category = np.array([term.category is not None for term in features.terms], dtype=bool)
     return features.replace(scale=np.where(is_category, _CATEGORY_SCALE, features.scale))
 

@@ -130,6 +130,18 @@ class GaussianProcessFit(Fitted):
             mean[rows] += self.kernel.smooth(points.take(rows), self._centres) @ self.weights
         return mean
 
+    def held_out_errors(self) -> Floats:
+        """Each centre's result less its prediction from the other mixes, if every training row is a centre.
+
+        For the rows b of one mix that is `(K⁻¹)_bb⁻¹ weights_b` (Rasmussen and Williams, 2006, section 5.4.2).
+        """
+        errors = np.empty(len(self.weights))
+        for batch in np.unique(self.centre_batch):
+            rows = np.flatnonzero(self.centre_batch == batch)
+            columns = self._whitener[:, rows]
+            errors[rows] = np.linalg.solve(columns.T @ columns, self.weights[rows])
+        return errors
+
     def departures(self, points: Points) -> Floats:
         """Each row's `study_slopes`, which are zero for an unknown study."""
         return np.vstack([self.study_slopes, np.zeros(len(self.slopes))])[points.study]

@@ -1,6 +1,6 @@
 """The search for the kernel and the scatter that make the training results most probable."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,26 +10,49 @@ from scipy.optimize import minimize
 from core.common.records import Flags, Floats, Ints
 from core.models.kernel import Kernel, Points, Surface, matern, same_study, squared_distances
 
-_BELIEFS = {
+_SIZES = {
     "smooth": (0.6, 0.8),
-    "linear": (0.3, 0.8),
+    "linear": (0.15, 0.8),
     "near": (0.2, 0.8),
     "batch": (0.18, 0.8),
     "noise": (0.2, 0.8),
     "study_offset": (0.4, 0.7),
     "study_smooth": (0.4, 0.7),
-    "study_textbook": (0.7, 0.6),
+    "study_textbook": (0.6, 0.6),
     "study_linear": (0.15, 0.7),
     "study_length": (0.7, 0.6),
 }
-"""Log-normal priors: the median of each standard deviation, with that of the results as 1, and its log spread."""
-_LENGTH_DOUBT, _SHARED_LENGTH_DOUBT = 1.0, 0.5
 _NEAR_LENGTH = 0.5
 _TAIL_FREEDOM = 5.0
 """The degrees of freedom of the Student-t scatter."""
 _STUDY_FREEDOM = 3.0
 """How many results' worth of belief there is that a study scatters as the others do."""
 JITTER = 1e-6
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    """Log-normal priors on the kernel's settings, each as a median and the standard deviation of its logarithm.
+
+    Attributes
+    ----------
+    sizes
+        Of each part's standard deviation, with that of the results as 1.
+    length, shared_length_doubt
+        Of each input's length, in units of the usual distance between rows, and of a factor common to them all.
+    """
+
+    sizes: Mapping[str, tuple[float, float]]
+    length: tuple[float, float]
+    shared_length_doubt: float
+
+
+CAUTIOUS = Beliefs(_SIZES, (1.0, 1.0), 0.5)
+"""Every input probably matters a little, and part of what is left belongs to the single mix."""
+BOLD = Beliefs(
+    _SIZES | {"smooth": (2.0, 0.8), "linear": (0.01, 0.8), "near": (0.03, 0.8), "batch": (0.05, 0.8)}, (1.5, 1.5), 0.7
+)
+"""One smooth surface over a few of the inputs explains nearly everything."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,15 +90,16 @@ class KernelSearch:
     re-estimated, so that outliers and untidy studies count for less.
     """
 
-    def __init__(self, sample: Sample, report: Callable[[float], None]) -> None:
+    def __init__(self, sample: Sample, beliefs: Beliefs, report: Callable[[float], None]) -> None:
         self.sample, self.report = sample, report
         inputs, trend, study = sample.points
         count, self.width = inputs.shape
         self.has_studies = bool((study >= 0).any())
-        medians, spreads = np.array(list(_BELIEFS.values())).T
-        self.centre = np.log(np.r_[np.full(self.width, np.sqrt(self.width / 3)), medians])
-        prior = np.diag(np.r_[np.full(self.width, _LENGTH_DOUBT), spreads] ** 2)
-        prior[: self.width, : self.width] += _SHARED_LENGTH_DOUBT**2
+        medians, spreads = np.array([beliefs.sizes[name] for name in _SIZES]).T
+        length, doubt = beliefs.length
+        self.centre = np.log(np.r_[np.full(self.width, length * np.sqrt(self.width / 3)), medians])
+        prior = np.diag(np.r_[np.full(self.width, doubt), spreads] ** 2)
+        prior[: self.width, : self.width] += beliefs.shared_length_doubt**2
         self.root = np.linalg.cholesky(prior)
         self.position = np.zeros(len(self.centre))
         self.row_scatter, self.study_scatter = np.ones(count), np.ones(count)
@@ -93,7 +117,7 @@ class KernelSearch:
     def settings(self, position: Floats) -> tuple[Floats, dict[str, float]]:
         """The rate (1 / length) of each input, and each variance by name."""
         logs = self.centre + self.root @ np.clip(position, -7, 7)
-        return np.exp(-logs[: self.width]), dict(zip(_BELIEFS, np.exp(2 * logs[self.width :]).tolist(), strict=True))
+        return np.exp(-logs[: self.width]), dict(zip(_SIZES, np.exp(2 * logs[self.width :]).tolist(), strict=True))
 
     def kernel(self) -> Kernel:
         rates, size = self.settings(self.position)
