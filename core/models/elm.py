@@ -7,15 +7,18 @@ import numpy as np
 from core.common.records import Floats
 from core.common.settings import Settings, setting
 from core.models.base import Fitting, Regressor
-from core.models.evidence import PENALISED_ERROR, VARIANCE_ROWS, learn_variances, read_out, ridge_factors
-from core.models.network import NetworkFit, random_layer, tuned_gains, with_ones, K
-from core.models.problem import PUBLISHED_SEARCH_ROWS, TRAINING_RMSE, Problem
+from core.models.evidence import PENALISED_ERROR, learn_variances, read_out, ridge_factors
+from core.models.network import NetworkFit, layer_gains, random_layer, with_ones
+from core.models.problem import SCORED_ROWS, TRAINING_RMSE, Problem
+from core.models.relevance import Hidden, tuned_gains
 from core.models.search import search
 from core.models.trend import Trend
 from core.optimizers.base import Box, Objective
 
 _ROUNDING_RIDGE = 1e-13
 """For each cell of the hidden layer's outputs: just enough to solve for neurons that repeat one another."""
+_SCORED_NEURONS = 40
+"""A recommended search judges its gains on this many of its neurons. They are all drawn alike, so a sample serves."""
 
 
 def sigmoid(x: Floats) -> Floats:
@@ -32,7 +35,7 @@ class ElmFit(NetworkFit):
 
 
 class ElmSettings(Settings):
-    neurons: int = setting(40, "Hidden neurons", "How many neurons each search tunes.", published=28, ge=1, le=200)
+    neurons: int = setting(100, "Hidden neurons", "How many neurons each search adds.", published=28, ge=1, le=200)
     searches: int = setting(4, "Searches", "How many short searches are pooled.", published=1, ge=1, le=8)
 
 
@@ -58,7 +61,7 @@ class Elm(Regressor):
 
 def training_error(problem: Problem, neurons: int) -> Objective:
     """The RMSE left by the least-squares output weights of each candidate layer (whale paper, eqs. 21-23)."""
-    inputs, rows = -with_ones(problem.Z).T.copy(), len(problem)
+    inputs, rows = -np.ascontiguousarray(with_ones(problem.Z)), len(problem)
 
     def objective(layers: Floats) -> Floats:
         columns = np.empty((len(layers), neurons + 1, rows))
@@ -75,7 +78,7 @@ def training_error(problem: Problem, neurons: int) -> Objective:
 
 def _published(fitting: Fitting, problem: Problem) -> tuple[Floats, Floats, Trend]:
     neurons, searches, monitor = fitting.settings.neurons, fitting.settings.searches, fitting.monitor
-    sample = problem.sample(PUBLISHED_SEARCH_ROWS, fitting.rng)
+    sample = problem.sample(SCORED_ROWS, fitting.rng)
     objective, reach = training_error(sample, neurons), np.ones(neurons * (problem.width + 1))
     if fitting.optimizer is None:
         found = list(Box(-reach, reach).sample(searches, fitting.rng))
@@ -87,21 +90,40 @@ def _published(fitting: Fitting, problem: Problem) -> tuple[Floats, Floats, Tren
     layers, outputs = np.reshape(found, (searches, neurons, -1)), []
     for layer in layers:
         monitor.check()
-        hidden = sigmoid(with_ones(problem.Z) @ layer.T)
+        hidden = sigmoid(layer @ with_ones(problem.Z)).T
         ridged = np.vstack([hidden, np.sqrt(_ROUNDING_RIDGE * hidden.size) * np.eye(neurons)])
         outputs.append(np.linalg.lstsq(ridged, np.append(problem.z, np.zeros(neurons)))[0])
     return np.vstack(list(layers)), np.concatenate(outputs) / searches, Trend.level(problem.width)
 
 
 def _recommended(fitting: Fitting, problem: Problem) -> tuple[Floats, Floats, Trend]:
-    settings, monitor = fitting.settings, fitting.monitor
-    layers, gains, _ = tuned_gains(fitting, problem, settings.searches, settings.neurons, monitor.part(0, 0.9))
-    if K.get("extra"):
-        layers = [np.vstack([l, random_layer(problem.width, K["extra"], fitting.rng)]) for l in layers]
-    layer = np.vstack([each * gain for each, gain in zip(layers, gains, strict=True)])
-    size = len(layer) ** 0.5
-    pilot = problem.sample(VARIANCE_ROWS, fitting.rng)
-    variances = learn_variances(pilot, np.tanh(with_ones(pilot.Z) @ layer.T) / size, monitor)
-    output, trend = read_out(problem, np.tanh(with_ones(problem.Z) @ layer.T) / size, variances, monitor)
+    """Tanh neurons, which are centred, with a ridge read-out; they are turned into sigmoid ones at the end."""
+    settings, rng, monitor = fitting.settings, fitting.rng, fitting.monitor
+    layers = [random_layer(problem.width, settings.neurons, rng) for _ in range(settings.searches)]
+    size = np.sqrt(settings.neurons * settings.searches)
+
+    def hidden_of(Z: Floats) -> Floats:
+        return np.tanh(np.vstack(layers) @ with_ones(Z)).T / size
+
+    variances = learn_variances(problem, hidden_of, rng, monitor)
+    models = [_with_gains(layer[:_SCORED_NEURONS]) for layer in layers]
+    found = tuned_gains(
+        fitting,
+        problem,
+        variances,
+        models,
+        gains=problem.width + 1,
+        columns=_SCORED_NEURONS,
+        monitor=monitor.part(0, 0.9),
+    )
+    if fitting.optimizer is not None:
+        layers = [layer * layer_gains(gains) for layer, gains in zip(layers, found, strict=True)]
+        variances = learn_variances(problem, hidden_of, rng, monitor)
+    output, trend = read_out(problem, hidden_of(problem.Z), variances, monitor)
     # tanh(x) = 2 sigmoid(2x) - 1
-    return 2 * layer, 2 * output / size, trend.replace(intercept=trend.intercept - output.sum() / size)
+    return 2 * np.vstack(layers), 2 * output / size, trend.replace(intercept=trend.intercept - output.sum() / size)
+
+
+def _with_gains(layer: Floats) -> Hidden:
+    single = layer.astype(np.float32)
+    return lambda gains, Z: np.tanh((single * layer_gains(gains)[:, None]) @ with_ones(Z)) / len(layer) ** 0.5

@@ -19,8 +19,9 @@ from core.models.problem import Problem
 from core.models.trend import Trend
 
 PENALISED_ERROR = "Error with a penalty for complexity"
-VARIANCE_ROWS = 500
+_VARIANCE_ROWS = 500
 """The most rows from which the variances are learned; the cost grows with the cube."""
+_ROWS_AT_ONCE = 1000
 _CONSTANT = 1e4
 _LEAST_MISFIT = 1e-3
 """Added to the sum of squares, so that results without any scatter do not drive the noise to zero."""
@@ -50,10 +51,13 @@ def _covariances(problem: Problem, hidden: Floats) -> Floats:
     return np.array([hidden @ hidden.T, line, same_study, same_study * line, same_mix])
 
 
-def learn_variances(problem: Problem, hidden: Floats, monitor: Monitor) -> Variances:
-    """The most probable variances, given the `hidden` columns for the rows of `problem`."""
+def learn_variances(
+    problem: Problem, hidden_of: Callable[[Floats], Floats] | None, rng: np.random.Generator, monitor: Monitor
+) -> Variances:
+    """The most probable variances. `hidden_of` gives the hidden columns, if there are any, from the scaled inputs."""
+    problem = problem.sample(_VARIANCE_ROWS, rng)
     rows = len(problem)
-    parts = _covariances(problem, hidden).reshape(len(_USUAL), -1)
+    parts = _covariances(problem, hidden_of(problem.Z) if hidden_of else problem.Z[:, :0]).reshape(len(_USUAL), -1)
     usual = np.log(_USUAL)
 
     def cost(logs: Floats) -> tuple[float, Floats]:
@@ -95,7 +99,22 @@ def ridge_factors(columns: Floats, ridge: Floats | float) -> Floats:
     return np.linalg.cholesky(products).diagonal(axis1=1, axis2=2)
 
 
-def penalised_error(problem: Problem, variances: Variances) -> Callable[[Floats, Floats, float], Floats]:
+def ridge_fit(hidden: Floats, z: Floats) -> tuple[Floats, Floats]:
+    """For a batch of H as `(P, columns, rows)`, the least `|z - H b|² + |b|²`, and `ln det(H'H + I) / 2`."""
+    count, width, rows = hidden.shape
+    if width <= rows:
+        columns = np.concatenate([hidden, np.broadcast_to(z, (count, 1, rows))], axis=1)
+        factors = ridge_factors(columns, np.append(np.ones(width), _LEAST_MISFIT))
+        return factors[:, -1] ** 2, np.log(factors[:, :-1]).sum(axis=1)
+    # With more columns than rows, HH' + I is the smaller matrix. Bordering it with z gives z'(HH' + I)^-1 z as well.
+    bordered, corner = np.empty((count, rows + 1, rows + 1)), z @ z + 1
+    bordered[:, :-1, :-1] = hidden.transpose(0, 2, 1) @ hidden + np.eye(rows)
+    bordered[:, -1] = bordered[:, :, -1] = np.append(z, corner)
+    factors = np.linalg.cholesky(bordered).diagonal(axis1=1, axis2=2)
+    return corner - factors[:, -1] ** 2 + _LEAST_MISFIT, np.log(factors[:, :-1]).sum(axis=1)
+
+
+def penalised_error(problem: Problem, variances: Variances) -> Callable[[Floats, Floats], Floats]:
     """Scores a batch of hidden columns `(P, columns, rows)`, each with the logarithm of a factor on their variance.
 
     The score is the evidence to the power `-1 / rows`, which reads like an error on the scaled result.
@@ -105,15 +124,10 @@ def penalised_error(problem: Problem, variances: Variances) -> Callable[[Floats,
     base = -np.log(white.diagonal()).sum() - np.log(_CONSTANT * rows) / 2
     freedom = max(rows - 1, 1)
 
-    def score(hidden: Floats, log_factor: Floats, share: float) -> Floats:
-        count, width, _ = hidden.shape
-        columns = np.empty((count, width + 1, rows))
-        columns[:, :-1] = (hidden.reshape(-1, rows) @ single).reshape(hidden.shape)
-        columns[:, :-1] *= np.sqrt(share * variances.hidden * np.exp(log_factor))[:, None, None]
-        columns[:, -1] = z
-        logs = np.log(ridge_factors(columns, np.append(np.ones(width), _LEAST_MISFIT)))
-        complexity = base + logs[:, :-1].sum(axis=1) + (log_factor / _DOUBT) ** 2 / 2
-        return np.exp(logs[:, -1] + complexity / freedom) / np.sqrt(freedom)
+    def score(hidden: Floats, log_factor: Floats) -> Floats:
+        whitened = (hidden.reshape(-1, rows) @ single).reshape(hidden.shape)
+        misfit, flexibility = ridge_fit(whitened * np.sqrt(variances.hidden * np.exp(log_factor))[:, None, None], z)
+        return np.sqrt(misfit / freedom) * np.exp((base + flexibility + (log_factor / _DOUBT) ** 2 / 2) / freedom)
 
     return score
 
@@ -125,11 +139,14 @@ def read_out(problem: Problem, hidden: Floats, variances: Variances, monitor: Mo
     """
     count, width = hidden.shape[1], problem.width
     per_slope = 1 / max(width, 1)
-    columns = _without_mix_offsets(
-        np.column_stack([hidden, np.ones(len(problem)), problem.Z, problem.z]), problem, variances.mix
-    )
+    columns = np.column_stack([hidden, np.ones(len(problem)), problem.Z, problem.z])
     monitor.check()
-    products = columns.T @ columns
+    _remove_mix_offsets(columns, problem, variances.mix)
+    products = np.zeros((columns.shape[1],) * 2)
+    for first in range(0, len(columns), _ROWS_AT_ONCE):
+        monitor.check()
+        block = columns[first : first + _ROWS_AT_ONCE]
+        products += block.T @ block
     own_ridge = np.diag(1 / np.append(variances.study, np.full(width, variances.study_slopes * per_slope)))
     order = np.argsort(problem.study, kind="stable")
     studies, firsts = np.unique(problem.study[order], return_index=True)
@@ -152,8 +169,8 @@ def read_out(problem: Problem, hidden: Floats, variances: Variances, monitor: Mo
     return weights[:count], trend
 
 
-def _without_mix_offsets(columns: Floats, problem: Problem, variance: float) -> Floats:
+def _remove_mix_offsets(columns: Floats, problem: Problem, variance: float) -> None:
     """Take from each row just so much of its mix's mean that the rows become independent."""
     _, member, sizes = np.unique(problem.batch, return_inverse=True, return_counts=True)
     sums = np.add.reduceat(columns[np.argsort(member, kind="stable")], np.cumsum(sizes) - sizes)
-    return columns - (sums * ((1 - 1 / np.sqrt(1 + variance * sizes)) / sizes)[:, None])[member]
+    columns -= (sums * ((1 - 1 / np.sqrt(1 + variance * sizes)) / sizes)[:, None])[member]

@@ -1,25 +1,18 @@
 """What the two networks, ELM and Elman, have in common."""
 
-from collections.abc import Callable
+from abc import abstractmethod
 from typing import Self
 
 import numpy as np
 from pydantic import model_validator
 
-from core.common.monitor import Monitor
 from core.common.records import Floats, Ints, require_shape
-from core.models.base import Fitting
-from core.models.evidence import VARIANCE_ROWS, Variances, learn_variances, penalised_error
 from core.models.fitted import Fitted
-from core.models.problem import Problem
-from core.models.search import search
 from core.models.target import TargetScale
 from core.models.terms import Features
 from core.models.trend import Trend
-from core.optimizers.base import Box, Objective
 
-K = dict(rows=250, doubt=0.8, reach=2.0, gain=1.0, bias=1.0)
-_PREDICTED_AT_ONCE = 4096
+_PREDICTED_AT_ONCE = 1024
 
 
 class NetworkFit(Fitted):
@@ -40,8 +33,9 @@ class NetworkFit(Fitted):
         require_shape("slopes", self.trend.slopes, len(self.features.terms))
         return self
 
+    @abstractmethod
     def hidden(self, Z: Floats) -> Floats:
-        raise NotImplementedError
+        """Each neuron's output, `(rows, neurons)`."""
 
     def predict(self, X: Floats, study: Ints) -> Floats:
         Z = self.features.transform(X)
@@ -66,49 +60,21 @@ def percentages(sizes: Floats) -> Floats:
 
 
 def with_ones(Z: Floats) -> Floats:
-    """The inputs and a last column of ones, which carries the biases."""
-    return np.column_stack([Z, np.ones(len(Z))])
+    """`(inputs + 1, rows)`: the inputs, and below them the ones that carry the biases."""
+    return np.vstack([Z.T, np.ones(len(Z), dtype=Z.dtype)])
+
+
+def layer_deviations(width: int) -> Floats:
+    """The spread of a tanh neuron's weights, and of its bias, that makes it bend gently across standardised inputs."""
+    return np.append(np.full(width, 1.3 / max(width, 1) ** 0.5), 1.0)
 
 
 def random_layer(width: int, neurons: int, rng: np.random.Generator) -> Floats:
-    """Each neuron's input weights and then its bias, `(neurons, width + 1)`, sized for standardised inputs."""
-    return rng.standard_normal((neurons, width + 1)) * np.append(
-        np.full(width, K["gain"] / max(width, 1) ** 0.5), K["bias"]
-    )
+    """Each neuron's input weights and then its bias, `(neurons, width + 1)`."""
+    return rng.standard_normal((neurons, width + 1)) * layer_deviations(width)
 
 
-def tuned_gains(
-    fitting: Fitting, problem: Problem, searches: int, neurons: int, monitor: Monitor
-) -> tuple[list[Floats], list[Floats], Variances]:
-    """Random layers, with the weights from each input made larger or smaller by a search for the best evidence."""
-    rng = fitting.rng
-    layers = [random_layer(problem.width, neurons, rng) for _ in range(searches)]
-    pilot = problem.sample(VARIANCE_ROWS, rng)
-    wide = np.vstack(layers)
-    variances = learn_variances(pilot, np.tanh(with_ones(pilot.Z) @ wide.T) / len(wide) ** 0.5, monitor)
-    samples = [problem.sample(K["rows"], rng) for _ in layers]
-    objectives = [_gain_objective(s, layer, variances) for s, layer in zip(samples, layers, strict=True)]
-    reach = np.full(problem.width + 2, K["reach"])
-    if fitting.optimizer is None:
-        monitor.point(0, np.mean([objective(0 * reach[None]) for objective in objectives]))
-        return layers, [np.ones(problem.width + 1)] * searches, variances
-    found = search(fitting, objectives, Box(-reach, reach), neurons * len(samples[0]), monitor)
-    return layers, [_gains(position[None])[0] for position in found], variances
-
-
-def _gains(positions: Floats) -> Floats:
-    logs = positions[:, :-2] + positions[:, -2:-1] / 2
-    return np.exp(np.column_stack([logs, positions[:, -2] / 2]))
-
-
-def _gain_objective(problem: Problem, layer: Floats, variances: Variances) -> Objective:
-    error = penalised_error(problem, variances)
-    inputs = with_ones(problem.Z).T.astype(np.float32)
-
-    def objective(positions: Floats) -> Floats:
-        weights = (layer * _gains(positions)[:, None]).astype(np.float32)
-        hidden = np.tanh(weights.reshape(-1, len(inputs)) @ inputs).reshape(len(positions), len(layer), -1)
-        surprise = (positions[:, :-1] ** 2).sum(axis=1) / (2 * K["doubt"] ** 2)
-        return error(hidden, positions[:, -1] * 1.5, 1 / len(layer)) * np.exp(surprise / len(problem))
-
-    return objective
+def layer_gains(gains: Floats) -> Floats:
+    """The factors on a layer's columns, from a gain for each input and a last one that they and the bias share."""
+    shared = np.sqrt(gains[..., -1:])
+    return np.concatenate([gains[..., :-1] * shared, shared], axis=-1)

@@ -11,8 +11,8 @@ from core.models.derived import concrete_terms
 from core.models.target import TargetScale
 from core.models.terms import Features, column_terms
 
-PUBLISHED_SEARCH_ROWS = 2000
-"""The most rows on which a published search scores its candidates."""
+SCORED_ROWS = 2000
+"""The most rows on which a forest or a published model scores the candidates of its search."""
 TRAINING_RMSE = "Training RMSE (0–1 scale)"
 _DECIMALS = 10
 """Rounding away the last digits makes a search take the very same path in every unit."""

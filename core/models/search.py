@@ -31,6 +31,11 @@ def search(fitting: Fitting, objectives: Sequence[Objective], box: Box, cells: i
     return [generation.best for generation in latest]
 
 
+def last_step(fitting: Fitting) -> int:
+    """Where a curve that goes on after the search takes it up."""
+    return 0 if fitting.optimizer is None else fitting.optimizer.settings.generations
+
+
 def _in_batches(objective: Objective, cells: int, monitor: Monitor) -> Objective:
     batch = max(_CELLS_AT_ONCE // max(cells, 1), 1)
 

@@ -1,6 +1,7 @@
 """The straight-line part of a recommended model, and how each laboratory departs from it."""
 
-from typing import Self
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -31,6 +32,16 @@ class Trend(Record):
         """The same for every row."""
         none = np.zeros((0, width))
         return cls(intercept=intercept, slopes=np.zeros(width), study_offsets=np.zeros(0), study_slopes=none)
+
+    @classmethod
+    def mean(cls, trends: Sequence[Self]) -> Self:
+        means: dict[str, Any] = {name: np.mean([getattr(t, name) for t in trends], axis=0) for name in cls.model_fields}
+        return cls(**means)
+
+    def offsets(self, study: Ints) -> Floats:
+        """Each row's study offset."""
+        listed = (study >= 0) & (study < len(self.study_offsets))
+        return np.append(self.study_offsets, 0.0)[np.where(listed, study, -1)]
 
     def predict(self, Z: Floats, study: Ints) -> Floats:
         values = self.intercept + Z @ self.slopes

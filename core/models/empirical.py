@@ -1,0 +1,98 @@
+"""A short log-linear formula fitted to the user's columns."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from core.common.records import Floats, Ints, require_shape
+from core.data.columns import ColumnSpec
+from core.models.base import Fitting, Regressor
+from core.models.evidence import learn_variances, read_out
+from core.models.fitted import Fitted
+from core.models.formula import coefficient, unscaled, written_sum
+from core.models.linear import least_squares
+from core.models.problem import Problem
+from core.models.target import TargetScale
+from core.models.terms import Features, Term, column_terms
+from core.models.trend import Trend
+
+_NEVER_ZERO = ("cement", "binder", "water", "water_cement_ratio", "water_binder_ratio", "age", "exposure")
+_NOTHING = 1e-12
+
+
+def formula_terms(X: Floats, inputs: Sequence[ColumnSpec]) -> list[Term]:
+    """The logarithm of each column that no mix can be without, which makes it a power; any other as it is."""
+    terms = []
+    for term in column_terms(X, inputs):
+        (column,) = term.columns
+        power = inputs[column].meaning in _NEVER_ZERO and term.category is None and not np.any(X[:, column] <= 0)
+        terms.append(term.replace(name=f"ln {term.name}", curve="log") if power else term)
+    return terms
+
+
+class EmpiricalFit(Fitted):
+    """`target.inverse(trend.predict(features.transform(X), study))`. A study has an offset but no slopes."""
+
+    kind: Literal["empirical"] = "empirical"
+    result: str
+    features: Features
+    target: TargetScale
+    trend: Trend
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        require_shape("slopes", self.trend.slopes, len(self.features.terms))
+        return self
+
+    def predict(self, X: Floats, study: Ints) -> Floats:
+        return self.target.inverse(self.trend.predict(self.features.transform(X), study))
+
+    def formula(self, studies: Sequence[str] = ()) -> str:
+        """The formula in the table's own units, and on a second line the constant of each of the named `studies`."""
+        intercept, slopes = unscaled(self.features, self.target, self.trend.intercept, self.trend.slopes)
+        offsets = self.target.scale * self.trend.study_offsets
+        if self.target.log:
+            text, symbol, constants, usual = self._product(intercept, slopes), "× k", np.exp(offsets), 1
+        else:
+            names = (term.name for term in self.features.terms)
+            text, symbol, constants, usual = written_sum(intercept, slopes, names), "+ k", offsets, 0
+        if not offsets.any():
+            return f"{self.result} = {text}"
+        listed = [f"{coefficient(k)} for {name}, " for name, k in zip(studies, constants, strict=False) if k != usual]
+        return f"{self.result} = {text} {symbol}\nk allows for the laboratory: {''.join(listed)}{usual} for a new one"
+
+    def _product(self, intercept: float, slopes: Floats) -> str:
+        powers, rates, names = [], [], []
+        for term, slope in zip(self.features.terms, slopes, strict=True):
+            if term.curve == "log":
+                powers.append(f"[{term.name.removeprefix('ln ')}]^{coefficient(slope)}")
+            else:
+                rates.append(slope)
+                names.append(term.name)
+        constant = coefficient(np.exp(intercept)) if abs(intercept) < 700 else f"exp({coefficient(intercept)})"
+        return " × ".join([constant, *powers, *([f"exp({written_sum(None, rates, names)})"] if rates else [])])
+
+
+class Empirical(Regressor):
+    """`y = a x1^b1 ... exp(c1 u1 + ...)`, or a plain sum of the same terms if a result is zero or negative.
+
+    Published: least squares. Recommended: a ridge chosen by the evidence, and a factor for each laboratory.
+    """
+
+    Fit = EmpiricalFit
+
+    def _fit(self, fitting: Fitting) -> EmpiricalFit:
+        features = Features.learn(formula_terms(fitting.X, fitting.context.inputs), fitting.X)
+        problem = Problem.scaled(fitting, features, TargetScale.learn(fitting.y))
+        if fitting.preset == "published":
+            trend = Trend.level(problem.width).replace(slopes=least_squares(problem.Z, problem.z))
+        else:
+            sample = problem.sample(fitting.rng)
+            variances = learn_variances(problem, None, fitting.rng, fitting.monitor)._replace(study_slopes=_NOTHING)
+            _, trend = read_out(problem, problem.Z[:, :0], variances, fitting.monitor)
+            trend = trend.replace(study_slopes=np.zeros_like(trend.study_slopes))
+        fitting.monitor.progress(1.0)
+        result = fitting.context.target.header
+        return EmpiricalFit(result=result, features=features, target=problem.target, trend=trend)
