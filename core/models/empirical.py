@@ -89,7 +89,6 @@ class Empirical(Regressor):
         if fitting.preset == "published":
             trend = Trend.level(problem.width).replace(slopes=least_squares(problem.Z, problem.z))
         else:
-            sample = problem.sample(fitting.rng)
             variances = learn_variances(problem, None, fitting.rng, fitting.monitor)._replace(study_slopes=_NOTHING)
             _, trend = read_out(problem, problem.Z[:, :0], variances, fitting.monitor)
             trend = trend.replace(study_slopes=np.zeros_like(trend.study_slopes))

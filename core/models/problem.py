@@ -44,7 +44,8 @@ class Problem:
         Z, z = features.transform(fitting.X).round(_DECIMALS), target.forward(fitting.y).round(_DECIMALS)
         batch = np.unique(study * (mix.max() + 1) + mix, return_inverse=True)[1]
         fitting.monitor.check()
-        return cls(features, target, Z, z, study, batch)
+        # Sorted by value, so that the order of the sheet cannot matter.
+        return cls(features, target, Z, z, study, batch).take(np.lexsort([study, z, *Z.T]))
 
     def __len__(self) -> int:
         return len(self.z)

@@ -35,7 +35,7 @@ class TargetScale(Record):
         values = np.log(y) if log else y
         centre, scale = (values.mean(), values.std()) if scaling == "standard" else (values.min(), np.ptp(values))
         if np.ptp(y) <= 1e-12 * np.abs(y).max():
-            scale = 1.0 if log else abs(centre) or 1.0
+            return cls(log=log, centre=float(centre), scale=1.0 if log else abs(centre) or 1.0, limits=(0.0, 0.0))
         limits = None
         if preset == "recommended":
             z = (values - centre) / scale
