@@ -7,7 +7,7 @@ import numpy as np
 from core.analysis.axes import with_unit
 from core.analysis.comparison import Comparison
 from core.analysis.figures import Cell, Table
-from core.common.formatting import number, percent
+from core.common.formatting import count, number, percent
 from core.data.columns import ColumnSpec
 from core.training.distribution import LEVELS
 from core.training.folds import Case
@@ -149,3 +149,17 @@ def surprises_table(model: TrainedModel) -> Table:
     headers = ["Mix", with_unit("Measured", table.target), "Predicted when hidden", "90% from", "90% to", "So far off"]
     caption = "Worth checking against the laboratory's records. In any large table a few results are rare by chance."
     return Table("The most surprising measurements", headers, rows, caption, keys)
+
+
+def settings_table(model: TrainedModel) -> Table:
+    validation = model.plan.validation
+    tested = [line for line in validation.describe() if line[0] != "Repeats" or validation.scheme == "repeated"]
+    origin = [
+        ("Data", model.table.source),
+        ("Trained on", f"{count(len(model.table), 'row')} of {count(model.table.mix_count, 'mix', 'mixes')}"),
+        *([("Reference data", model.origin.reference)] if model.origin.reference else []),
+        ("Result", model.table.target.header),
+        ("Data fingerprint", model.data_fingerprint),
+        ("Trained", f"{model.created[:16].replace('T', ' ')} UTC, by Chlorcast {model.program_version}"),
+    ]
+    return Table("Method and settings", ["Setting", "Value"], [*model.settings, *tested, *origin])

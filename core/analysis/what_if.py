@@ -1,6 +1,7 @@
 """What the Predict tab shows of one mix, or of a few side by side."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,11 +13,45 @@ from core.concrete.classes import scale_for
 from core.concrete.units import pretty, quantity
 from core.data.table import InputRows
 from core.training.predictions import Predictions, predict
-from core.training.sheets import PredictedSheet, TypedMix
+from core.training.sheets import PredictedSheet, TypedMix, predict_typed
 from core.training.trained import TrainedModel
 
 NEAREST = 6
 MOST_SIDE_BY_SIDE = 25
+
+
+@dataclass(frozen=True, eq=False)
+class MixView:
+    """The figures are None if the mix could not be predicted, or if no mixes are kept."""
+
+    answer: str
+    detail: str
+    note: str
+    is_doubtful: bool
+    scale: Chart | None
+    curve: Chart | None
+    nearest: Table | None
+    kept: PredictedSheet | None
+    kept_chart: Chart | None
+    kept_table: Table | None
+
+
+def view_of_mix(model: TrainedModel, mix: TypedMix, kept: Sequence[TypedMix], varied: int, level: float) -> MixView:
+    """`varied` is the input of the what-if curve."""
+    sheet = predict_typed(model, [mix], level)
+    found, others = sheet.predictions, predict_typed(model, kept, level) if kept else None
+    made = not np.isnan(found.value[0])
+    return MixView(
+        *answer_in_words(model, found),
+        note=found.notes[0],
+        is_doubtful=not found.in_range[0],
+        scale=replace(intervals_chart(model, sheet), caption="") if made else None,
+        curve=what_if_curve(model, found, varied) if made else None,
+        nearest=nearest_table(model, found.rows) if made else None,
+        kept=others,
+        kept_chart=replace(intervals_chart(model, others), caption="") if others else None,
+        kept_table=predictions_table(model, others) if others else None,
+    )
 
 
 def typical_mix(model: TrainedModel) -> TypedMix:
@@ -99,7 +134,12 @@ def what_if_curve(model: TrainedModel, mix: Predictions, column: int) -> Chart:
     X = np.tile(own, (len(steps), 1))
     X[:, column] = steps
     rows = replace(
-        mix.rows, X=model.recipe.settle(X, column), study=np.full(len(steps), mix.rows.study[0]), faults={}, unseen={}
+        mix.rows,
+        X=model.recipe.settle(X, column),
+        study=np.full(len(steps), mix.rows.study[0]),
+        faults={},
+        cautions={},
+        unseen={},
     )
     found = predict(model, rows, mix.level)
     interval = f"{percent(mix.level)} interval"

@@ -32,6 +32,11 @@ def given(value: float) -> str:
     return f"{value:.6g}"
 
 
+def editable(value: float | str | None) -> str:
+    """A value as it stands in a field."""
+    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
 def percent(share: float | None) -> str:
     return UNKNOWN if share is None else f"{share:.0%}"
 

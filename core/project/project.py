@@ -4,8 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from core.analysis.comparison import best_of
 from core.data.dataset import Dataset
 from core.data.options import ReadOptions
@@ -105,11 +103,17 @@ class Project:
     @property
     def data_changed(self) -> bool:
         """The results came from other data than the present."""
-        model, prepared = self.model, self.prepared
-        if model is None or prepared is None:
+        return bool(self.model and self.prepared and self.model.data_fingerprint != self.prepared.fingerprint)
+
+    @property
+    def rows_moved(self) -> bool:
+        """The rows that the results point at are no longer in their places. Correcting a value does not move them."""
+        if self.model is None or self.dataset is None:
             return False
-        rows = prepared.data.table.rows if prepared.data else None
-        return model.data_fingerprint != prepared.fingerprint or not np.array_equal(model.table.rows, rows)  # type: ignore[arg-type]
+        table, names = self.model.table, self.dataset.row_names
+        if len(names) != self.model.origin.rows_read:
+            return True
+        return any(row >= 0 and names[row] != name for row, name in zip(table.rows, table.row_names, strict=True))
 
     @property
     def out_of_date(self) -> str:

@@ -45,6 +45,10 @@ class Choices(Record):
         entry = MODELS[model]
         return self.optimizers if entry.searchable and self.optimizers else (entry.optimizer,)
 
+    @property
+    def plan_count(self) -> int:
+        return sum(len(self.optimizers_for(model)) for model in self.models) * (2 if self.refit_inputs else 1)
+
     def plans(self) -> list[TrainingPlan]:
         if not self.models:
             raise InputError("Tick at least one model to train.")
@@ -65,6 +69,22 @@ class Choices(Record):
         """The models and optimisers in use."""
         used = (optimizer for model in self.models for optimizer in self.optimizers_for(model))
         return [*self.models, *dict.fromkeys(name for name in used if name != "none")]
+
+    def defaults(self) -> dict[str, dict[str, list[Any]]]:
+        """By model or optimiser and by setting, the preset's value: several, where it differs between the models."""
+        found: dict[str, dict[str, list[Any]]] = {}
+        for plan in self.replace(settings={}, refit_inputs=()).plans() if self.models else ():
+            own, optimizer = plan.regressor().resolve()
+            for owner, settings in ((plan.model, own), (plan.optimizer, optimizer.settings if optimizer else ())):
+                for name, value in settings:
+                    values = found.setdefault(owner, {}).setdefault(name, [])
+                    values += [value] * (value not in values)
+        return found
+
+    def with_settings(self, owner: str, values: dict[str, Any]) -> "Choices":
+        """With these as the only overrides of one model or optimiser."""
+        others = {key: value for key, value in self.settings.items() if not key.startswith(f"{owner}.")}
+        return self.replace(settings=others | {f"{owner}.{name}": value for name, value in values.items()})
 
     def refuse_unused_settings(self) -> None:
         names = {f"{owner}.{name}" for owner in self.owners() for name in settings_of(owner).model_fields}

@@ -1,6 +1,5 @@
 """A laboratory's few tests added to a large table from the literature, as one more study."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ from core.common.formatting import count, given
 from core.common.records import Floats
 from core.data.columns import ColumnSpec
 from core.data.dataset import Column, Dataset
+from core.data.headers import read_header
 from core.data.matching import match_column
 from core.data.table import TrainingTable, mix_codes, training_table
 from core.training.train import TrainingData
@@ -142,7 +142,5 @@ def _stand_in(spec: ColumnSpec, lacking: Dataset) -> float | None:
         return None
     if (spec.group == "binder" and spec.meaning != "cement") or spec.meaning in OPTIONAL_INGREDIENTS:
         return 0.0
-    header = lacking.with_role("target")[0].spec.header
-    days = re.search(r"(?<![\d.-])(\d+)\s*-?\s*(?:d|days?)(?![a-z])", header, re.IGNORECASE)
-    to_days = spec.factor_to("d")
-    return int(days[1]) / to_days if spec.meaning == "age" and days and to_days else None
+    days, to_days = read_header(lacking.with_role("target")[0].spec.header).age, spec.factor_to("d")
+    return days / to_days if spec.meaning == "age" and days and to_days else None

@@ -75,6 +75,8 @@ def predict(
     estimates = Estimates.join(parts)
     distribution = model.calibration.distribution(estimates) if model.calibration else None
     remarks = model.range_check.reasons(replace(rows, X=X), model.table.inputs)
+    for row, caution in rows.cautions.items():
+        remarks.setdefault(row, []).append(caution)
     in_range = ~np.isin(np.arange(count), list(remarks)) & ~failed
     for row, remark in _assumptions(model, X, estimates, distribution):
         remarks.setdefault(row, []).append(remark)

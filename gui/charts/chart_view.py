@@ -1,0 +1,106 @@
+"""Draws one of core's charts. The same drawing serves the screen, the clipboard, files and reports."""
+
+import html
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsTextItem
+
+from core.analysis.figures import Axis, Chart, Points
+from gui.charts.axis import ValueAxis
+from gui.charts.marks import draw, extent, legend_html
+from gui.theme import Theme, theme
+
+BLANK = Chart("", Axis(), Axis(), [], bare=True)
+
+
+class ChartView(pg.GraphicsView):
+    """`key_clicked` gives the key of a clicked point. With no `colours` it follows the window's theme."""
+
+    key_clicked = Signal(int)
+
+    def __init__(self, colours: Theme | None = None) -> None:
+        self.plot: Any = None
+        super().__init__()
+        self._fixed_colours = colours
+        self._drawn_in: Theme | None = None
+        self._x, self._y = ValueAxis("bottom"), ValueAxis("left")
+        self._shape = 1.0
+        self.chart = BLANK
+        plot = pg.PlotItem(axisItems={"bottom": self._x, "left": self._y}, enableMenu=False)
+        self._heading = QGraphicsTextItem(plot)
+        self.plot = plot
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        plot.disableAutoRange()
+        self.setCentralItem(plot)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumSize(200, 110)
+        self.show_chart(BLANK)
+
+    def show_chart(self, chart: Chart) -> None:
+        self.chart = chart
+        colours = self._drawn_in = self._fixed_colours or theme()
+        self.setBackground(colours.card)
+        self.setAccessibleName(chart.title)
+        self.plot.clear()
+        spans = []
+        for item, axis, values in zip((self._x, self._y), (chart.x, chart.y), extent(chart.marks), strict=True):
+            item.describe(axis, np.r_[values, axis.limits or ()], colours)
+            self.plot.showAxis(item.orientation, not chart.bare)
+            spans.append(_span(item.place(axis.limits or values), exact=bool(axis.limits), axis=axis))
+        for mark in chart.marks:
+            if (item := draw(mark, self._x.place, self._y.place, colours)) is not None:
+                self.plot.addItem(item, ignoreBounds=True)
+                if isinstance(mark, Points) and mark.keys is not None:
+                    item.sigClicked.connect(partial(self._click, mark.keys))
+        self.plot.invertY(chart.y.inverted)
+        self.plot.setRange(xRange=spans[0], yRange=spans[1], padding=0)
+        self._shape = float(np.ptp(spans[0]) / np.ptp(spans[1]))
+        title = f"<b>{html.escape(chart.title)}</b>" if chart.title else ""
+        self._heading.setDefaultTextColor(colours.colour("ink"))
+        self._heading.setHtml(
+            f"<center>{'<br>'.join(filter(None, (title, legend_html(chart.marks, colours))))}</center>"
+        )
+        self.arrange()
+
+    def arrange(self) -> None:
+        """Make room for the heading, and keep a square chart's two scales equal."""
+        self._heading.setTextWidth(self.width())
+        top = self._heading.boundingRect().height() + 4 if self._heading.toPlainText() else 10
+        side = foot = 0.0
+        if self.chart.square:
+            axes = (0, 0) if self.chart.bare else (self._y.maximumWidth(), self._x.maximumHeight())
+            width, height = self.width() - axes[0] - 22, self.height() - top - axes[1] - 6
+            side, foot = max(width - height * self._shape, 0) / 2, max(height - width / self._shape, 0)
+        self.plot.layout.setContentsMargins(4 + side, top, 18 + side, 6 + foot)
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        if self.plot:
+            self.arrange()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if self.plot and self._drawn_in not in (None, self._fixed_colours or theme()):
+            self.show_chart(self.chart)
+
+    def _click(self, keys: np.ndarray, _item: Any, points: Any, _event: Any) -> None:
+        self.key_clicked.emit(int(keys[points[0].data()]))
+
+
+def _span(placed: np.ndarray, exact: bool, axis: Axis) -> tuple[float, float]:
+    known = placed[~np.isnan(placed)]
+    least, greatest = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
+    if axis.ticks and not exact:
+        return min(least, -0.5), max(greatest, len(axis.ticks) - 0.5)
+    if greatest - least <= 1e-9 * abs(greatest):
+        margin = 0.1 * abs(greatest) or 1.0
+    else:
+        margin = 0.0 if exact else 0.04 * (greatest - least)
+    return least - margin, greatest + margin

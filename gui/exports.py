@@ -1,0 +1,44 @@
+"""Everything that can be exported, for the File menu and the tabs' buttons."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from core.export.model_file import MODEL_FORMAT, rows_notice, save_model
+from core.export.prediction_files import save_predictions
+from core.project.project import Project
+from core.training.sheets import PredictedSheet
+from gui.workspace import Workspace
+
+
+class Export(NamedTuple):
+    words: str
+    run: Callable[[Workspace], None]
+    shortcut: str = ""
+    is_ready: Callable[[Project], object] = lambda project: project.model
+
+
+def export_model(workspace: Workspace) -> None:
+    model, kinds = workspace.project.model, {MODEL_FORMAT.suffix: "Chlorcast model"}
+    if model and (path := workspace.ask_save("Export model", f"{workspace.stem} {model.name}", kinds)):
+        workspace.write(path, lambda _: save_model(model, path), rows_notice(model))
+
+
+def export_predictions(workspace: Workspace, sheet: PredictedSheet) -> None:
+    model, kinds = workspace.project.model, {".xlsx": "Excel workbook", ".csv": "Text, separated by commas"}
+    if model and (path := workspace.ask_save("Export predictions", f"{workspace.stem} predictions", kinds)):
+        workspace.write(path, lambda _: save_predictions(model, sheet, path))
+
+
+def export_report(workspace: Workspace) -> None:
+    raise NotImplementedError
+
+
+def export_calculator(workspace: Workspace) -> None:
+    raise NotImplementedError
+
+
+EXPORTS = (
+    Export("Export re&port…", export_report, "Ctrl+P"),
+    Export("Export &model…", export_model, "Ctrl+E"),
+    Export("Export as &Excel calculator…", export_calculator),
+)

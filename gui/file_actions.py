@@ -1,0 +1,146 @@
+"""Opening, saving and leaving the work."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from core.common.files import write_whole
+from core.common.monitor import Monitor
+from core.data.options import carry_over
+from core.data.reading import SUFFIXES, read_pasted, read_workbook
+from core.data.templates import TEMPLATES, template_bytes
+from core.export.model_file import MODEL_FORMAT
+from core.project.examples import Example
+from core.project.preparation import Prepared, prepare
+from core.project.storage import PROJECT_FORMAT, is_project, open_work, save_project
+from core.project.work import Work
+from gui.places import remember_file
+from gui.widgets.question import ask
+from gui.workspace import WRITING, Workspace
+
+SAVE, DISCARD = "Save", "Don't save"
+
+
+class FileActions:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._project = workspace.project
+
+    def open(self) -> None:
+        suffixes = [*SUFFIXES, PROJECT_FORMAT.suffix, MODEL_FORMAT.suffix]
+        if path := self._workspace.ask_open("Open", "Spreadsheets, projects and models", suffixes):
+            self.open_path(path)
+
+    def open_path(self, path: Path) -> None:
+        def opened() -> None:
+            remember_file(path)
+
+        self.load(path.name, lambda monitor: open_work(path, monitor), opened, path if is_project(path) else None)
+
+    def open_example(self, example: Example) -> None:
+        def credit() -> None:
+            self._workspace.message.emit(f"Example data. {example.credit} {example.limits}", "info")
+
+        self.load(example.title, lambda monitor: open_work(example.path, monitor), credit)
+
+    def paste(self) -> None:
+        text = QApplication.clipboard().text()
+        self.load("the pasted cells", lambda _: Work(workbook=read_pasted(text)), saved=False)
+
+    def close(self) -> None:
+        if self.may_leave():
+            self._begin(Work(), None, None, True)
+
+    def load(
+        self,
+        name: str,
+        read: Callable[[Monitor], Work],
+        opened: Callable[[], object] = lambda: None,
+        path: Path | None = None,
+        saved: bool = True,
+    ) -> None:
+        """The open work is given up only once the other has been read."""
+
+        def work(monitor: Monitor) -> tuple[Work, Prepared | None]:
+            found = read(monitor)
+            return found, prepare(found, monitor) if found.workbook else None
+
+        def done(found: tuple[Work, Prepared | None]) -> None:
+            was_saved_over = self._project.unsaved and path is not None and path == self._project.path
+            before = self._project.work
+            if self.may_leave():
+                # Saving at the prompt has just replaced the file that was read, so the open work is the newer.
+                if was_saved_over and not self._project.unsaved and self._project.work is before:
+                    return
+                self._begin(*found, path, saved)
+                opened()
+
+        self._workspace.status.emit(f"Opening {name}…")
+        self._workspace.jobs.start("opening", work, done)
+
+    def reload(self) -> None:
+        """Read the workbook again, keeping the roles. This can be undone."""
+        before = self._project.work
+
+        def work(monitor: Monitor) -> dict[str, object]:
+            assert before.workbook is not None
+            workbook = read_workbook(Path(before.source), monitor=monitor)
+            return {"workbook": workbook, "options": carry_over(before.options, before.workbook, workbook)}
+
+        def done(changes: dict[str, object]) -> None:
+            self._workspace.message.emit(f"Read {Path(before.source).name} again, with your roles kept.", "good")
+            self._project.update(**changes)
+
+        self._workspace.jobs.start("opening", work, done)
+
+    def save(self) -> None:
+        self._save_to(self._project.path or self._ask_where())
+
+    def save_as(self) -> None:
+        self._save_to(self._ask_where())
+
+    def save_template(self, name: str) -> None:
+        suggested = Path(TEMPLATES[name].file_name).stem
+        if path := self._workspace.ask_save("Save a blank template", suggested, {".xlsx": "Excel workbook"}):
+            self._workspace.write(path, lambda _: write_whole(path, template_bytes(name)))
+
+    def may_leave(self) -> bool:
+        """Ask about unsaved work, and wait for files that are being written."""
+        self._finish_writing()
+        if not self._project.unsaved:
+            return True
+        roles = QMessageBox.ButtonRole
+        answers = {SAVE: roles.AcceptRole, DISCARD: roles.DestructiveRole}
+        answer = ask(self._workspace.window, "Save your work as a project first?", answers)
+        if answer == SAVE:
+            self.save()
+            self._finish_writing()
+        return answer == DISCARD or not self._project.unsaved
+
+    def _finish_writing(self) -> None:
+        flags = QEventLoop.ProcessEventsFlag
+        while self._workspace.jobs.is_busy(WRITING):
+            QApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
+
+    def _begin(self, work: Work, prepared: Prepared | None, path: Path | None, saved: bool) -> None:
+        self._workspace.jobs.stop_all(but=(WRITING, "warming up"))
+        self._project.start(work, prepared, path, saved)
+        self._workspace.started.emit()
+
+    def _ask_where(self) -> Path | None:
+        kinds = {PROJECT_FORMAT.suffix: "Chlorcast project"}
+        return self._workspace.ask_save("Save project", self._workspace.stem or "Project", kinds)
+
+    def _save_to(self, path: Path | None) -> None:
+        work = self._project.work
+
+        def done(_: object) -> None:
+            assert path is not None
+            self._project.mark_saved(work, path)
+            remember_file(path)
+            self._workspace.status.emit(f"Saved {path.name}.")
+
+        if path:
+            self._workspace.jobs.queue(WRITING, lambda _: save_project(work, path), done)

@@ -1,0 +1,103 @@
+"""Autosave, and the offer of its work after a crash."""
+
+import secrets
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from core.project.storage import PROJECT_FORMAT, load_project, save_project
+from gui.file_actions import FileActions
+from gui.places import home
+from gui.widgets.notice import Notice
+from gui.workspace import Workspace
+
+AUTOSAVE_MILLISECONDS = 5000
+KEPT_DAYS = 30
+LANE = "autosave"
+
+
+def _lock(path: Path) -> QLockFile:
+    """Each window holds a lock beside its autosave. A lock whose process has gone marks work that was left by a crash."""
+    lock = QLockFile(str(path.with_suffix(".lock")))
+    lock.setStaleLockTime(0)
+    return lock
+
+
+class Recovery(QObject):
+    def __init__(self, workspace: Workspace, files: FileActions, notice: Notice) -> None:
+        super().__init__(workspace)
+        self._workspace, self._files, self._notice = workspace, files, notice
+        self._folder = home() / "recovery"
+        self._folder.mkdir(exist_ok=True)
+        self.path = self._folder / f"{secrets.token_hex(6)}{PROJECT_FORMAT.suffix}"
+        self._lock = _lock(self.path)
+        self._lock.tryLock(0)
+        self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MILLISECONDS)
+        self._timer.timeout.connect(self.save_now)
+        workspace.changed.connect(self._follow)
+
+    def left_behind(self) -> list[Path]:
+        """Newest first."""
+        found = []
+        for path in self._folder.glob(f"*{PROJECT_FORMAT.suffix}"):
+            lock = _lock(path)
+            if path != self.path and lock.tryLock(0):
+                found.append(path)
+                lock.unlock()
+        return sorted(found, key=lambda path: -path.stat().st_mtime)
+
+    def offer(self) -> None:
+        """Work that is not taken up is offered again at each start, until it is a month old."""
+        for path in self.left_behind():
+            saved = datetime.fromtimestamp(path.stat().st_mtime)
+            if (datetime.now() - saved).days > KEPT_DAYS and path.with_suffix(".offered").exists():
+                _discard(path)
+                continue
+            path.with_suffix(".offered").touch()
+            words = f"Chlorcast did not close properly. Your unsaved work of {saved:%d %B, %H:%M} was kept."
+            self._notice.say(
+                words,
+                "warning",
+                ("Recover it", lambda: self._recover(path)),
+                ("Discard it", lambda: self._decline(path)),
+            )
+            return
+
+    def save_now(self) -> None:
+        work = self._workspace.project.work
+        if self._workspace.project.unsaved:
+            self._workspace.jobs.start(LANE, lambda _: save_project(work, self.path), lambda _: None, failed=self._warn)
+
+    def close(self) -> None:
+        self._timer.stop()
+        _discard(self.path)
+        self._lock.unlock()
+
+    def _recover(self, path: Path) -> None:
+        def adopt() -> None:
+            self._workspace.jobs.start(LANE, lambda _: path.replace(self.path), lambda _: _discard(path))
+
+        self._files.load("the recovered work", lambda _: load_project(path), adopt, saved=False)
+
+    def _decline(self, path: Path) -> None:
+        _discard(path)
+        self._notice.clear()
+        self.offer()
+
+    def _follow(self, changed: frozenset[str]) -> None:
+        if "file" not in changed:
+            return
+        if not self._workspace.project.unsaved:
+            self._timer.stop()
+            self._workspace.jobs.start(LANE, lambda _: _discard(self.path), lambda _: None)
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def _warn(self, error: Exception) -> None:
+        self._workspace.status.emit(f"Autosave failed. {error}")
+
+
+def _discard(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    path.with_suffix(".offered").unlink(missing_ok=True)

@@ -1,0 +1,97 @@
+"""What all tabs share: they are built when first needed, and refreshed only while they can be seen."""
+
+from collections.abc import Callable
+from typing import ClassVar, NamedTuple
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLayout, QStackedWidget
+
+from gui.widgets.basics import STRETCH, button, column, holder, label, row
+from gui.workspace import Workspace
+
+
+class Need(NamedTuple):
+    """Why a tab is not ready, and the button that sees to it."""
+
+    words: str
+    button: str
+    action: Callable[[], object]
+
+
+class Tab(QStackedWidget):
+    """`watches` are the names, as `Project` tells them, of the state that the tab shows."""
+
+    title: ClassVar[str]
+    watches: ClassVar[frozenset[str]]
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.project = workspace.project
+        self._pending = self.watches
+        self._need: Need | None = None
+        self.need_label = label(role="heading", wrap=True)
+        self.need_label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.need_button = button("", lambda: self._need and self._need.action(), "primary")
+        self.addWidget(
+            holder(
+                column(
+                    STRETCH, self.need_label, row(STRETCH, self.need_button, STRETCH), STRETCH, margin=90, spacing=16
+                )
+            )
+        )
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self.catch_up)
+        workspace.changed.connect(self._notice)
+
+    def need(self) -> Need | None:
+        """What the tab is waiting for, if anything."""
+        return None
+
+    def build(self) -> QLayout:
+        """Make the controls. Called once, when the tab is first ready."""
+        raise NotImplementedError
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        """Show the project's state. `changed` is all of `watches` that changed since the last call."""
+
+    def need_data(self) -> Need | None:
+        if self.project.dataset is None:
+            return Need(
+                "Open a spreadsheet of mixes and test results.", "Open a spreadsheet…", self.workspace.open_wanted.emit
+            )
+        return None
+
+    def need_model(self, purpose: str) -> Need | None:
+        """`purpose` finishes the sentence "Train a model to ..."."""
+        if self.project.model:
+            return None
+        return self.need_data() or Need(
+            f"Train a model to {purpose}.", "Train now", self.workspace.training_wanted.emit
+        )
+
+    def catch_up(self) -> None:
+        self._need = self.need()
+        if self._need:
+            self.need_label.setText(self._need.words)
+            self.need_button.setText(self._need.button)
+            self.setCurrentIndex(0)
+            return
+        if self.count() == 1:
+            layout = self.build()
+            layout.setContentsMargins(12, 10, 12, 10)
+            self.addWidget(holder(layout))
+        changed, self._pending = self._pending, frozenset()
+        if changed:
+            self.refresh(changed)
+        self.setCurrentIndex(1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.catch_up()
+        super().showEvent(event)
+
+    def _notice(self, changed: frozenset[str]) -> None:
+        self._pending |= changed & self.watches
+        if self.isVisible():
+            self._soon.start()

@@ -1,0 +1,55 @@
+"""What will this mix measure?"""
+
+from functools import partial
+
+from PySide6.QtWidgets import QButtonGroup, QLayout, QStackedWidget
+
+from core.common.formatting import percent
+from core.training.distribution import LEVELS
+from gui.exports import export_report
+from gui.tabs.base import Need, Tab
+from gui.widgets.basics import button, column, combo, label
+from gui.widgets.model_bar import MODEL_STATE, ModelBar
+from gui.widgets.one_mix import OneMixPage
+from gui.widgets.sheet_page import SheetPage
+
+OF_BOTH = {"results", "selected", "level"}
+
+
+class PredictTab(Tab):
+    title = "Predict"
+    watches = MODEL_STATE | {"level", "form", "mixes", "sheet"}
+
+    def need(self) -> Need | None:
+        return self.need_model("predict new mixes")
+
+    def build(self) -> QLayout:
+        self.one_mix, self.sheet = OneMixPage(self.workspace), SheetPage(self.workspace)
+        self.pages = QStackedWidget()
+        self.one_mix_button, self.sheet_button = button("One &mix"), button("A s&heet of mixes")
+        self._switch = QButtonGroup(self)
+        for place, (page, switch) in enumerate(((self.one_mix, self.one_mix_button), (self.sheet, self.sheet_button))):
+            self.pages.addWidget(page)
+            switch.setCheckable(True)
+            switch.setChecked(not place)
+            self._switch.addButton(switch, place)
+        self._switch.idToggled.connect(lambda: self.pages.setCurrentIndex(self._switch.checkedId()))
+        tip = "How many of a hundred measurements the interval should hold."
+        self.level = combo(((level, percent(level)) for level in LEVELS), tip, characters=4)
+        self.level.activated.connect(lambda: self.project.update(level=self.level.currentData()))
+        self.report_button = button(
+            "Export report…", partial(export_report, self.workspace), tip="A PDF to sign, or a workbook."
+        )
+        beside = (label("  Interval"), self.level, label("  Predict"), self.one_mix_button, self.sheet_button)
+        self.bar = ModelBar(self.workspace, beside, (self.report_button,))
+        return column(self.bar, (self.pages, 1), spacing=10)
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        self.bar.refresh()
+        self.level.setCurrentIndex(self.level.findData(self.project.work.level))
+        if changed & {*OF_BOTH, "form", "mixes"}:
+            self.one_mix.refresh()
+        if changed & {*OF_BOTH, "sheet", "prepared"}:
+            self.sheet.refresh()
+        if "sheet" in changed:
+            (self.sheet_button if self.project.work.sheet else self.one_mix_button).setChecked(True)

@@ -1,0 +1,134 @@
+"""A chart or a table with its caption, and the means to take it away."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QApplication, QListWidget, QStackedWidget, QWidget
+
+from core.analysis.figures import Chart, Figure, Offer
+from core.common.files import write_whole
+from gui.charts.chart_view import ChartView
+from gui.charts.pictures import chart_image, png_bytes, svg_bytes
+from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, quietly, row
+from gui.widgets.table_view import TableView
+from gui.workspace import Workspace
+
+PICTURE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing"}
+
+
+class FigureView(QWidget):
+    """`key_clicked` gives the key of a clicked point or row. A `compact` one has its actions on the right button only."""
+
+    key_clicked = Signal(int)
+
+    def __init__(self, workspace: Workspace, compact: bool = False) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.figure: Figure | None = None
+        self._stack = QStackedWidget()
+        self._stack.addWidget(QWidget())
+        self._caption = label(role="muted", wrap=True)
+        self.copy_button = button("Copy", self.copy, "link", "Copy, to paste into Word or Excel.")
+        self.save_button = button("Save picture…", self.save, "link", "Save as PNG or SVG.")
+        self._compact = compact
+        self.setLayout(
+            column((self._stack, 1), row((self._caption, 1), self.copy_button, self.save_button, spacing=12), spacing=4)
+        )
+        self.show_figure(None)
+
+    @cached_property
+    def chart_view(self) -> ChartView:
+        view = ChartView()
+        view.key_clicked.connect(self.key_clicked)
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        view.addAction("Copy chart", self.copy)
+        view.addAction("Save picture…", self.save)
+        self._stack.addWidget(view)
+        return view
+
+    @cached_property
+    def table_view(self) -> TableView:
+        view = TableView()
+        view.key_clicked.connect(self.key_clicked)
+        self._stack.addWidget(view)
+        return view
+
+    def show_figure(self, figure: Figure | None) -> None:
+        self.figure = figure
+        if isinstance(figure, Chart):
+            self.chart_view.show_chart(figure)
+            self._stack.setCurrentWidget(self.chart_view)
+        elif figure:
+            self.table_view.show_table(figure)
+            self._stack.setCurrentWidget(self.table_view)
+        else:
+            self._stack.setCurrentIndex(0)
+        self._caption.setText(figure.caption if figure else "")
+        self._caption.setVisible(not self._compact or bool(self._caption.text()))
+        self.copy_button.setVisible(figure is not None and not self._compact)
+        self.save_button.setVisible(isinstance(figure, Chart) and not self._compact)
+
+    def copy(self) -> None:
+        if isinstance(self.figure, Chart):
+            QApplication.clipboard().setImage(chart_image(self.figure, scale=2))
+        else:
+            self.table_view.copy_all()
+        self._workspace.status.emit("Copied.")
+
+    def save(self) -> None:
+        chart = self.figure
+        if isinstance(chart, Chart) and (path := self._workspace.ask_save("Save picture", "Chart", PICTURE_KINDS)):
+            content = svg_bytes(chart) if path.suffix.lower() == ".svg" else png_bytes(chart)
+            self._workspace.write(path, lambda _: write_whole(path, content))
+
+
+class FigureBrowser(QWidget):
+    """A list of figures, each made in a job when it is chosen."""
+
+    key_clicked = Signal(int)
+
+    def __init__(self, workspace: Workspace, list_width: int = 215) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._offers: Sequence[Offer] = ()
+        self.list = QListWidget(accessibleName="Charts and tables")
+        self.list.setProperty("role", "menu")
+        self.list.setFixedWidth(list_width)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.variant = combo(tip="Which one to show.", characters=30)
+        self.view = FigureView(workspace)
+        self.view.key_clicked.connect(self.key_clicked)
+        self.list.currentRowChanged.connect(self._choose)
+        self.variant.currentIndexChanged.connect(self._make)
+        self.setLayout(row(self.list, (column(row(self.variant, STRETCH), (self.view, 1), spacing=2), 1), spacing=10))
+
+    def show_offers(self, offers: Sequence[Offer]) -> None:
+        """The same figure stays chosen, if it is still on offer."""
+        titles = [offer.title for offer in offers]
+        chosen = self.list.currentItem().text() if self.list.currentItem() else ""
+        self._offers = offers
+        with quietly(self.list):
+            self.list.clear()
+            self.list.addItems(titles)
+            self.list.setCurrentRow(titles.index(chosen) if chosen in titles else 0)
+        self._choose()
+
+    def _choose(self) -> None:
+        variants = self._offers[self.list.currentRow()].variants if self._offers else ()
+        fill_combo(self.variant, zip(variants, variants, strict=True), self.variant.currentData())
+        self.variant.setVisible(len(variants) > 1)
+        self._make()
+
+    def _make(self) -> None:
+        lane = f"figure {id(self)}"
+        if not self._offers:
+            self._workspace.jobs.stop(lane)
+            self.view.show_figure(None)
+            return
+        offer, variant = self._offers[self.list.currentRow()], max(self.variant.currentIndex(), 0)
+        self._workspace.jobs.start(lane, lambda _: offer.make(variant), self.view.show_figure, failed=self._fail)
+
+    def _fail(self, error: Exception) -> None:
+        self.view.show_figure(None)
+        self._workspace.report(error)

@@ -1,0 +1,30 @@
+"""The strip above every tab that uses a model: which model it is, and whether it is out of date."""
+
+from PySide6.QtWidgets import QWidget
+
+from gui.widgets.basics import STRETCH, Part, column, combo, fill_combo, label, row
+from gui.widgets.notice import Notice
+from gui.workspace import Workspace
+
+MODEL_STATE = frozenset({"results", "selected", "prepared", "choices", "outside_column"})
+"""What a tab with a `ModelBar` must watch."""
+
+
+class ModelBar(QWidget):
+    """`beside` stands next to the chooser and `actions` at the right. The tab calls `refresh`."""
+
+    def __init__(self, workspace: Workspace, beside: tuple[Part, ...] = (), actions: tuple[Part, ...] = ()) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.chooser = combo(
+            tip="The model that predicts, and that is exported. At first it is the best.", characters=18
+        )
+        self.chooser.activated.connect(lambda place: workspace.project.update(selected=place))
+        self.stale = Notice()
+        self.setLayout(column(self.stale, row(label("Model in use"), self.chooser, *beside, STRETCH, *actions)))
+
+    def refresh(self) -> None:
+        project = self._workspace.project
+        models = project.work.results.models if project.work.results else ()
+        fill_combo(self.chooser, enumerate(model.name for model in models), project.work.selected)
+        self.stale.say(project.out_of_date, "warning", ("Train again", self._workspace.training_wanted.emit))

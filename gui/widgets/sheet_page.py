@@ -1,0 +1,102 @@
+"""The Predict tab's page for a whole sheet of mixes."""
+
+from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
+
+from core.analysis.figures import Table
+from core.analysis.what_if import predictions_table
+from core.common.formatting import count
+from core.common.monitor import Monitor
+from core.data.reading import read_pasted, read_workbook
+from core.project.preparation import predict_sheet
+from core.project.work import SheetToPredict
+from core.training.sheets import PredictedSheet
+from gui.exports import export_predictions
+from gui.widgets.basics import STRETCH, button, card, column, label, row, tooltip
+from gui.widgets.figure_view import FigureView
+from gui.widgets.notice import Notice
+from gui.workspace import Workspace
+
+LANE = "sheet of mixes"
+INVITATION = "Open a spreadsheet with one mix in each row. Its columns are matched by name or meaning, in any order."
+EARLY_HELP = "Where the sheet has a mix's result at an earlier age, use it to sharpen that mix's later ages."
+MOST_CHANGES_SHOWN = 3
+
+
+class SheetPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._project = workspace, workspace.project
+        self.sheet: PredictedSheet | None = None
+        self.open_button = button("&Open a sheet of mixes…", self._open)
+        self.paste_button = button("Paste cells", self._paste, tip="Cells copied from Excel, with their headers.")
+        self.untested_button = button(
+            "", lambda: self._use(SheetToPredict()), tip="The rows of your data with no result yet."
+        )
+        self.early = QCheckBox("Use earlier results", toolTip=tooltip(EARLY_HELP))
+        self.early.clicked.connect(self._toggle_early)
+        self.export_button = button("E&xport predictions…", self._export, "primary")
+        self.tally = label(INVITATION, "muted", wrap=True)
+        self.notice = Notice()
+        self.table = FigureView(workspace)
+        actions = row(
+            self.open_button, self.paste_button, self.untested_button, self.early, STRETCH, self.export_button
+        )
+        self.setLayout(column(card("", actions, self.tally, self.notice, (self.table, 1))))
+
+    def refresh(self) -> None:
+        work, prepared, model = self._project.work, self._project.prepared, self._project.model
+        assert model is not None
+        untested = len(prepared.untested_rows) if prepared else 0
+        self.untested_button.setText(f"Predict the {count(untested, 'untested row')}")
+        self.untested_button.setVisible(bool(untested))
+        self.early.setVisible(bool(model.early and work.sheet))
+        self.early.setChecked(bool(work.sheet and work.sheet.use_early))
+        self._show(None)
+
+        def run(monitor: Monitor) -> tuple[PredictedSheet, Table] | None:
+            sheet = predict_sheet(work, prepared, monitor)
+            return (sheet, predictions_table(model, sheet)) if sheet else None
+
+        self._workspace.jobs.start(LANE, run, self._show, failed=self._fail, progress=self._advance)
+
+    def _advance(self, fraction: float) -> None:
+        self.tally.setText(f"Predicting… {fraction:.0%}")
+
+    def _show(self, found: tuple[PredictedSheet, Table] | None) -> None:
+        self.sheet, table = found or (None, None)
+        self.table.show_figure(table)
+        self.export_button.setEnabled(found is not None)
+        self.tally.setText(f"{self.sheet.source}: {self.sheet.tally()}" if self.sheet else INVITATION)
+        changes = [f"{cell}: {message}" for cell, message in self.sheet.changes] if self.sheet else []
+        more = [f"{len(changes) - MOST_CHANGES_SHOWN} more are listed in the exported workbook."] * (
+            len(changes) > MOST_CHANGES_SHOWN
+        )
+        self.notice.say("\n".join(changes[:MOST_CHANGES_SHOWN] + more), "info")
+
+    def _fail(self, error: Exception) -> None:
+        self._show(None)
+        self._workspace.report(error)
+
+    def _use(self, sheet: SheetToPredict) -> None:
+        self._workspace.message.emit("", "info")
+        self._project.update(sheet=sheet)
+
+    def _open(self) -> None:
+        if path := self._workspace.ask_open("Open a sheet of mixes"):
+
+            def read(monitor: Monitor) -> SheetToPredict:
+                return SheetToPredict(path=str(path.resolve()), workbook=read_workbook(path, monitor=monitor))
+
+            self._workspace.jobs.start("reading mixes", read, self._use)
+
+    def _paste(self) -> None:
+        text = QApplication.clipboard().text()
+        self._workspace.jobs.start("reading mixes", lambda _: SheetToPredict(workbook=read_pasted(text)), self._use)
+
+    def _toggle_early(self) -> None:
+        if sheet := self._project.work.sheet:
+            self._use(sheet.replace(use_early=self.early.isChecked()))
+
+    def _export(self) -> None:
+        if self.sheet:
+            export_predictions(self._workspace, self.sheet)

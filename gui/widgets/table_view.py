@@ -1,0 +1,124 @@
+"""Shows one of core's tables. Any part of it copies into Excel."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+
+from core.analysis.figures import Table
+from core.export.text_tables import clipboard_text
+from gui.widgets.basics import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+WIDEST_COLUMN = 420
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Model(QAbstractTableModel):
+    table = Table("", [], [])
+    numeric: list[bool] = []
+
+    def show(self, table: Table) -> None:
+        self.beginResetModel()
+        self.table = table
+        sample = table.rows[:50]
+        self.numeric = [not any(isinstance(row[c], str) for row in sample) for c in range(len(table.headers))]
+        self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.table.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.table.headers)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            text = self.table.text(self.table.rows[index.row()][index.column()])
+            return text if role == Qt.ItemDataRole.DisplayRole else tooltip(text) if len(text) > 30 else None
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return RIGHT if self.numeric[index.column()] else LEFT
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole:
+            return " ".join(self.table.headers[section].split())
+        if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.TextAlignmentRole:
+            return RIGHT if self.numeric[section] else LEFT
+        return None
+
+
+class TableView(QTableView):
+    """`key_clicked` gives the table's key for a row that was double-clicked or entered."""
+
+    key_clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__(alternatingRowColors=True, showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        self._model = _Model(self)
+        self._widths: list[int] = []
+        self.setModel(self._model)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.activated.connect(self._activate)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        copy = QAction("Copy", self, shortcut=QKeySequence(QKeySequence.StandardKey.Copy))
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        copy.triggered.connect(self.copy_selection)
+        self.addAction(copy)
+        self.addAction("Copy whole table", self.copy_all)
+
+    @property
+    def table(self) -> Table:
+        return self._model.table
+
+    def show_table(self, table: Table) -> None:
+        self._model.show(table)
+        measure = self.fontMetrics().horizontalAdvance
+        self._widths = [
+            min(
+                max(measure(" ".join(header.split())), *(measure(table.text(row[c])) for row in table.rows[:40]), 0)
+                + 20,
+                WIDEST_COLUMN,
+            )
+            for c, header in enumerate(table.headers)
+        ]
+        self._share_width()
+
+    def height_for_rows(self, rows: int) -> int:
+        return self.horizontalHeader().sizeHint().height() + rows * self.verticalHeader().defaultSectionSize() + 4
+
+    def copy_all(self) -> None:
+        QApplication.clipboard().setText(
+            clipboard_text([self.table.headers, *self.table.rows], self.locale().decimalPoint())
+        )
+
+    def copy_selection(self) -> None:
+        """With their headers, if whole columns are selected."""
+        ranges = list(self.selectionModel().selection())  # type: ignore[call-overload]
+        if not ranges:
+            self.copy_all()
+            return
+        rows = sorted({row for each in ranges for row in range(each.top(), each.bottom() + 1)})
+        columns = sorted({column for each in ranges for column in range(each.left(), each.right() + 1)})
+        lines = [self.table.rows[row] for row in rows]
+        lines = [self.table.headers, *lines] if len(rows) == len(self.table.rows) > 1 else lines
+        text = clipboard_text([[line[column] for column in columns] for line in lines], self.locale().decimalPoint())
+        QApplication.clipboard().setText(text)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        spare = max(self.viewport().width() - sum(self._widths), 0) // max(len(self._widths), 1)
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, width + spare)
+
+    def _activate(self, index: QModelIndex) -> None:
+        if len(self.table.keys):
+            self.key_clicked.emit(self.table.keys[index.row()])

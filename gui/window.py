@@ -1,0 +1,79 @@
+"""The window: its frame filled with the tabs, the menus and the project that they share."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QTabWidget
+
+from core.training.workers import Workers
+from gui.file_actions import FileActions
+from gui.frame import Frame
+from gui.menus import Menus
+from gui.recovery import Recovery
+from gui.tabs.base import Tab
+from gui.tabs.data import DataTab
+from gui.tabs.model import ModelTab
+from gui.tabs.predict import PredictTab
+from gui.tabs.results import ResultsTab
+from gui.tabs.training import TrainingTab
+from gui.workspace import Workspace
+
+TABS: tuple[type[Tab], ...] = (DataTab, ModelTab, TrainingTab, ResultsTab, PredictTab)
+
+
+class Window(QObject):
+    """`tabs` holds each tab by its title."""
+
+    def __init__(self, frame: Frame, workers: Workers) -> None:
+        super().__init__(frame)
+        self.frame = frame
+        workspace = self.workspace = Workspace(frame, workers)
+        self.project = workspace.project
+        self.steps = QTabWidget()
+        self.steps.tabBar().setObjectName("steps")
+        self.tabs = {kind.title: kind(workspace) for kind in TABS}
+        for title, tab in self.tabs.items():
+            self.steps.addTab(tab, title)
+        frame.pages.addWidget(self.steps)
+        self.files = FileActions(workspace)
+        self.recovery = Recovery(workspace, self.files, frame.notice)
+        self.menus = Menus(frame, workspace, self.files, list(self.tabs))
+
+        workspace.changed.connect(self._follow)
+        workspace.started.connect(self._begin)
+        workspace.message.connect(self._say)
+        workspace.status.connect(lambda text: frame.statusBar().showMessage(text, 8000))
+        workspace.tab_wanted.connect(self.show_tab)
+        workspace.open_wanted.connect(self.files.open)
+        frame.start_screen.open_wanted.connect(self.files.open)
+        frame.start_screen.paste_wanted.connect(self.files.paste)
+        frame.start_screen.path_chosen.connect(self.files.open_path)
+        frame.start_screen.example_chosen.connect(self.files.open_example)
+        frame.file_dropped.connect(self.files.open_path)
+        frame.may_close = self.files.may_leave
+        frame.closed.connect(self._shut_down)
+        self.steps.tabBarClicked.connect(frame.notice.clear)
+        self.recovery.offer()
+
+    def show_tab(self, title: str) -> None:
+        self.steps.setCurrentWidget(self.tabs[title])
+        self.frame.pages.setCurrentWidget(self.steps)
+
+    def _begin(self) -> None:
+        self.frame.notice.clear()
+        self.frame.statusBar().clearMessage()
+        if self.project.is_empty:
+            self.frame.pages.setCurrentWidget(self.frame.start_screen)
+        else:
+            self.show_tab("Predict" if self.project.dataset is None else "Results" if self.project.model else "Data")
+
+    def _say(self, text: str, kind: str) -> None:
+        self.frame.statusBar().clearMessage()
+        self.frame.notice.say(text, kind)
+
+    def _follow(self, changed: frozenset[str]) -> None:
+        if "file" in changed:
+            name = self.workspace.stem + (" (not saved)" if self.project.unsaved else "")
+            self.frame.setWindowTitle(f"{name.strip()} – Chlorcast" if name else "Chlorcast")
+
+    def _shut_down(self) -> None:
+        self.workspace.jobs.close()
+        self.recovery.close()

@@ -1,0 +1,143 @@
+"""What every tab and dialog is given: the project, the job runner, and the ways to speak to the user."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from core.common.errors import InputError
+from core.common.files import check_destination
+from core.common.monitor import Monitor
+from core.data.reading import SUFFIXES
+from core.project.preparation import DATA_FIELDS, prepare
+from core.project.project import Project
+from core.training.workers import Workers
+from gui.errors import show_unexpected
+from gui.jobs import JobRunner
+from gui.places import preferences
+from gui.widgets.question import ask
+
+WRITING = "writing"
+"""The lane of every job that writes a file."""
+
+
+class Workspace(QObject):
+    """Tabs ask for things through these signals, and the window sees to them.
+
+    Attributes
+    ----------
+    changed
+        The project changed: the names that `Project` tells its observers.
+    message
+        Text and its kind (info, good, warning or error), for the notice at the top of the window.
+    tab_wanted, row_wanted
+        Show the tab with this title; show this row of the Dataset.
+    started
+        Other work has been opened, and every job has been stopped.
+    """
+
+    changed = Signal(object)
+    message = Signal(str, str)
+    status = Signal(str)
+    tab_wanted = Signal(str)
+    row_wanted = Signal(int)
+    open_wanted = Signal()
+    training_wanted = Signal()
+    started = Signal()
+
+    def __init__(self, window: QWidget, workers: Workers) -> None:
+        super().__init__(window)
+        self.window = window
+        self.workers = workers
+        self.project = Project()
+        self.jobs = JobRunner(self.report, self)
+        self.project.observe(self._follow)
+
+    def report(self, error: Exception) -> None:
+        if isinstance(error, InputError):
+            self.message.emit(str(error), "error")
+        elif isinstance(error, MemoryError):
+            self.message.emit("The computer ran out of memory. Close other programs, or use a smaller table.", "error")
+        else:
+            show_unexpected(error, self.window)
+
+    def show_row(self, row: int) -> None:
+        """Go to a row of the data that a result points at."""
+        if row < 0 or self.project.dataset is None:
+            self.status.emit("That row is not in the open spreadsheet.")
+        elif self.project.rows_moved:
+            self.status.emit("The data has changed since these results were made: train again to follow this link.")
+        else:
+            self.tab_wanted.emit("Data")
+            self.row_wanted.emit(row)
+
+    def ask_open(
+        self, title: str, kind: str = "Spreadsheets", suffixes: Sequence[str] = tuple(SUFFIXES)
+    ) -> Path | None:
+        patterns = f"{kind} ({' '.join(f'*{suffix}' for suffix in suffixes)});;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(self.window, title, str(self._folder()), patterns)
+        return self._remember_folder(Path(name)) if name else None
+
+    def ask_save(self, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
+        """`kinds` are the words for each suffix, the usual one first. A file that the work reads is refused."""
+        filters = {f"{words} (*{suffix})": suffix for suffix, words in kinds.items()}
+        start = self._folder() / (re.sub(r'[\\/:*?"<>|]', " ", name) + next(iter(kinds)))
+        chosen, kind = QFileDialog.getSaveFileName(self.window, title, str(start), ";;".join(filters))
+        if not chosen:
+            return None
+        path = Path(chosen)
+        try:
+            if path.suffix.lower() not in kinds:
+                path = path.with_name(path.name + filters.get(kind, next(iter(kinds))))
+                replace = {"Replace": QMessageBox.ButtonRole.DestructiveRole}
+                if path.exists() and not ask(self.window, f"{path.name} exists already.", replace):
+                    return None
+            check_destination(path, tuple(kinds), *self.project.work.files_read)
+        except InputError as error:
+            self.report(error)
+            return None
+        return self._remember_folder(path)
+
+    def write(self, path: Path, work: Callable[[Monitor], object], remark: str = "") -> None:
+        """Run a job that writes `path`, and say how it went."""
+        self.status.emit(f"Saving {path.name}…")
+        self.jobs.queue(WRITING, work, lambda _: self.message.emit(f"Saved {path.name}. {remark}".strip(), "good"))
+
+    @property
+    def stem(self) -> str:
+        """The start of a suggested file name."""
+        work, path = self.project.work, self.project.path
+        name = (
+            path.name
+            if path
+            else work.workbook.name
+            if work.workbook
+            else work.model.table.source
+            if work.model
+            else ""
+        )
+        return Path(name).stem
+
+    def _folder(self) -> Path:
+        return Path(str(preferences().value("folder", str(Path.home()))))
+
+    def _remember_folder(self, path: Path) -> Path:
+        preferences().setValue("folder", str(path.parent))
+        return path
+
+    def _follow(self, changed: frozenset[str]) -> None:
+        work, prepared = self.project.work, self.project.prepared
+        if changed & DATA_FIELDS:
+            if work.workbook is None or (prepared and prepared.is_of(work)):
+                self.jobs.stop("preparing")
+            else:
+                self.jobs.start(
+                    "preparing", lambda monitor: prepare(work, monitor), self.project.accept, failed=self._reject
+                )
+        self.changed.emit(changed)
+
+    def _reject(self, error: Exception) -> None:
+        self.project.reject()
+        self.report(error)
