@@ -1,13 +1,18 @@
-"""`chlorcast inspect`."""
+"""`chlorcast inspect`: how a spreadsheet is read."""
 
 import argparse
+from typing import Any
 
-from core.analysis.figures import Table
+from core.analysis.figures import Cell, Table
 from core.cli.data_arguments import add_data_arguments, read_options
-from core.cli.output import print_json, print_table
+from core.cli.output import print_json, print_table, progress_bar
 from core.common.formatting import count
+from core.concrete.units import pretty
 from core.data.build import build_dataset
+from core.data.cells import Problem
+from core.data.dataset import Column, Dataset
 from core.data.reading import read_workbook
+from core.data.workbook import Workbook
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,24 +20,48 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print every value, as JSON")
 
 
-def run(arguments: argparse.Namespace) -> None:
-    dataset = build_dataset(read_workbook(arguments.data, encoding=arguments.encoding), read_options(arguments))
-    if arguments.json:
-        columns = [
-            {
-                "header": c.spec.header,
-                "role": c.role,
-                "meaning": c.spec.meaning,
-                "unit": c.spec.unit,
-                "values": c.shown(),
-            }
-            for c in dataset.columns
+def _column_entry(column: Column) -> dict[str, Any]:
+    spec = column.spec
+    return {
+        "header": spec.header,
+        "role": column.role,
+        "meaning": spec.meaning,
+        "unit": spec.unit,
+        "values": column.shown(),
+    }
+
+
+def _problem_entry(dataset: Dataset, problem: Problem) -> dict[str, Any]:
+    cells = [dataset.cells.cell(row, problem.column) for row in problem.rows] if dataset.cells else []
+    return {"cell": problem.cell, "message": problem.message, "kind": problem.kind, "cells": cells or [problem.cell]}
+
+
+def _print_summary(workbook: Workbook, dataset: Dataset) -> None:
+    rows: list[list[Cell]] = [
+        [
+            c.spec.header,
+            c.role,
+            c.spec.meaning or "",
+            "category" if c.spec.is_category else pretty(c.spec.unit) or c.spec.unit or "",
         ]
-        problems = [{"cell": problem.cell, "message": problem.message} for problem in dataset.problems]
-        print_json({"sheet": dataset.sheet, "rows": len(dataset), "columns": columns, "problems": problems})
-        return
-    rows = [[c.spec.header, c.role, c.spec.meaning, c.spec.unit] for c in dataset.columns]
-    print_table(Table(f"{dataset.sheet}: {count(len(dataset), 'row')}", ["Column", "Role", "Meaning", "Unit"], rows))
+        for c in dataset.columns
+    ]
+    where = ", ".join(filter(None, (dataset.sheet, dataset.cells and dataset.cells.cell_range, workbook.encoding)))
+    print_table(Table(f"{where}: {count(len(dataset), 'row')}", ["Column", "Role", "Meaning", "Unit"], rows))
     print(f"\n{count(len(dataset.problems), 'problem')}")
     for problem in dataset.problems:
         print(f"{problem.cell}: {problem.message}")
+    for headers in dataset.stackable:
+        print("\nThese results can be stacked into rows with", *(f'--stack "{header}"' for header in headers))
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with progress_bar("Reading") as monitor:
+        workbook = read_workbook(arguments.data, encoding=arguments.encoding, monitor=monitor.part(0, 0.85))
+        dataset = build_dataset(workbook, read_options(arguments), monitor.part(0.85, 1))
+    if not arguments.json:
+        _print_summary(workbook, dataset)
+        return
+    columns = [_column_entry(column) for column in dataset.columns]
+    problems = [_problem_entry(dataset, problem) for problem in dataset.problems]
+    print_json({"sheet": dataset.sheet, "rows": len(dataset), "columns": columns, "problems": problems})

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from core.common.formatting import number, superscript
+from core.concrete.meanings import Meaning
 from resources import RESOURCES
 
 _Values = TypeVar("_Values")
@@ -40,9 +41,17 @@ def kind_of(unit: str | None) -> str | None:
     return measure[0] if measure else None
 
 
-def units_like(unit: str | None) -> list[str]:
-    """The units of the same kind, or every unit for None."""
-    return [name for name in dict.fromkeys([unit, *spellings()]) if name and (not unit or convertible(name, unit))]
+@cache
+def units_for(meaning: Meaning | None) -> list[str]:
+    """The units that a column with this meaning can be in."""
+    every = list(dict.fromkeys([*(unit for sizes in _tables()["sizes"].values() for unit in sizes), *spellings()]))
+    if meaning is None or meaning.key == "other_result":
+        return every
+    if meaning.is_amount:
+        # A density's units convert to kg/m³, but no amount is given in them.
+        kinds = ("mass", "share", "batch", "volume", None)
+        return [unit for unit in every if kind_of(unit) in kinds and unit not in ("g/cm3", "lb/ft3")]
+    return [unit for unit in every if convertible(unit, meaning.unit)]
 
 
 def factor(source: str | None, target: str | None) -> float | None:

@@ -44,21 +44,21 @@ def with_added_rows(table: CellTable, added: Sequence[dict[str, Typed]]) -> Cell
     )
 
 
-def _rows_under(table: CellTable, correction: Correction, stacked: int | None) -> tuple[Flags, int] | None:
+def _rows_under(table: CellTable, correction: Correction) -> tuple[Flags, int] | None:
     rows = table.lines == correction.line
     if correction.header in table.headers:
         return rows, table.headers.index(correction.header)
-    if stacked is not None and correction.header in table.stacked_from:
-        return rows & (np.array(table.stacked_from) == correction.header), stacked
+    if correction.header in table.stacked_from:
+        return rows & (np.array(table.stacked_from) == correction.header), table.headers.index(table.stacked_headers[1])
     return None
 
 
-def with_corrections(table: CellTable, corrections: Sequence[Correction], stacked: int | None) -> CellTable:
-    """`stacked` is the column that holds stacked results, whose corrections are kept under their first headers."""
+def with_corrections(table: CellTable, corrections: Sequence[Correction]) -> CellTable:
+    """A correction to a stacked result is kept under the header that its cell has in the file."""
     columns = list(table.columns)
     problems: list[Problem] = []
     for correction, code, number in zip(corrections, *_coded(table, [c.value for c in corrections]), strict=True):
-        found = _rows_under(table, correction, stacked)
+        found = _rows_under(table, correction)
         if found is None or not found[0].any():
             continue
         rows, index = found

@@ -20,6 +20,15 @@ class Body:
     second_table: int | None = None
 
 
+def _ruled(grid: Grid, rows: Ints, columns: list[int]) -> Flags:
+    """Rows of nothing but dashes and the like, which are drawn lines."""
+    block = np.ix_(rows, columns)
+    ruled = ~(grid.kinds[block] == Kind.NUMBER).any(axis=1)
+    for index in np.flatnonzero(ruled):
+        ruled[index] = not any(grid.text(rows[index], column).strip("-–—=_*:+[]() ") for column in columns)
+    return ruled
+
+
 def _summaries(grid: Grid, rows: Ints, columns: list[int]) -> Flags:
     """Rows in which a word such as Average stands before the first number."""
     columns = list(range(max(columns[0] - 1, 0), min(columns[0] + 4, columns[-1] + 1)))
@@ -59,10 +68,22 @@ def _notes(grid: Grid, rows: Ints, columns: list[int], numeric: Flags) -> Flags:
     return notes | (np.cumsum(after & (np.diff(grid.lines[rows], prepend=0) > 1)) > 0)
 
 
+def _only_named(grid: Grid, rows: Ints, columns: list[int], notes: Flags) -> Flags:
+    """The `notes` that may be a mix with nothing filled in but its name."""
+    named = np.zeros_like(notes)
+    if grid.kinds[rows[~notes][:1], columns[0]].tolist() != [Kind.WORD]:
+        return named
+    for index in np.flatnonzero(notes & (np.diff(grid.lines[rows], prepend=-2) == 1)):
+        text = grid.text(rows[index], columns[0])
+        named[index] = 0 < len(text) <= 12 and " " not in text and text[0].isalnum() and ":" not in text
+    return named
+
+
 def find_body(grid: Grid, heading: Heading) -> Body:
     columns = heading.columns
     rows = np.flatnonzero(grid.own[:, columns].any(axis=1))
     rows = rows[rows >= heading.rows.stop]
+    rows = rows[~_ruled(grid, rows, columns)]
     body = Body(rows)
     if not len(rows):
         return body
@@ -88,6 +109,7 @@ def find_body(grid: Grid, heading: Heading) -> Body:
     summaries = _summaries(grid, rows, columns)
     body.skipped["is a summary"], rows = rows[summaries], rows[~summaries]
     notes = _notes(grid, rows, columns, numeric)
+    notes &= ~_only_named(grid, rows, columns, notes)
     body.skipped["is a note"], rows = rows[notes], rows[~notes]
     if len(rows) and _is_bare_total(grid.numbers[np.ix_(rows, columns)]):
         body.skipped["is the sum of the others"], rows = rows[-1:], rows[:-1]

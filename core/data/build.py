@@ -32,10 +32,10 @@ _DEFAULTS = ReadOptions()
 
 def cell_table(workbook: Workbook, options: ReadOptions, monitor: Monitor = SILENT) -> CellTable:
     """The table's cells, with the user's stacking, added rows and corrections."""
-    table, stacked = find_table(workbook, options, monitor), None
+    table = find_table(workbook, options, monitor)
     if options.stack:
-        table, stacked = stack(table, options.stack)
-    table = with_corrections(with_added_rows(table, options.added), options.corrections, stacked)
+        table = stack(table, options.stack)
+    table = with_corrections(with_added_rows(table, options.added), options.corrections)
     if not len(table):
         raise InputError(f"{workbook.name} has headers but no rows of data under them.")
     if not any((table.lexicon.kinds(column.codes) == Kind.NUMBER).any() for column in table.columns):
@@ -94,7 +94,7 @@ def interpret(
     """Make a Dataset of a table's columns. For rows to predict, `expected` are the meanings of the model's inputs."""
     table, predicting = drafts[0].table, expected is not None
     settle_meanings(drafts, expected or set())
-    settle_roles(drafts)
+    settle_roles(drafts, [table.find(name) for name in options.inputs])
     marks = values.file_marks(drafts)
     for draft in drafts:
         monitor.progress(0.6 * draft.index / len(drafts))
@@ -104,7 +104,7 @@ def interpret(
             draft.unit = stated_unit(draft)
             values.read_numbers(draft, marks, options.decimal_mark)
         if draft.role == "study":
-            values.fill_study_down(draft)
+            values.fill_study_down(draft, predicting=predicting)
     settle_units(drafts)
     if not predicting:
         values.fill_recipes_down(drafts)

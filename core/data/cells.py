@@ -1,7 +1,7 @@
 """A table's cells as typed, each with its address, before anything is made of them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -61,6 +61,8 @@ class CellTable:
         Each row's row in the sheet (its column, if `turned`), from zero; -1, -2, ... for the rows that were added.
     stacked_from
         For a stacked table, the header of the column from which each row's result came.
+    stacked_headers
+        For a stacked table, the headers of the two new columns: the age or specimen, and the result.
     overfull
         The rows of a text file that have more values than there are headers.
     """
@@ -73,11 +75,11 @@ class CellTable:
     overfull: Flags
     lexicon: Lexicon
     turned: bool = False
-    header_line: int = 0
     cell_range: str = ""
     separator: str | None = None
     stacked_from: tuple[str, ...] = ()
-    problems: tuple[Problem, ...] = field(default=())
+    stacked_headers: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -95,6 +97,12 @@ class CellTable:
         return address(
             int(self.lines[row]), 0 if column is None else int(self.columns[column].places[row]), self.turned
         )
+
+    def footprint(self) -> tuple[set[int], set[int]]:
+        """The sheet's rows and columns that hold the data."""
+        lines = set(self.lines.tolist())
+        places = {place for column in self.columns for place in np.unique(column.places).tolist()}
+        return (places, lines) if self.turned else (lines, places)
 
     def row_key(self, row: int) -> tuple[int, str]:
         """What identifies a row whatever else the user changes."""

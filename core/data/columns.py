@@ -7,6 +7,14 @@ from core.concrete.meanings import Meaning, meanings
 from core.concrete.units import factor
 
 Role = Literal["input", "target", "result", "study", "label", "ignored"]
+ROLE_WORDS: dict[Role, str] = {
+    "input": "Input",
+    "target": "Result to predict",
+    "result": "Other result",
+    "study": "Study",
+    "label": "Label",
+    "ignored": "Not used",
+}
 
 
 class ColumnSpec(Record):

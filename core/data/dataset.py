@@ -1,10 +1,11 @@
 """A table as the program understands it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from core.common.records import Flags, Floats
+from core.common.records import Flags, Floats, Ints
 from core.data.cells import CellTable, Problem
 from core.data.columns import ColumnSpec, Role
 from core.data.lexicon import Kind
@@ -24,6 +25,16 @@ class Column:
     role: Role
     values: Floats
     unreadable: Flags = field(default_factory=lambda: np.zeros(0, dtype=bool))
+
+    @property
+    def spoilt(self) -> Flags:
+        """`unreadable`, with an entry for every row."""
+        return self.unreadable if len(self.unreadable) else np.zeros(len(self.values), dtype=bool)
+
+    def text(self, row: int) -> str:
+        """One value in full, or "" if it is unknown."""
+        value, names = self.values[row], self.spec.categories
+        return "" if np.isnan(value) else f"{value:.10g}" if names is None else names[int(value)]
 
     def shown(self) -> list[float | str | None]:
         """The values as the user knows them: numbers, names and None."""
@@ -69,6 +80,21 @@ class Dataset:
         """The rows that have no result yet."""
         targets = self.with_role("target")
         return np.isnan(targets[0].values) if targets else np.ones(len(self), dtype=bool)
+
+    @property
+    def hidden_rows(self) -> list[int]:
+        """The rows that are hidden in the file and have not been left out."""
+        return np.flatnonzero(self.cells.hidden & ~self.left_out).tolist() if self.cells else []
+
+    @cached_property
+    def problem_map(self) -> Ints:
+        """For each cell, the index of its gravest problem, or -1. A last column stands for the row as a whole."""
+        found = np.full((len(self), len(self.columns) + 1), -1, dtype=np.int32)
+        for kind in ("changed", "doubt", "unknown"):
+            for index, problem in enumerate(self.problems):
+                if problem.kind == kind and problem.rows:
+                    found[np.array(problem.rows), -1 if problem.column is None else problem.column] = index
+        return found
 
     def as_typed(self) -> tuple[list[str], list[list[float | str | None]]]:
         """The headers and the user's own cells: numbers as numbers, anything else as text, blanks as None."""

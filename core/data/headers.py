@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from core.concrete.meanings import Meaning, meanings
-from core.concrete.units import convert, convertible, kind_of
+from core.concrete.units import convert, kind_of, units_for
 from core.data.wording import any_of, listed, plain, tokens, unit_named, unit_patterns
 
 _BRACKETS = re.compile(r"[(\[{【]([^()\[\]{}【】]*)[)\]}】]")
@@ -19,6 +19,10 @@ _BASIS = re.compile(
 )
 # These are also words or symbols, so they are units only in brackets, or last and set apart from a name.
 _SHORT = {"C", "d", "h", "K", "m", "g", "in", "cm", "l/m3", "degC", "kC"}
+# The bare words "diffusion" and "strength" give way to anything more exact.
+_GENERAL = ("chloride_coefficient", "compressive_strength", "total_aggregate", "other_result")
+# A bare number in a result's header, as in fc28, is its age if it is one of these.
+_TEST_AGES = (7, 14, 21, 28, 56, 60, 84, 90, 91, 120, 180, 270, 360, 365)
 _RATIOS = {
     ("water", "cement"): "water_cement_ratio",
     ("water", "binder"): "water_binder_ratio",
@@ -41,6 +45,8 @@ class Header:
         It names a share of the binder, whether or not it gives a unit.
     age
         The test age that it names, in days.
+    lowest
+        For a header that spans rows, the stem of the part under the group's name.
     """
 
     stem: str
@@ -49,6 +55,7 @@ class Header:
     spelt_out: bool = False
     share: bool = False
     age: float | None = None
+    lowest: str = ""
 
     @property
     def group(self) -> str | None:
@@ -60,8 +67,8 @@ class Header:
 
     def says_only(self, *purposes: str) -> bool:
         """Whether it holds words from these lists, and otherwise only numbers."""
-        rest, found = listed(*purposes).subn("", self.stem)
-        return bool(found) and not rest.strip(" /0123456789")
+        left = (listed(*purposes).subn("", stem) for stem in (self.stem, self.lowest))
+        return any(found and not rest.strip(" /0123456789") for rest, found in left)
 
 
 @cache
@@ -102,11 +109,7 @@ def _take_unit(text: str) -> tuple[str | None, str]:
 
 def _fits(unit: str | None, meaning: Meaning) -> bool:
     """Whether a quantity with this meaning can come in this unit."""
-    if unit is None or meaning.key == "other_result":
-        return True
-    if meaning.is_amount:
-        return kind_of(unit) in ("mass", "share", "batch", "volume", None) and unit != "g/cm3"
-    return convertible(unit, meaning.unit) or (unit == "C" and meaning.key == "temperature")
+    return unit is None or unit in units_for(meaning) or (unit == "C" and meaning.key == "temperature")
 
 
 def _bare(text: str) -> str:
@@ -118,8 +121,8 @@ def _by_symbol(text: str) -> list[str]:
     trimmed = " ".join(word for word in text.split() if word in ("c", "f") or _bare(word))
     found = _symbols().get(text) or _symbols().get(trimmed) or _symbols().get(_bare(text), [])
     # S1 and C3 can be anything, but Q1 and Q2 are specimens.
-    if len(_bare(text)) == 1 and re.search(r"\d", text):
-        return [key for key in found if meanings()[key].chloride and len(found) == 1 and key == "charge_passed"]
+    if len(trimmed) == 1 and re.search(r"\d", text):
+        return found if found == ["charge_passed"] else []
     return found
 
 
@@ -128,8 +131,7 @@ def _by_name(text: str, unit: str | None, whole: str) -> list[str]:
     hits = [hit for hit in hits if not any(o[0] <= hit[0] and hit[1] <= o[1] and o[:2] != hit[:2] for o in hits)]
     others = [hit for hit in hits if not hit[2].is_amount]
     if fitting := [meaning for _, _, meaning in sorted(others, key=lambda hit: hit[0]) if _fits(unit, meaning)]:
-        # A named test method outranks the bare word "diffusion", and any named result outranks "other".
-        fitting.sort(key=lambda meaning: meaning.key in ("chloride_coefficient", "other_result"))
+        fitting.sort(key=lambda meaning: meaning.key in _GENERAL)
         return [fitting[0].key]
     if others:
         return ["other_result"] if any(meaning.group == "result" for _, _, meaning in others) else []
@@ -145,8 +147,9 @@ def _by_name(text: str, unit: str | None, whole: str) -> list[str]:
         return []
     for start, end, _ in hits:
         text = text[:start] + " " * (end - start) + text[end:]
-    rest = re.sub(r"\b(?:mm|cem|i+)\b", "", _bare(text)).strip()
-    return [key] if not rest or kind_of(unit) == "mass" or key in _symbols().get(rest, ()) else []
+    rest = re.sub(r"\b(?:mm|i+|[nr])\b", "", _bare(text)).strip()
+    is_mass = kind_of(unit) == "mass" and meanings()[key].is_ingredient
+    return [key] if not rest or is_mass or key in _symbols().get(rest, ()) else []
 
 
 def _read_words(text: str, unit: str | None, whole: str) -> Header | None:
@@ -158,13 +161,45 @@ def _read_words(text: str, unit: str | None, whole: str) -> Header | None:
         top, bottom = (_by_symbol(side) or _by_name(side, None, side) for side in sides)
         if top and meanings()[top[0]].is_amount and (not bottom or meanings()[bottom[0]].is_amount):
             pair = top[0], bottom[0] if bottom else ""
+            if pair[0] == "water" and re.match(r"(?:c|cement) \w", sides[1]) and pair[1] != "cement":
+                pair = "water", "binder"  # as in w/(c + fa)
             if pair in _RATIOS:
                 return Header("", candidates=(_RATIOS[pair],), spelt_out=True)
             if pair[1] == "binder" and meanings()[pair[0]].group in ("binder", "admixture"):
                 return Header("", candidates=pair[:1], share=True)
-            return Header("", candidates=pair[:1] if pair[0] == pair[1] else ())
+            if " / " in text:
+                return Header("", candidates=pair[:1] if pair[0] == pair[1] else ())
     keys = [key for key in _by_name(text, unit, whole) if _fits(unit, meanings()[key])]
     return Header("", candidates=tuple(keys), spelt_out=True) if keys else None
+
+
+def _take_scale_and_unit(text: str) -> tuple[int | None, str | None, str]:
+    """The power of ten and the unit in a `plain` header, and the header without them."""
+    if scale := _SCALE.search(text):
+        unit, rest = _take_unit(_SCALE.sub(" ", text))
+        power = int((scale[1] or scale[2] or scale[3]).replace(" ", ""))
+        # With no ^ it may be a size, such as 10-20.
+        if not scale[2] or kind_of(unit) == "coefficient" or (not unit and power in (-12, -13)):
+            return power, unit, rest
+    return None, *_take_unit(text)
+
+
+def _read_meaning(text: str, unit: str | None) -> Header:
+    """The words outside brackets come first. `text` has no unit left in it."""
+    whole, outside = tokens(text), tokens(_BRACKETS.sub(" ", text))
+    if kind_of(unit) == "share":
+        whole, outside = _BASIS.sub("", whole).strip(), _BASIS.sub("", outside).strip()
+    inside = [found for part in _BRACKETS.findall(text) if (found := _read_words(tokens(part), unit, whole))]
+    reading = _read_words(whole if outside.endswith("/") else outside, unit, whole) or _read_words(whole, unit, whole)
+    if reading is None:
+        # A symbol in brackets, as in "Humidity (s)", is not enough.
+        reading = next((found for found in inside if found.spelt_out or not _bare(outside)), Header(""))
+    elif len(reading.candidates) > 1 or reading.candidates == ("chloride_coefficient",):
+        # "FA (fly ash)" and "Diffusion coefficient (RCM)" are settled by what stands in brackets.
+        reading = next((found for found in inside if len(found.candidates) == 1), reading)
+    if reading.candidates in ((), ("other_result",)) and (implied := _implied(unit, text)):
+        reading = Header("", candidates=(implied,), spelt_out=True)
+    return replace(reading, stem=" ".join(whole.split()), share=reading.share or "replacement" in whole)
 
 
 @lru_cache(maxsize=4096)
@@ -172,29 +207,12 @@ def read_header(header: str) -> Header:
     text = plain(re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]|[A-Z]{2})", " ", header[:300]).replace("_", " "))
     stated_age = AGE.search(text)
     age = convert(float(stated_age[1]), unit_named(stated_age[2]), "d") if stated_age else None
-    text = AGE.sub(" ", text)
-    scale = _SCALE.search(text)
-    unit, rest = _take_unit(_SCALE.sub(" ", text))
-    if scale and not unit and not (scale[2] or "").strip("- ") in ("12", "13", "8", "6") and not (scale[1] or scale[3]):
-        scale, (unit, rest) = None, _take_unit(text)  # a size such as 10-20
-    elif scale and scale[2] and kind_of(unit) not in ("coefficient", None):
-        scale, (unit, rest) = None, _take_unit(text)
-    whole = _BASIS.sub("", tokens(rest))
-    outside = _BASIS.sub("", tokens(_BRACKETS.sub(" ", rest))).strip()
-    readings = (_read_words(words, unit, whole) for words in (outside, *map(tokens, _BRACKETS.findall(rest))) if words)
-    found = [reading for reading in readings if reading]
-    # "FA (fly ash)" and "Diffusion coefficient (RCM)" are settled by what stands in brackets.
-    vague = len(found) > 1 and (len(found[0].candidates) > 1 or found[0].candidates == ("chloride_coefficient",))
-    reading = found[1] if vague and found[1].candidates else found[0] if found else Header("")
-    if found and not reading.spelt_out and _bare(outside) and not _read_words(outside, unit, whole):
-        reading = Header("")  # a symbol in brackets, as in "Humidity (s)", is not enough
-    if not reading.candidates and (implied := _implied(unit, rest)):
-        reading = Header("", candidates=(implied,), spelt_out=True)
-    if scale:
-        unit = _scaled(unit, int((scale[1] or scale[2] or scale[3]).replace(" ", "")), reading)
-    stem = " ".join(whole.split()) + (f" {age:g} d" if age else "")
-    share = reading.share or "replacement" in whole or whole != tokens(rest)
-    return replace(reading, stem=stem.strip(), unit=unit, age=age, share=share)
+    power, unit, rest = _take_scale_and_unit(AGE.sub(" ", text))
+    reading = _read_meaning(rest, unit)
+    stem = f"{reading.stem} {age:g} d".strip() if age else reading.stem
+    if not age and reading.group == "result":
+        age = next((float(word) for word in stem.split() if word.isdecimal() and int(word) in _TEST_AGES), None)
+    return replace(reading, stem=stem, age=age, unit=unit if power is None else _scaled(unit, power, reading))
 
 
 def _implied(unit: str | None, rest: str) -> str | None:
@@ -218,14 +236,24 @@ def read_parts(parts: tuple[str, ...]) -> Header:
     if len(parts) < 2:
         return joined
     each = [read_header(part) for part in reversed(parts)]
-    named = next((part for part in each if part.candidates and not is_unit(part.stem)), joined)
-    if joined.candidates and not meanings()[joined.candidates[0]].is_amount and not named.unit:
-        named = joined if not named.candidates or meanings()[named.candidates[0]].group != "ratio" else named
+    worded = [header for header, part in zip(each, reversed(parts), strict=True) if not is_unit(part)] or each
+    lowest, named = worded[0], worded[0] if worded[0].candidates else joined
+    if joined.candidates and lowest.candidates:
+        # A name may be split over the rows, as "Recycled" over "aggregate" or "Cement" over "strength".
+        in_no_part = all(joined.candidates != header.candidates for header in worded)
+        named = joined if in_no_part or lowest.candidates[0] in _GENERAL else lowest
+    elif not named.candidates and _bare(lowest.stem) and not lowest.says_only("label", "study", "unused"):
+        groups = {header.candidates[:1] for header in worded[1:]}
+        if ("other_result",) in groups:
+            named = replace(named, candidates=("other_result",))
+        elif ("binder",) in groups and kind_of(joined.unit) == "mass" and not lowest.says("property"):
+            named = replace(named, candidates=("other_addition",))
+    named = replace(named, stem=joined.stem, lowest=lowest.stem, age=joined.age)
     for unit in (*(part.unit for part in each), joined.unit):
-        keys = tuple(key for key in named.candidates if _fits(unit, meanings()[key]))
+        keys = tuple(key for key in named.candidates if _fits(unit and re.sub(r"^1e\S+ ", "", unit), meanings()[key]))
         if unit and (keys or not named.candidates):
-            return replace(named, stem=joined.stem, age=joined.age, unit=unit, candidates=keys)
-    return replace(named, stem=joined.stem, age=joined.age)
+            return replace(named, unit=unit, candidates=keys)
+    return named
 
 
 def is_unit(text: str) -> bool:

@@ -29,9 +29,10 @@ def _words(grid: Grid, row: int) -> Ints:
 
 
 def familiar(grid: Grid, row: int) -> int:
-    """How many different cells of a row spell out a meaning or a unit."""
+    """How much a row reads like headers: kinds of meaning, and units. Mix names such as OPC and Slag 50% count once."""
     headers = {read_header(grid.text(row, column)) for column in _words(grid, row)[:60]}
-    return sum(header.spelt_out or bool(header.unit) for header in headers)
+    groups = {header.group for header in headers if len(header.stem) > 1} - {None}
+    return len(groups) + sum(header.unit not in (None, "%") for header in headers)
 
 
 def header_row(grid: Grid) -> int | None:
@@ -151,8 +152,9 @@ def _columns(grid: Grid, rows: range, parts: list[tuple[str, ...]]) -> list[int]
         known = any(read_header(" ".join(header)).candidates for header in headers)
         full = 2 * filled[block].max() > filled[main].max()
         repeats = 2 * sum(header in names for header in headers) > len(headers)
-        first_cells = [grid.text(row, block[0]) for row in range(rows.stop, min(rows.stop + 5, len(grid.lines)))]
-        summary = any(read_header(text).says_only("mean", "spread", "summary") for text in first_cells)
+        labels = grid.kinds[rows.stop : rows.stop + 5, max(block[0] - 1, 0) : block[0] + 1] == Kind.WORD
+        texts = (grid.text(rows.stop + row, max(block[0] - 1, 0) + column) for row, column in np.argwhere(labels))
+        summary = any(read_header(text).says_only("mean", "spread", "summary") for text in texts)
         if block is main or (headers and (known or full) and not repeats and not summary):
             kept += block
     return kept

@@ -106,7 +106,7 @@ def _cell_columns(grid: Grid, heading: Heading, body: Body) -> tuple[list[CellCo
     return columns, problems
 
 
-def _passed_over(grid: Grid, heading: Heading, body: Body) -> list[Problem]:
+def _passed_over(grid: Grid, heading: Heading, body: Body, overfull: Flags) -> list[Problem]:
     """Say which rows and columns were not read as data."""
     problems = []
     for reason, rows in body.skipped.items():
@@ -123,7 +123,7 @@ def _passed_over(grid: Grid, heading: Heading, body: Body) -> list[Problem]:
         message = f"{line_name(line, grid.turned)} starts a table with other headers, which is not read."
         problems.append(Problem(address(line, 0, grid.turned), message, "doubt", remedy="reading"))
     outside = np.setdiff1d(np.arange(len(grid.places)), heading.columns)
-    rows, columns = np.nonzero(grid.own[np.ix_(body.rows, outside)])
+    rows, columns = np.nonzero(grid.own[np.ix_(body.rows, outside)] & ~overfull[:, None])
     if len(rows):
         message = "This cell and any like it lie beside the table, under none of its headers, and are not read."
         problems.append(Problem(grid.cell(body.rows[rows[0]], outside[columns[0]]), message, "doubt", remedy="reading"))
@@ -165,11 +165,10 @@ def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) ->
         overfull=overfull,
         lexicon=lexicon,
         turned=grid.turned,
-        header_line=top,
         cell_range=":".join(corners),
         separator=workbook.separator,
     )
-    problems += _passed_over(grid, heading, body)
+    problems += _passed_over(grid, heading, body, overfull)
     if short.any():
         message = "This row has fewer values than there are headers: check that each stands under the right one."
         problems.append(table.problem("doubt", short, None, message))

@@ -63,6 +63,13 @@ def read_rows(
     if study_header:
         wanted.append((ColumnSpec(header=study_header, categories=()), "study"))
     named = _named(table.headers, [spec.header for spec, _ in wanted])
+    for index, place in named.items():
+        parts = table.columns[place].parts
+        twins = [
+            cells for other, cells in enumerate(table.columns) if cells.parts == parts and other not in named.values()
+        ]
+        if twins and index < len(inputs):
+            raise InputError(f"{table.name} has the column “{table.headers[place]}” twice: remove or rename one.")
     for index, (spec, role) in enumerate(wanted):
         if index in named:
             _expect(drafts[named[index]], spec, role)
@@ -202,8 +209,7 @@ def match_inputs(
     for index, (spec, (values, sources)) in enumerate(zip(inputs, found, strict=True)):
         for column in sources:
             essential = any(known and known.essential for known in (spec.known, column.spec.known))
-            stops = np.isnan(column.values) if essential or not len(column.unreadable) else column.unreadable
-            stops = stops & np.isnan(values) & (essential or len(column.unreadable) > 0)
+            stops = np.isnan(values) & (np.isnan(column.values) if essential else column.spoilt)
             for row in np.flatnonzero(stops).tolist():
                 faults.setdefault(row, _fault(dataset, row, column))
         if spec.is_category:

@@ -36,7 +36,8 @@ class ReadOptions(Layout):
     Attributes
     ----------
     target, study, inputs, ignore
-        Columns named as on the command line. `inputs` are used besides those that are inputs anyway.
+        Columns named as on the command line. `inputs` are the only inputs, unless none of them would have been an
+        input anyway (other results, say): then they are added to the usual ones.
     decimal_mark
         Settles numbers such as 3,592.
     columns

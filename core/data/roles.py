@@ -11,6 +11,8 @@ from core.data.lexicon import Kind
 from core.data.recipe import row_groups
 
 _MOST_CATEGORIES = 30
+# Excel's numbers for the days of the years 2000 to 2049.
+_DAY_NUMBERS = (36526, 54788)
 
 
 def _distinct(draft: Draft) -> int:
@@ -23,6 +25,12 @@ def _counts_rows(draft: Draft) -> bool:
     values = draft.values[np.unique(draft.table.lines, return_index=True)[1]]
     values = values[np.isfinite(values)]
     return len(values) > 3 and not draft.header.unit and values[0] % 1 == 0 and bool((np.diff(values) == 1).all())
+
+
+def _holds_day_numbers(draft: Draft) -> bool:
+    days = draft.values[np.isfinite(draft.values)]
+    in_range = (days >= _DAY_NUMBERS[0]) & (days <= _DAY_NUMBERS[1]) & (days % 1 == 0)
+    return len(days) > 0 and not draft.header.unit and bool(in_range.all())
 
 
 def _names_mixes(draft: Draft, drafts: Sequence[Draft]) -> bool:
@@ -70,6 +78,9 @@ def _usual_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
         return "label" if _names_mixes(draft, drafts) else "result" if header.says_only("verdict") else "input"
     if _counts_rows(draft):
         return "label"
+    if _holds_day_numbers(draft) and any(other.known for other in drafts):
+        draft.assume("looks like dates that have lost their format, so it is not used.")
+        return "ignored"
     if not draft.table.columns[draft.index].parts:
         draft.assume("has no header, so it is not used.")
         return "ignored"
@@ -93,9 +104,13 @@ def _only(role: Role, drafts: Sequence[Draft]) -> Draft | None:
     return chosen[0] if chosen else None
 
 
-def settle_roles(drafts: Sequence[Draft]) -> None:
+def settle_roles(drafts: Sequence[Draft], named_inputs: Sequence[int] = ()) -> None:
+    # To name a column that is an input anyway can only mean that the others are not wanted.
+    selecting = any(_usual_role(drafts[index], drafts) == "input" for index in named_inputs)
     for draft in drafts:
         draft.role = draft.choice.role or _usual_role(draft, drafts)
+        if selecting and draft.role == "input" and not draft.choice.role:
+            draft.role = "ignored"
     if not _only("target", drafts):
         results = [draft for draft in drafts if draft.choice.role is None and draft.known and not draft.category]
         results = [d for d in results if d.known and (d.known.chloride or d.meaning == "compressive_strength")]

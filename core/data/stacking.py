@@ -13,7 +13,7 @@ from core.data.headers import AGE, read_parts
 from core.data.wording import listed, tidy, tokens
 from core.data.workbook import BLANK, NUMBER
 
-_SPECIMEN = re.compile(r"(?<![\d^/.\-⁻])(?<!/m)(?<!\bm)(?<!mm)#?\d{1,2}(?![\d.]| ?\^)(?=\s*(?:$|[(\[（)]))")
+_SPECIMEN = re.compile(r"(?<![\d^/.\-⁻])(?<!/m)(?<!\bm)(?<!mm)#?\d{1,3}(?![\d.]| ?\^)(?=\s*(?:$|[(\[（)]))")
 
 
 def _without_number(cells: CellColumn) -> str:
@@ -43,8 +43,8 @@ def _free_name(name: str, taken: Sequence[str]) -> str:
     return name if name not in taken else _free_name(f"{name} [stacked]", taken)
 
 
-def stack(table: CellTable, names: Sequence[str]) -> tuple[CellTable, int]:
-    """A row for each of the named columns' cells, and the index of the column that now holds them."""
+def stack(table: CellTable, names: Sequence[str]) -> CellTable:
+    """A row for each of the named columns' cells."""
     picked = sorted({table.find(name, "stack") for name in names})
     sources = [table.columns[index] for index in picked]
     headers = [read_parts(source.parts) for source in sources]
@@ -53,6 +53,10 @@ def stack(table: CellTable, names: Sequence[str]) -> tuple[CellTable, int]:
     if len({header.unit for header in headers} - {None}) > 1 or len({h.candidates for h in headers} - {()}) > 1:
         raise InputError(f"The columns to stack in {table.name} hold different results or units.", "stack")
     ages = [header.age for header in headers]
+    if None in ages and len(set(ages)) > 1:
+        # Beside fc7 and fc28, the 3 of fc3 is an age too.
+        digits = [re.findall(r"\d+", header.stem) for header in headers]
+        ages = [age or (float(found[-1]) if found else None) for age, found in zip(ages, digits, strict=True)]
     by_age = None not in ages and len(set(ages)) > 1
 
     codes = np.column_stack([source.codes for source in sources])
@@ -95,7 +99,8 @@ def stack(table: CellTable, names: Sequence[str]) -> tuple[CellTable, int]:
         hidden=table.hidden[rows],
         overfull=table.overfull[rows],
         stacked_from=tuple(sources[index].header for index in which.tolist()),
+        stacked_headers=(level.header, name),
     )
     message = f"{', '.join(f'“{source.header}”' for source in sources)} are stacked into “{name}” and “{level.header}”."
     problems.append(stacked.column_problem("changed", picked[0] + 1, message))
-    return replace(stacked, problems=tuple(problems)), picked[0] + 1
+    return replace(stacked, problems=tuple(problems))

@@ -137,7 +137,9 @@ def _amount_unit(draft: Draft, drafts: Sequence[Draft]) -> str | None:
         return _share_unit(draft)
     if not draft.known.optional:
         if draft.typical > _SMALLEST_MASS or not largest or any(other.typical > 2 * _SMALLEST_MASS for other in bulk):
-            if not stated and any(other.meaning == "water" and other.typical > 260 for other in bulk):
+            if mass != "kg/m3":
+                draft.assume(f"has no unit, and is taken to be in {pretty(mass)} like its neighbours.")
+            elif not stated and any(other.meaning == "water" and other.typical > 260 for other in bulk):
                 draft.assume("has no unit, and is taken to be in kg/m³, though the water would suit lb/yd³.")
             return mass
     binders = [other.values for other in amounts if other.group == "binder"]

@@ -202,12 +202,13 @@ def _from_above(given: Flags) -> np.ndarray:
     return np.maximum.accumulate(np.where(given, np.arange(len(given)), 0))
 
 
-def fill_study_down(draft: Draft) -> None:
+def fill_study_down(draft: Draft, *, predicting: bool) -> None:
     """A study named only on its first row. Where names repeat on the next row, a blank is a blank."""
     in_file = draft.table.lines >= 0
     given = draft.kinds != Kind.BLANK
     blank = ~given & (np.cumsum(given) > 0) & in_file
-    if not draft.table.columns[draft.index].typed_twice:
+    # One name above some new mixes is too little to go on, and the wrong study would narrow their intervals.
+    if not draft.table.columns[draft.index].typed_twice and not (predicting and given.sum() < 2):
         draft.values[blank] = draft.values[_from_above(given)][blank]
         draft.report("changed", blank, "a blank is filled with the study named above it.")
     else:

@@ -10,7 +10,7 @@ from core.concrete.units import spellings
 
 _RAISED = re.compile("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _MARKS = str.maketrans(dict.fromkeys("−–—‐‑‒―", "-") | dict.fromkeys("’‘′´", "'") | {"º": "°", "˚": "°"})
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b-\u200f\u2060\ufeff\u00ad]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u2060\ufeff\u00ad]")
 _IDEOGRAPH = re.compile("([\u3040-\u30ff\u4e00-\u9fff])")
 
 

@@ -1,25 +1,226 @@
 """Did it read my file properly?"""
 
-from PySide6.QtWidgets import QLayout
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QLayout, QSizePolicy, QTabWidget
 
 from core.analysis.overview import overview
+from core.common.errors import InputError
+from core.common.formatting import count
+from core.data import edits
+from core.data.dataset import Dataset
+from core.data.options import ReadOptions
+from core.project.preparation import Prepared
+from core.project.work import SheetToPredict, Work
+from gui.dialogs.import_options import ImportDialog
 from gui.tabs.base import Need, Tab
-from gui.widgets.basics import STRETCH, button, card, column, row
+from gui.widgets.basics import STRETCH, button, card, column, combo, fill_combo, holder, label, row
+from gui.widgets.data_column import ColumnPanel
+from gui.widgets.data_problems import ProblemList
+from gui.widgets.data_table import DataTable
 from gui.widgets.figure_view import FigureBrowser
+from gui.widgets.notice import Notice
+from gui.workspace import Workspace
+
+SIDE_WIDTH = 330
 
 
 class DataTab(Tab):
     title = "Data"
     watches = frozenset({"prepared"})
 
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        workspace.row_wanted.connect(self._go_to_row)
+
     def need(self) -> Need | None:
         return self.need_data()
 
     def build(self) -> QLayout:
-        self.figures = FigureBrowser(self.workspace)
+        self.file_name, self.summary = label(role="heading"), label(role="muted")
+        for line in (self.file_name, self.summary):
+            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.target = combo(tip="The test result that the model learns to predict.", characters=30)
+        self.target.currentIndexChanged.connect(self._choose_target)
         self.next_button = button("Next: choose a model", lambda: self.workspace.tab_wanted.emit("Model"), "primary")
-        return column((card("", self.figures), 1), row(STRETCH, self.next_button))
+        self.obstacle, self.stacking = Notice(), Notice()
+
+        self.column_panel, self.problems = ColumnPanel(), ProblemList()
+        self.column_panel.chosen.connect(lambda edit, value: self._edit(edit, self._column(), value))
+        self.problems.cell_wanted.connect(self._go_to)
+        self.problems.leaving_wanted.connect(lambda rows: self._leave_out(rows, True))
+        self.problems.reading_wanted.connect(self._ask_how_to_read)
+        side = holder(column(card("", self.column_panel), (card("", self.problems), 1), spacing=10))
+        side.setFixedWidth(SIDE_WIDTH)
+
+        self.figures = FigureBrowser(self.workspace, list_width=185)
+        self.figures.key_clicked.connect(self._go_to_row)
+        self.views = QTabWidget()
+        self.views.addTab(holder(self._build_table()), "Table")
+        self.views.addTab(holder(column(self.figures, margin=6)), "Statistics and charts")
+        self.views.currentChanged.connect(self._show_figures)
+        self.reading_button = button(
+            "Change how it is read…", self._ask_how_to_read, "link", "Sheet, header row, range."
+        )
+        self.views.setCornerWidget(self.reading_button)
+
+        heading = column(self.file_name, self.summary, spacing=0)
+        top = row((heading, 1), label("Result to predict", "strong"), self.target, self.next_button, spacing=10)
+        return column(top, self.obstacle, self.stacking, (row((card("", self.views), 1), side, spacing=10), 1))
+
+    def _build_table(self) -> QLayout:
+        table = self.table = DataTable()
+        table.typed.connect(lambda *cell_and_text: self._edit(edits.with_value, *cell_and_text))
+        table.selectionModel().currentColumnChanged.connect(self._show_column)
+        table.selectionModel().selectionChanged.connect(self._show_selection)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._action("Copy", table.copy_selection, QKeySequence(QKeySequence.StandardKey.Copy))
+        self.leave_action = self._action("", self._toggle_rows, QKeySequence("Ctrl+-"))
+        self._action(
+            "Restore the file's values in these rows",
+            lambda: self._edit(edits.without_corrections, table.selected_rows()),
+        )
+        self.stack_action = self._action("Stack these columns into rows", self._stack_selected)
+        self.leave_button = button(
+            "", self._toggle_rows, tip="Rows that are left out stay here, but are not trained on."
+        )
+        self.hidden_button = button("", lambda: self._leave_out(self._prepared.dataset.hidden_rows, True))
+        self.untested_button = button("", self._predict_untested)
+        self.unstack_button = button("Unstack", lambda: self._edit(edits.with_stack, ()))
+        hint = label("Type in a cell to correct it. Your file is never changed.", "muted")
+        hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        actions = row(self.leave_button, self.hidden_button, self.unstack_button, (hint, 1), self.untested_button)
+        layout = column((table, 1), actions)
+        layout.setContentsMargins(0, 8, 0, 0)
+        return layout
+
+    def _action(self, words: str, run: Callable[[], object], keys: QKeySequence | None = None) -> QAction:
+        action = QAction(words, self.table, shortcut=keys or QKeySequence())
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(lambda: run())
+        self.table.addAction(action)
+        return action
+
+    @property
+    def _prepared(self) -> Prepared:
+        assert self.project.prepared
+        return self.project.prepared
 
     def refresh(self, changed: frozenset[str]) -> None:
-        data = self.project.prepared.data if self.project.prepared else None
-        self.figures.show_offers(overview(data.table) if data and len(data.table) else [])
+        prepared = self._prepared
+        dataset = prepared.dataset
+        self.file_name.setText(dataset.name)
+        self.summary.setText(_summary(prepared))
+        target = next((place for place, each in enumerate(dataset.columns) if each.role == "target"), None)
+        choices = [(place, each.spec.header) for place, each in enumerate(dataset.columns) if not each.spec.is_category]
+        fill_combo(self.target, choices if target in dict(choices) else [(None, "Choose a column"), *choices], target)
+        self.obstacle.say(prepared.obstacle)
+        self._offer_stacking(dataset)
+        self.table.show_dataset(dataset)
+        if not self.table.currentIndex().isValid():
+            self.table.selectionModel().setCurrentIndex(
+                self.table.model().index(0, target or 0), self.table.selectionModel().SelectionFlag.NoUpdate
+            )
+            self.table.scrollTo(self.table.model().index(0, 0))
+        self.problems.show_problems(dataset.problems)
+        hidden, untested = len(dataset.hidden_rows), len(prepared.untested_rows)
+        self.hidden_button.setText(f"Leave out {count(hidden, 'hidden row')}")
+        self.hidden_button.setVisible(hidden > 0)
+        self.untested_button.setText(f"Predict {count(untested, 'row')} with no result")
+        self.untested_button.setVisible(untested > 0)
+        self.unstack_button.setVisible(bool(self.project.work.options.stack))
+        self._show_column()
+        self._show_selection()
+        self._show_figures()
+
+    def _offer_stacking(self, dataset: Dataset) -> None:
+        if not dataset.stackable:
+            self.stacking.clear()
+            return
+        headers = dataset.stackable[0]
+        named = ", ".join(f"“{header}”" for header in headers[:3]) + (" and more" if len(headers) > 3 else "")
+        words = f"One result is spread over {named}. Stacked into rows, all of them can be learnt from."
+        self.stacking.say(words, "info", ("Stack into rows", lambda: self._edit(edits.with_stack, headers)))
+
+    def _show_figures(self) -> None:
+        data, wanted = self._prepared.data, self.views.currentIndex() == 1
+        self.figures.show_offers(overview(data.table) if wanted and data and len(data.table) else [])
+
+    def _column(self) -> int:
+        return max(self.table.currentIndex().column(), 0)
+
+    def _show_column(self) -> None:
+        self.column_panel.show_column(self._prepared.dataset.columns[self._column()])
+
+    def _all_left_out(self, rows: list[int]) -> bool:
+        return bool(rows) and bool(self._prepared.dataset.left_out[rows].all())
+
+    def _show_selection(self) -> None:
+        rows = self.table.selected_rows()
+        words = (
+            f"{'Put back' if self._all_left_out(rows) else 'Leave out'} {count(len(rows), 'row') if rows else 'rows'}"
+        )
+        for control in (self.leave_button, self.leave_action):
+            control.setText(words)
+            control.setEnabled(bool(rows))
+        self.stack_action.setEnabled(len(self.table.selected_columns()) > 1 and not self.project.work.options.stack)
+
+    def _edit(self, edit: Callable[..., ReadOptions], *arguments: Any) -> None:
+        try:
+            self.project.edit(edit(self.project.work.options, self._prepared.dataset, *arguments))
+        except InputError as error:
+            self.workspace.report(error)
+            self._show_column()
+
+    def _choose_target(self) -> None:
+        if (place := self.target.currentData()) is not None:
+            self._edit(edits.with_role, place, "target")
+
+    def _leave_out(self, rows: Iterable[int], left_out: bool) -> None:
+        self._edit(edits.with_left_out, rows, left_out)
+
+    def _toggle_rows(self) -> None:
+        rows = self.table.selected_rows()
+        self._leave_out(rows, not self._all_left_out(rows))
+
+    def _stack_selected(self) -> None:
+        columns = self._prepared.dataset.columns
+        self._edit(edits.with_stack, [columns[place].spec.header for place in self.table.selected_columns()])
+
+    def _predict_untested(self) -> None:
+        self.project.update(sheet=SheetToPredict())
+        self.workspace.tab_wanted.emit("Predict")
+
+    def _ask_how_to_read(self) -> None:
+        def use(work: Work) -> None:
+            self.project.update(workbook=work.workbook, options=work.options)
+
+        ImportDialog(self.workspace, self.project.work, self._prepared.dataset, use).open()
+
+    def _go_to(self, row: int | None, column: int | None) -> None:
+        self.views.setCurrentIndex(0)
+        self.table.go_to(row, column)
+
+    def _go_to_row(self, row: int) -> None:
+        if row >= 0:
+            self.catch_up()
+            self._go_to(row, None)
+
+
+def _summary(prepared: Prepared) -> str:
+    dataset, workbook = prepared.dataset, prepared.work.workbook
+    parts = [f"Sheet “{dataset.sheet}”"] if workbook and len(workbook.sheets) > 1 else []
+    parts += [f"Cells {dataset.cells.cell_range}"] if dataset.cells else []
+    parts += [workbook.encoding.upper()] if workbook and workbook.encoding else []
+    parts.append(count(len(dataset), "row"))
+    if prepared.data:
+        own = prepared.data.table.rows >= 0
+        parts.append(
+            f"{int(own.sum()):,} can train, from {count(len(set(prepared.data.table.mix[own].tolist())), 'mix', 'mixes')}"
+        )
+    if left_out := int(dataset.left_out.sum()):
+        parts.append(f"{left_out:,} left out")
+    return "  ·  ".join(parts)

@@ -38,7 +38,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     import chardet
 
     if encoding is None:
-        found = chardet.detect(data, include_encodings=[*ENCODINGS, *_UNICODE], compat_names=False)
+        found = chardet.detect(data, max_bytes=len(data), include_encodings=[*ENCODINGS, *_UNICODE], compat_names=False)
         encoding = found["encoding"]
     if encoding is None:
         raise InputError("is not a spreadsheet or a text table.")
@@ -64,6 +64,8 @@ def read_delimited(name: str, text: str, monitor: Monitor, separator: str | None
     """The cells, and the separator between them."""
     if re.match(r"\s*<(?:!doctype|html|\?xml|table|meta)", text[:200], re.IGNORECASE):
         raise InputError("is a web page or XML, not a spreadsheet: open it in Excel and save it as xlsx.")
+    # Kept visible, so that a cell with a stray NUL is named and not taken for the digits around it.
+    text = text.replace("\0", "\ufffd")
     if hint := re.match(r'"?sep=(.)"?[,;]*(?:\r\n|\r|\n)', text):
         separator, text = hint[1], text[hint.end() :]
     separator = separator or _separator(text)

@@ -1,0 +1,213 @@
+"""The table of a Dataset: each column with its role and unit, and each problem marked on its cells."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics, QPainter
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+
+from core.common.formatting import number
+from core.concrete.units import pretty
+from core.data.columns import ROLE_WORDS
+from core.data.dataset import Column, Dataset
+from core.data.workbook import column_letters
+from core.export.text_tables import clipboard_text
+from gui.theme import theme
+from gui.widgets.basics import tooltip
+from gui.widgets.table_view import LEFT, RIGHT, Index
+
+TINTS = {"unknown": "bad_tint", "doubt": "warning_tint", "changed": "good_tint"}
+_ROLE_COLOURS = {"input": "accent", "target": "good"}
+_PADDING = 6
+_WIDEST = 190
+_ROLE = Qt.ItemDataRole
+
+
+def _caption(column: Column) -> str:
+    """What a column was taken for, in the few words that fit under its header."""
+    spec = column.spec
+    unit = "text" if spec.is_category and column.role == "input" else pretty(spec.unit) or spec.unit
+    return " · ".join(filter(None, (ROLE_WORDS[column.role], unit)))
+
+
+class _Model(QAbstractTableModel):
+    typed = Signal(int, int, str)
+    dataset: Dataset | None = None
+    editable = False
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.dataset) if self.dataset else 0
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.dataset.columns) if self.dataset else 0
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable if self.editable else super().flags(index)
+
+    def text(self, row: int, column: int) -> str:
+        """The value that is used; where there is none, what the cell holds."""
+        assert self.dataset
+        cells = self.dataset.cells
+        return self.dataset.columns[column].text(row) or (cells.text(row, column) if cells else "")
+
+    def shown(self, row: int, column: int) -> str:
+        assert self.dataset
+        found, text = self.dataset.columns[column], self.text(row, column)
+        is_long_number = not found.spec.is_category and found.text(row) and (len(text) > 7 or "e" in text)
+        return number(float(text), 4) if is_long_number else text
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        dataset, row, place = self.dataset, index.row(), index.column()
+        assert dataset
+        column = dataset.columns[place]
+        if role == _ROLE.DisplayRole:
+            return self.shown(row, place)
+        if role == _ROLE.EditRole:
+            return self.text(row, place)
+        if role == _ROLE.TextAlignmentRole:
+            return LEFT if column.spec.is_category else RIGHT
+        if role == _ROLE.ForegroundRole and (dataset.left_out[row] or column.role in ("ignored", "result")):
+            return theme().colour("muted")
+        if role == _ROLE.FontRole and dataset.left_out[row]:
+            font = QFont()
+            font.setStrikeOut(True)
+            return font
+        if role in (_ROLE.BackgroundRole, _ROLE.ToolTipRole):
+            problems = [dataset.problems[found] for found in dataset.problem_map[row, [place, -1]] if found >= 0]
+            if role == _ROLE.BackgroundRole:
+                return theme().colour(TINTS[problems[0].kind]) if problems else None
+            typed = (
+                [f"{dataset.cells.cell(row, place)}: {dataset.cells.text(row, place)[:300]}"] if dataset.cells else []
+            )
+            return tooltip("\n".join([*typed, *(problem.message for problem in problems)]))
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = 0) -> bool:
+        if str(value) != self.text(index.row(), index.column()):
+            self.typed.emit(index.row(), index.column(), str(value))
+        return True
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if not self.dataset:
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            spec = self.dataset.columns[section].spec
+            meaning = f"\nRead as: {spec.known.label}" if spec.known else ""
+            return {_ROLE.DisplayRole: spec.header, _ROLE.ToolTipRole: tooltip(spec.header + meaning)}.get(_ROLE(role))
+        if role == _ROLE.DisplayRole:
+            cells = self.dataset.cells
+            line = int(cells.lines[section]) if cells else section + 1
+            return "added" if line < 0 else column_letters(line) if cells and cells.turned else str(line + 1)
+        return RIGHT if role == _ROLE.TextAlignmentRole else None
+
+
+class _Header(QHeaderView):
+    """Two lines of the user's header, over one that says what the column was taken for."""
+
+    def __init__(self, model: _Model) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._model = model
+        self.setSectionsClickable(True)
+
+    def bold(self) -> QFont:
+        font = QFont(self.font())
+        font.setWeight(QFont.Weight.DemiBold)
+        return font
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, 3 * self.fontMetrics().height() + 2 * _PADDING + 2)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        if not self._model.dataset:
+            return
+        column, line = self._model.dataset.columns[section], self.fontMetrics().height()
+        current = self.selectionModel().currentIndex().column() == section
+        colour = theme().colour(_ROLE_COLOURS.get(column.role, "muted"))
+        side = Qt.AlignmentFlag.AlignLeft if column.spec.is_category else Qt.AlignmentFlag.AlignRight
+        inner = rect.adjusted(_PADDING - 2, _PADDING - 2, 2 - _PADDING, -_PADDING)
+        painter.save()
+        painter.setClipRect(rect)
+        painter.fillRect(rect, theme().colour("tint" if current else "stripe"))
+        rule = colour if column.role in _ROLE_COLOURS else theme().colour("border")
+        painter.fillRect(rect.adjusted(1, rect.height() - 2, -1, 0), rule)
+        painter.setPen(colour)
+        painter.setFont(self.font())
+        caption = self.fontMetrics().elidedText(_caption(column), Qt.TextElideMode.ElideRight, inner.width())
+        painter.drawText(inner, side | Qt.AlignmentFlag.AlignBottom, caption)
+        painter.setPen(theme().colour("muted" if column.role == "ignored" else "ink"))
+        painter.setFont(self.bold())
+        inner.setHeight(2 * line)
+        painter.drawText(inner, side | Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap, column.spec.header)
+        painter.restore()
+
+
+class DataTable(QTableView):
+    """`typed` gives the row, column and text of a correction. The table changes only when it is shown a new Dataset."""
+
+    typed = Signal(int, int, str)
+
+    def __init__(self, editable: bool = True) -> None:
+        super().__init__(wordWrap=False, tabKeyNavigation=False, accessibleName="Mixes and results")
+        self._model = _Model(self)
+        self._model.editable = editable
+        self._model.typed.connect(self.typed)
+        self._header = _Header(self._model)
+        self.setHorizontalHeader(self._header)
+        self.setModel(self._model)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        # Highlighting asks the model about every cell of a selected column.
+        self.verticalHeader().setHighlightSections(False)
+        self.selectionModel().currentColumnChanged.connect(lambda: self._header.viewport().update())
+
+    def show_dataset(self, dataset: Dataset) -> None:
+        """If the rows and columns are the same, so are the selection and a value that is being typed."""
+        model, old = self._model, self._model.dataset
+        headers = [[column.spec.header for column in each.columns] for each in (old, dataset) if each]
+        if old and len(old) == len(dataset) and headers[0] == headers[1]:
+            model.dataset = dataset
+            for part in (self, self._header, self.verticalHeader()):
+                part.viewport().update()
+            for place in range(len(dataset.columns)):
+                if _caption(dataset.columns[place]) != _caption(old.columns[place]):
+                    self.setColumnWidth(place, max(self.columnWidth(place), self._width(dataset, place)))
+            return
+        model.beginResetModel()
+        model.dataset = dataset
+        model.endResetModel()
+        for place in range(len(dataset.columns)):
+            self.setColumnWidth(place, self._width(dataset, place))
+
+    def _width(self, dataset: Dataset, place: int) -> int:
+        column, measure = dataset.columns[place], self.fontMetrics().horizontalAdvance
+        bold, words = QFontMetrics(self._header.bold()).horizontalAdvance, column.spec.header.split()
+        two_lines = min(max(bold(" ".join(words[:cut])), bold(" ".join(words[cut:]))) for cut in range(len(words) + 1))
+        sample = range(min(len(dataset), max(600 // len(dataset.columns), 1)))
+        widest = max(two_lines, measure(_caption(column)), *(measure(self._model.shown(row, place)) for row in sample))
+        return min(widest, _WIDEST) + 2 * _PADDING + 4
+
+    def go_to(self, row: int | None, column: int | None) -> None:
+        """Select a cell, a whole row or a column's first cell, and bring it into view."""
+        index, flags = self._model.index(row or 0, column or 0), QItemSelectionModel.SelectionFlag
+        self.selectionModel().setCurrentIndex(
+            index, flags.ClearAndSelect | (flags.Rows if column is None else flags.NoUpdate)
+        )
+        self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+
+    def selected_rows(self) -> list[int]:
+        ranges = self.selectionModel().selection()
+        return sorted(
+            {row for i in range(ranges.count()) for row in range(ranges.at(i).top(), ranges.at(i).bottom() + 1)}
+        )
+
+    def selected_columns(self) -> list[int]:
+        ranges = self.selectionModel().selection()
+        return sorted({c for i in range(ranges.count()) for c in range(ranges.at(i).left(), ranges.at(i).right() + 1)})
+
+    def copy_selection(self) -> None:
+        if dataset := self._model.dataset:
+            rows = self.selected_rows()
+            columns = [dataset.columns[place].shown() for place in self.selected_columns()]
+            lines = [[values[row] for values in columns] for row in rows]
+            QApplication.clipboard().setText(clipboard_text(lines, self.locale().decimalPoint()))
