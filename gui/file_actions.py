@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from core.common.errors import InputError
 from core.common.files import write_whole
 from core.common.monitor import Monitor
 from core.data.options import carry_over
@@ -16,6 +17,7 @@ from core.project.examples import Example
 from core.project.preparation import Prepared, prepare
 from core.project.storage import PROJECT_FORMAT, is_project, open_work, save_project
 from core.project.work import Work
+from gui.dialogs.import_options import ImportDialog
 from gui.places import remember_file
 from gui.widgets.question import ask
 from gui.workspace import WRITING, Workspace
@@ -63,9 +65,22 @@ class FileActions:
     ) -> None:
         """The open work is given up only once the other has been read."""
 
+        cells_read: list[Work] = []
+
         def work(monitor: Monitor) -> tuple[Work, Prepared | None]:
             found = read(monitor)
+            cells_read.append(found)
             return found, prepare(found, monitor) if found.workbook else None
+
+        def failed(error: Exception) -> None:
+            self._workspace.report(error)
+            # The cells were read but no table was found in them, which the user may be able to point out.
+            workbook = cells_read[0].workbook if cells_read and isinstance(error, InputError) else None
+            if workbook and any(sheet.codes.size for sheet in workbook.sheets):
+                ImportDialog(self._workspace, cells_read[0], None, read_again).open()
+
+        def read_again(chosen: Work) -> None:
+            self.load(name, lambda _: chosen, opened, path, saved=False)
 
         def done(found: tuple[Work, Prepared | None]) -> None:
             was_saved_over = self._project.unsaved and path is not None and path == self._project.path
@@ -78,7 +93,7 @@ class FileActions:
                 opened()
 
         self._workspace.status.emit(f"Opening {name}…")
-        self._workspace.jobs.start("opening", work, done)
+        self._workspace.jobs.start("opening", work, done, failed=failed)
 
     def reload(self) -> None:
         """Read the workbook again, keeping the roles. This can be undone."""
