@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from core.common.errors import InputError
 from core.common.files import write_whole
+from core.common.formatting import count
 from core.common.monitor import Monitor
-from core.data.options import carry_over
+from core.data.options import ReadOptions, carry_over, lost_edits
 from core.data.reading import SUFFIXES, read_pasted, read_workbook
 from core.data.templates import TEMPLATES, template_bytes
+from core.data.workbook import Workbook
 from core.export.model_file import MODEL_FORMAT
 from core.project.examples import Example
 from core.project.preparation import Prepared, prepare
@@ -99,14 +101,21 @@ class FileActions:
         """Read the workbook again, keeping the roles. This can be undone."""
         before = self._project.work
 
-        def work(monitor: Monitor) -> dict[str, object]:
+        def work(monitor: Monitor) -> tuple[Workbook, ReadOptions]:
             assert before.workbook is not None
             workbook = read_workbook(Path(before.source), monitor=monitor)
-            return {"workbook": workbook, "options": carry_over(before.options, before.workbook, workbook)}
+            return workbook, carry_over(before.options, before.workbook, workbook)
 
-        def done(changes: dict[str, object]) -> None:
-            self._workspace.message.emit(f"Read {Path(before.source).name} again, with your roles kept.", "good")
-            self._project.update(**changes)
+        def done(found: tuple[Workbook, ReadOptions]) -> None:
+            workbook, options = found
+            words = f"Read {workbook.name} again, with your roles kept."
+            if lost := lost_edits(before.options, options):
+                words += (
+                    f" {count(lost, 'correction or left-out row', 'corrections or left-out rows')} no longer applied,"
+                )
+                words += " because the sheet has changed there. Undo goes back."
+            self._workspace.message.emit(words, "warning" if lost else "good")
+            self._project.update(workbook=workbook, options=options)
 
         self._workspace.jobs.start("opening", work, done)
 

@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
@@ -18,7 +19,7 @@ LANE = "autosave"
 
 
 def _lock(path: Path) -> QLockFile:
-    """Each window holds a lock beside its autosave. A lock whose process has gone marks work that was left by a crash."""
+    """Each window holds a lock beside its autosave. One whose process has gone marks work left by a crash."""
     lock = QLockFile(str(path.with_suffix(".lock")))
     lock.setStaleLockTime(0)
     return lock
@@ -56,12 +57,8 @@ class Recovery(QObject):
                 continue
             path.with_suffix(".offered").touch()
             words = f"Chlorcast did not close properly. Your unsaved work of {saved:%d %B, %H:%M} was kept."
-            self._notice.say(
-                words,
-                "warning",
-                ("Recover it", lambda: self._recover(path)),
-                ("Discard it", lambda: self._decline(path)),
-            )
+            answers = ("Recover it", partial(self._recover, path)), ("Discard it", partial(self._decline, path))
+            self._notice.say(words, "warning", *answers)
             return
 
     def save_now(self) -> None:

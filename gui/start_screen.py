@@ -60,8 +60,9 @@ class StartScreen(QWidget):
         paths = recent_files()[:5]
         if paths:
             self._recent.addWidget(label("Recent", "strong"))
-        for path in paths:
-            self._recent.addWidget(
-                button(literal(path.name[:45]), partial(self.path_chosen.emit, path), "link", str(path))
-            )
+        self.recent_buttons = [
+            button(literal(path.name[:45]), partial(self.path_chosen.emit, path), "link", str(path)) for path in paths
+        ]
+        for link in self.recent_buttons:
+            self._recent.addWidget(link)
         super().showEvent(event)

@@ -1,5 +1,14 @@
 import os
 
+import pytest
+
+from core.common.errors import InputError
+from gui.system import require_qt
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
+
+try:
+    require_qt(screen=False)
+except InputError as error:
+    raise pytest.UsageError(str(error)) from None

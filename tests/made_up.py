@@ -27,7 +27,8 @@ def true_charge(X):
     return 3500 * (water / binder / 0.45) ** 2.2 * np.exp(-(1.2 * fly_ash + 2 * slag) / binder) * (28 / age) ** ageing
 
 
-def dataset(mixes=30, ages=(28, 56, 90), studies=0, scatter=0.08, seed=0):
+def dataset(mixes=30, ages=(28, 56, 90), studies=0, scatter=0.08, seed=0, batch=0.0):
+    """`scatter` is that of a test; `batch` is more of it, which all the tests of a mix share."""
     rng = np.random.default_rng(seed)
     binder = rng.uniform(300, 480, mixes)
     fly_ash, slag = binder * rng.uniform(0, 0.3, mixes), binder * rng.uniform(0, 0.4, mixes)
@@ -43,6 +44,7 @@ def dataset(mixes=30, ages=(28, 56, 90), studies=0, scatter=0.08, seed=0):
         noise += rng.normal(0, 0.3, studies)[mix % studies]
         names = tuple(f"Lab {index + 1}" for index in range(studies))
         columns.insert(0, Column(ColumnSpec(header="Study", categories=names), "study", (mix % studies).astype(float)))
+    noise += rng.normal(0, batch, mixes)[mix]
     columns.append(Column(CHARGE, "target", (true_charge(X) * np.exp(noise)).round()))
     names = tuple(f"Row {row + 2}" for row in range(len(mix)))
     return Dataset("made-up.csv", "made-up", tuple(columns), names, np.zeros(len(mix), dtype=bool))

@@ -22,7 +22,7 @@ DATA_FIELDS = frozenset({"workbook", "options", "reference", "outside_column"})
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """The data as it now reads. If it cannot train, `obstacle` says why, though `data` may still be there to look at."""
+    """The data as it now reads. If it cannot train, `obstacle` says why, though `data` may be there to look at."""
 
     work: Work
     dataset: Dataset

@@ -128,6 +128,10 @@ def _sharpen(
     if link is None or distribution is None:
         raise InputError("Early results cannot be used: the model needs at least four mixes tested at several ages.")
     used = np.flatnonzero((early.time < rows.X[:, link.time]) & (early.result > (0 if link.log else -np.inf)))
+    for row in np.setdiff1d(np.flatnonzero(~np.isnan(early.result)), used).tolist():
+        remarks.setdefault(row, []).append(
+            "The earlier result is not used: it needs a value above zero and an earlier age."
+        )
     if not used.size:
         return distribution
     then = rows.X[used]

@@ -106,7 +106,7 @@ def _assemble(
     calibration = early = None
     if validation:
         new_mixes = validation.trials["mix"].held_out
-        calibration = Calibration.learn(table.y, new_mixes, validation.held_out("study"))
+        calibration = Calibration.learn(table.y, new_mixes, validation.held_out("study"), table.study)
         early = EarlyLink.learn(table, new_mixes)
     return TrainedModel(
         plan=plan,

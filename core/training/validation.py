@@ -66,7 +66,9 @@ class Validation(Record):
         for case, found in by_case.items():
             chances = np.full(len(held[case].rows), np.nan)
             if case in ("mix", "study"):
-                chances = held_out_chances(table.y, held["mix"], held.get("study"), studies=case == "study")
+                chances = held_out_chances(
+                    table.y, held["mix"], held.get("study"), studies=case == "study", study=table.study
+                )
             trials[case] = Trial(held_out=held[case], training=tuple(r.training for r in found), chances=chances)
         return cls(trials=trials, importance=np.array([result.importance for result in by_case["mix"]]))
 

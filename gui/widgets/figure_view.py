@@ -18,7 +18,7 @@ PICTURE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing"}
 
 
 class FigureView(QWidget):
-    """`key_clicked` gives the key of a clicked point or row. A `compact` one has its actions on the right button only."""
+    """`key_clicked` gives the key of a clicked point or row. If `compact`, its actions are on a right click."""
 
     key_clicked = Signal(int)
 
