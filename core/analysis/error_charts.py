@@ -38,7 +38,9 @@ def parity(model: TrainedModel, held_out: HeldOut) -> Chart:
         marks.insert(0, Band(ends, 0.8 * ends, 1.2 * ends, "Within 20%", "muted"))
     marks.append(_points(model, shown, shown.measured, shown.value))
     caption = "Each point was predicted by a model that had not seen it." + thinning_note(len(whole.rows))
-    axes = [Axis(with_unit(label, target), log) for label in ("Measured", "Predicted")]
+    margin = 0.04 * (ends[1] - ends[0]) or 1.0
+    limits = (ends[0] / 1.2, ends[1] * 1.2) if log else (ends[0] - margin, ends[1] + margin)
+    axes = [Axis(with_unit(label, target), log, limits) for label in ("Measured", "Predicted")]
     return Chart(f"{model.name}: predicted against measured", axes[0], axes[1], marks, caption, square=True)
 
 

@@ -111,6 +111,10 @@ class Chart:
 Cell = str | float | int | None
 
 
+class Given(float):
+    """A typed or measured number in a table of computed ones. It is shown in full."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Numbers stay numbers, so that a workbook gets them whole; whoever draws the table rounds them.
@@ -128,7 +132,7 @@ class Table:
 
     def text(self, cell: Cell) -> str:
         if isinstance(cell, float):
-            return given(cell) if self.exact else number(cell)
+            return given(cell) if self.exact or isinstance(cell, Given) else number(cell)
         return UNKNOWN if cell is None else str(cell)
 
 

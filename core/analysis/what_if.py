@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.analysis.axes import column_axis, shorten, with_unit
-from core.analysis.figures import Axis, Band, Bars, Cell, Chart, Line, Mark, Points, Table, Text
+from core.analysis.figures import Axis, Band, Bars, Cell, Chart, Given, Line, Mark, Points, Table, Text
 from core.analysis.sensitivity import tested_values
 from core.common.formatting import number, percent
 from core.concrete.classes import scale_for
@@ -49,7 +49,7 @@ def view_of_mix(model: TrainedModel, mix: TypedMix, kept: Sequence[TypedMix], va
         curve=what_if_curve(model, found, varied) if made else None,
         nearest=nearest_table(model, found.rows) if made else None,
         kept=others,
-        kept_chart=replace(intervals_chart(model, others), caption="") if others else None,
+        kept_chart=replace(intervals_chart(model, others, letters=40), caption="") if others else None,
         kept_table=predictions_table(model, others) if others else None,
     )
 
@@ -85,8 +85,8 @@ def answer_in_words(model: TrainedModel, predictions: Predictions, row: int = 0)
     return quantity(value, target.unit), "  ·  ".join(parts)
 
 
-def intervals_chart(model: TrainedModel, sheet: PredictedSheet) -> Chart:
-    """Each prediction with its interval, over the classes of its kind of test."""
+def intervals_chart(model: TrainedModel, sheet: PredictedSheet, letters: int = 90) -> Chart:
+    """Each prediction with its interval, over the classes of its kind of test. `letters` would fill the chart's width."""
     target, predictions = model.table.target, sheet.predictions
     rows = np.flatnonzero(~np.isnan(predictions.value))[:MOST_SIDE_BY_SIDE]
     places, top, bottom = np.arange(len(rows)), -1.1, len(rows) - 0.4
@@ -100,14 +100,14 @@ def intervals_chart(model: TrainedModel, sheet: PredictedSheet) -> Chart:
         for place, (name, left, right) in enumerate(zip(scale.names, edges, edges[1:], strict=False)):
             if place % 2 and right > left:
                 marks.append(Band(np.array([left, right]), np.full(2, top), np.full(2, bottom), colour="muted"))
-            if right - left > 0.011 * len(name) * (end - start):
+            if right - left > len(name) / letters * (end - start):
                 marks.append(Text((left + right) / 2, top, name, "muted", (0.5, 0)))
     if predictions.distribution:
         marks.append(Bars(places, upper, lower, 0.45, True, faint=True))
     fits = predictions.in_range[rows]
     marks.append(Points(value[fits], places[fits], size=11))
     if not fits.all():
-        marks.append(Points(value[~fits], places[~fits], "Outside the tested range", "bad", size=11))
+        marks.append(Points(value[~fits], places[~fits], "Outside the tested range" * (len(rows) > 1), "bad", size=11))
     caption = f"Bars are {percent(predictions.level)} intervals. " if predictions.distribution else ""
     caption += f"Classes: {scale.title}. " if scale else ""
     caption += f"The first {len(rows)} mixes are drawn." if len(predictions) > MOST_SIDE_BY_SIDE else ""
@@ -169,10 +169,14 @@ def predictions_table(model: TrainedModel, sheet: PredictedSheet, with_inputs: b
         del headers[4], columns[4]
     if not np.isnan(sheet.measured).all():
         headers.insert(1, with_unit("Measured", target))
-        columns.insert(1, sheet.measured.tolist())
+        columns.insert(1, list(map(Given, sheet.measured)))
     rows = [list(row) for row in zip(*columns, strict=True)]
     if with_inputs:
         own = [c for c in range(len(sheet.headers)) if sheet.source or c]
         headers += [sheet.headers[c] for c in own]
-        rows = [row + [cells[c] for c in own] for row, cells in zip(rows, sheet.cells, strict=True)]
+        rows = [row + [_given(cells[c]) for c in own] for row, cells in zip(rows, sheet.cells, strict=True)]
     return Table("Predictions", headers, rows)
+
+
+def _given(cell: Cell) -> Cell:
+    return Given(cell) if isinstance(cell, float) else cell

@@ -1,13 +1,14 @@
 """Whether a mix is like those that were tested, and if not, in what way."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Self
 
 import numpy as np
 from pydantic import model_validator
 
-from core.common.formatting import given
+from core.common.formatting import given, number
 from core.common.records import Flags, Floats, Ints, Record, require_shape
 from core.data.columns import ColumnSpec
 from core.data.table import InputRows, TrainingTable
@@ -107,17 +108,16 @@ class RangeCheck(Record):
         values, outside = self._values(rows.X), self._outside(rows.X)
         outside[outside[:, : len(inputs)].any(axis=1), len(inputs) :] = False
         names = [spec.header for spec in inputs] + [term.name for term in self.recipe]
-        tested = [
-            f"the tested {given(low)} to {given(high)}" if low < high else f"what was tested ({given(low)})"
-            for low, high in zip(self.low, self.high, strict=True)
-        ]
+        shown: list[Callable[[float], str]] = [given] * len(inputs) + [partial(number, digits=4)] * len(self.recipe)
         for row, column in np.argwhere(outside).tolist():
             value = values[row, column]
             if column < len(inputs) and (categories := inputs[column].categories) is not None:
                 name = rows.unseen.get((row, column), "") if value < 0 else categories[int(value)]
                 yield row, f"{names[column]} “{name}” was never tested."
             else:
-                yield row, f"{names[column]} {given(value)} is outside {tested[column]}."
+                value, low, high = map(shown[column], (value, self.low[column], self.high[column]))
+                tested = f"the tested {low} to {high}" if low != high else f"what was tested ({low})"
+                yield row, f"{names[column]} {value} is outside {tested}."
 
     def _values(self, X: Floats) -> Floats:
         return np.column_stack([X, *(term.evaluate(X) for term in self.recipe)])

@@ -37,7 +37,7 @@ class MixForm(QWidget):
         self.name = QLineEdit()
         self.name.textEdited.connect(lambda name: self._change(name=name))
         self._add("Name", self.name, "What the report calls this mix.")
-        self.study = combo([(None, "Another laboratory"), *zip(model.table.studies, model.table.studies, strict=True)])
+        self.study = combo([(None, "A new one"), *zip(model.table.studies, model.table.studies, strict=True)])
         self.study.activated.connect(lambda: self._change(study=self.study.currentData()))
         if model.table.studies:
             self._add("Laboratory", self.study, STUDY_HELP)

@@ -16,6 +16,14 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
+def _on_two_lines(header: str) -> str:
+    """A long header is broken at the space nearest its middle."""
+    header = " ".join(header.split())
+    spaces = [place for place, letter in enumerate(header) if letter == " " and len(header) > 8]
+    middle = min(spaces, key=lambda place: abs(place - len(header) / 2), default=None)
+    return header if middle is None else f"{header[:middle]}\n{header[middle + 1 :]}"
+
+
 class _Model(QAbstractTableModel):
     table = Table("", [], [])
     numeric: list[bool] = []
@@ -43,9 +51,10 @@ class _Model(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole:
-            return " ".join(self.table.headers[section].split())
+            return _on_two_lines(self.table.headers[section])
         if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.TextAlignmentRole:
-            return RIGHT if self.numeric[section] else LEFT
+            side = Qt.AlignmentFlag.AlignRight if self.numeric[section] else Qt.AlignmentFlag.AlignLeft
+            return side | Qt.AlignmentFlag.AlignBottom
         return None
 
 
@@ -59,6 +68,7 @@ class TableView(QTableView):
         self._model = _Model(self)
         self._widths: list[int] = []
         self.setModel(self._model)
+        self.setStyleSheet("QTableView::item { padding: 0 5px; }")
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         self.horizontalHeader().setHighlightSections(False)
@@ -79,14 +89,10 @@ class TableView(QTableView):
     def show_table(self, table: Table) -> None:
         self._model.show(table)
         measure = self.fontMetrics().horizontalAdvance
-        self._widths = [
-            min(
-                max(measure(" ".join(header.split())), *(measure(table.text(row[c])) for row in table.rows[:40]), 0)
-                + 20,
-                WIDEST_COLUMN,
-            )
-            for c, header in enumerate(table.headers)
-        ]
+        self._widths = []
+        for column, header in enumerate(table.headers):
+            texts = [*_on_two_lines(header).split("\n"), *(table.text(row[column]) for row in table.rows[:40])]
+            self._widths.append(min(max(map(measure, texts)) + 22, WIDEST_COLUMN))
         self._share_width()
 
     def height_for_rows(self, rows: int) -> int:

@@ -27,7 +27,8 @@ def test_train_counts_the_final_search_and_predict_answers_row_for_row(chlorcast
     assert summary["validation"].keys() == {"r2", "rmse", "mae", "mape"}
     assert summary["held_out"].keys() == {"new_mix", "new_laboratory"}
     Path("new.csv").write_text(
-        "Mix,Age (days),Water (kg/m3),Cement (kg/m3),Slag (kg/m3),Fly ash (kg/m3),Sand (kg/m3),Coarse aggregate (kg/m3)\n"
+        "Mix,Age (days),Water (kg/m3),Cement (kg/m3),Slag (kg/m3),Fly ash (kg/m3),"
+        "Sand (kg/m3),Coarse aggregate (kg/m3)\n"
         "=1+1,56,170,260,70,60,730,1060\nB,56,170,,70,60,730,1060\nC,900,170,260,70,60,730,1060\n"
     )
     assert chlorcast("predict", "m.chlormodel", "new.csv", "--out", "out.csv")[0] == 0
