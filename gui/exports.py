@@ -6,6 +6,7 @@ from typing import NamedTuple
 from core.export.model_file import MODEL_FORMAT, rows_notice, save_model
 from core.export.prediction_files import save_predictions
 from core.project.project import Project
+from core.project.reporting import ready_parts
 from core.training.sheets import PredictedSheet
 from gui.workspace import Workspace
 
@@ -30,7 +31,9 @@ def export_predictions(workspace: Workspace, sheet: PredictedSheet) -> None:
 
 
 def export_report(workspace: Workspace) -> None:
-    raise NotImplementedError
+    from gui.dialogs.report import ReportDialog
+
+    ReportDialog(workspace).open()
 
 
 def export_calculator(workspace: Workspace) -> None:
@@ -38,7 +41,7 @@ def export_calculator(workspace: Workspace) -> None:
 
 
 EXPORTS = (
-    Export("Export re&port…", export_report, "Ctrl+P"),
+    Export("Export re&port…", export_report, "Ctrl+P", lambda project: ready_parts(project.work)),
     Export("Export &model…", export_model, "Ctrl+E"),
     Export("Export as &Excel calculator…", export_calculator),
 )

@@ -1,9 +1,17 @@
 """The table that `predict` writes: the user's columns, then the answers."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from core.analysis.figures import Table
+from core.analysis.figures import Cell, Table
+from core.analysis.score_tables import scores_table, settings_table
+from core.analysis.verdict import error_in_words
 from core.common.files import write_whole
+from core.common.formatting import percent
+from core.concrete.units import pretty
+from core.export.report.answer import class_rule
+from core.export.report.sections import changes_table
+from core.export.spreadsheet import Book
 from core.export.text_tables import csv_bytes
 from core.training.sheets import PredictedSheet
 from core.training.trained import TrainedModel
@@ -25,4 +33,31 @@ def answers_table(sheet: PredictedSheet) -> Table:
 
 
 def save_predictions(model: TrainedModel, sheet: PredictedSheet, path: Path) -> None:
-    write_whole(path, csv_bytes(answers_table(sheet)))
+    is_workbook = path.suffix.lower() == ".xlsx"
+    write_whole(path, _workbook_bytes(model, sheet) if is_workbook else csv_bytes(answers_table(sheet)))
+
+
+def _workbook_bytes(model: TrainedModel, sheet: PredictedSheet) -> bytes:
+    book, answers = Book("Predictions"), answers_table(sheet)
+    book.table(answers, given_columns=len(sheet.headers)).autofilter(0, 0, len(answers.rows), len(answers.headers) - 1)
+    book.table(_about(model, sheet))
+    book.table(scores_table(model), "Error")
+    if sheet.changes:
+        book.table(changes_table("Import changes", sheet.changes))
+    return book.finish()
+
+
+def _about(model: TrainedModel, sheet: PredictedSheet) -> Table:
+    target, found = model.table.target, sheet.predictions
+    ends = f"The ends of the {percent(found.level)} interval, in the same unit." if found.distribution else "Empty."
+    rows: list[Sequence[Cell]] = [
+        ("prediction", f"{target.header}, as the model predicts it. It is not a test result."),
+        ("Unit", pretty(target.unit) or "As in the training data."),
+        ("lower, upper", ends),
+        ("in_range", "Whether the mix is like those that were tested. If it is not, the note says why."),
+        ("class", class_rule(target) or "This kind of result has no classes."),
+        ("Error", " ".join(error_in_words(model))),
+        *settings_table(model).rows,
+        *([("Credit", model.origin.credit)] if model.origin.credit else []),
+    ]
+    return Table("About", ["Item", "Meaning or value"], rows)

@@ -9,6 +9,7 @@ from core.common.records import Record
 from core.data.options import ReadOptions
 from core.data.reading import read_workbook
 from core.data.workbook import Workbook
+from core.export.report.settings import ReportSettings
 from core.project.examples import Example
 from core.training.choices import Choices
 from core.training.outside import OutsidePredictions
@@ -82,6 +83,7 @@ class Work(Record):
     form: TypedMix | None = None
     mixes: tuple[TypedMix, ...] = ()
     sheet: SheetToPredict | None = None
+    report: ReportSettings | None = None
 
     @model_validator(mode="after")
     def _check_selection(self) -> Self:

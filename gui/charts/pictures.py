@@ -1,7 +1,7 @@
 """A chart as a picture, always in the light theme. pyqtgraph draws only on the window's thread."""
 
 from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPaintDevice, QPainter
+from PySide6.QtGui import QImage, QPaintDevice, QPainter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 
 from core.analysis.figures import Chart
@@ -17,6 +17,13 @@ def chart_image(chart: Chart, size: QSize = SIZE, scale: float = 3) -> QImage:
     image.fill(Qt.GlobalColor.white)
     _paint(chart, image, size, scale)
     return image
+
+
+def chart_drawing(chart: Chart, size: QSize) -> QPicture:
+    """The strokes and words themselves, which any thread can replay, and which stay sharp at any size."""
+    drawing = QPicture()
+    _paint(chart, drawing, size, 1)
+    return drawing
 
 
 def png_bytes(chart: Chart) -> bytes:

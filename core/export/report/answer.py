@@ -1,0 +1,166 @@
+"""Page one: the predictions, every reason to doubt them, and the model's error."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.analysis.axes import shorten
+from core.analysis.figures import Cell, Table
+from core.analysis.verdict import error_in_words, mixes, typical_error
+from core.analysis.what_if import MOST_SIDE_BY_SIDE, answer_in_words, intervals_chart, predictions_table
+from core.common.formatting import count, given, number, percent
+from core.concrete.classes import RULE, scale_for
+from core.concrete.units import pretty, quantity
+from core.data.columns import ColumnSpec
+from core.data.table import UNSEEN_CATEGORY
+from core.export.report.document import Block, Callout, Heading
+from core.training.predictions import UNTESTED_NOTE
+from core.training.sheets import PredictedSheet
+from core.training.trained import TrainedModel
+
+MOST_NAMED = 5
+FEW_MIXES = 5
+"""So many fit side by side, with their inputs down the page."""
+
+
+def answer(model: TrainedModel, sheets: Sequence[PredictedSheet], out_of_date: str = "") -> list[Block]:
+    """The words come before the tables, so that they are on page one however many mixes there are."""
+    blocks: list[Block] = [_headline(model, sheets)]
+    if out_of_date:
+        advice = "This report describes the model as it was trained. Train again to bring it up to date."
+        blocks.append(Callout("warning", "Out of date.", f"{out_of_date} {advice}"))
+    blocks += [*_range_warnings(sheets), Heading("How far the model can be trusted"), *_trust(model, sheets)]
+    for sheet in sheets:
+        blocks.append(_predictions(model, sheet))
+        if len(sheet.names) <= FEW_MIXES:
+            blocks.append(_side_by_side(sheet))
+    for sheet in sheets:
+        if len(sheet.names) <= MOST_SIDE_BY_SIDE and not np.isnan(sheet.predictions.value).all():
+            blocks.append(replace(intervals_chart(model, sheet), title="The predictions side by side"))
+    rule = class_rule(model.table.target)
+    return [*blocks, rule] if sheets and rule else blocks
+
+
+def _headline(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> Callout:
+    target = model.table.target
+    if not sheets:
+        trial = model.main_trial
+        lead = f"Typical error {typical_error(model, trial.held_out)}" if trial else "No error estimate"
+        return Callout("answer", lead, f"No mixes were predicted. This report describes the model of {target.header}.")
+    if len(sheets) == 1 and len(sheets[0].names) == 1:
+        value, detail = answer_in_words(model, sheets[0].predictions)
+        return Callout("answer", f"{shorten(sheets[0].names[0], 60)}: {value}", detail)
+    values = np.concatenate([sheet.predictions.value for sheet in sheets])
+    values = values[~np.isnan(values)]
+    if not values.size:
+        return Callout("answer", "No prediction")
+    lead = f"{count(values.size, 'prediction')}, from {number(values.min())} to {quantity(values.max(), target.unit)}"
+    if not (scale := scale_for(target.meaning, target.unit)):
+        return Callout("answer", lead)
+    tally = Counter(name for sheet in sheets for name in sheet.predictions.classes)
+    classes = ", ".join(f"{tally[name]:,} {name}" for name in scale.names if tally[name])
+    return Callout("answer", lead, f"Chloride {scale.quality}: {classes}.")
+
+
+def _range_warnings(sheets: Sequence[PredictedSheet]) -> list[Block]:
+    outside, failed = [], []
+    for sheet in sheets:
+        found = sheet.predictions
+        for row in np.flatnonzero(~found.in_range):
+            (failed if np.isnan(found.value[row]) else outside).append(shorten(sheet.names[row], 30))
+    total = sum(len(sheet.names) for sheet in sheets)
+
+    def which(names: list[str]) -> str:
+        distinct = list(dict.fromkeys(names))
+        listed = ", ".join(distinct[:MOST_NAMED]) + (" and others" if len(distinct) > MOST_NAMED else "")
+        return f"{len(names):,} of {total:,}: {listed}." if total > 1 else ""
+
+    blocks: list[Block] = []
+    if outside:
+        why = "The model has seen no such mix, and its error may be larger than the interval shows. See the notes."
+        blocks.append(Callout("warning", "Outside the tested range.", f"{which(outside)} {why}".strip()))
+    if failed:
+        blocks.append(Callout("warning", "Not predicted.", f"{which(failed)} The notes say why.".strip()))
+    if total and not blocks:
+        blocks.append(f"{'Every' if total > 1 else 'The'} mix lies within the range of the tested mixes.")
+    return blocks
+
+
+def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
+    trial = model.main_trial
+    blocks: list[Block] = [" ".join(error_in_words(model)) if trial else Callout("warning", "Untested.", UNTESTED_NOTE)]
+    if trial and (r2 := trial.held_out.scores.r2) is not None and r2 <= 0:
+        blocks.append(Callout("warning", "Not to be relied on.", "On held-out mixes it did no better than the mean."))
+    rough = sum(
+        int((~found.distribution.calibrated & ~np.isnan(found.value)).sum())
+        for found in (sheet.predictions for sheet in sheets)
+        if found.distribution
+    )
+    if rough:
+        why = f"Too few mixes or studies were tested to calibrate {count(rough, 'interval')} in this report."
+        blocks.append(Callout("warning", "Uncalibrated.", why))
+    if reference := model.origin.reference:
+        own = len(np.unique(model.table.mix[model.table.rows >= 0]))
+        blocks.append(
+            f"The model rests on reference data: {reference} supplies {model.table.mix_count - own:,} of its "
+            f"{mixes(model.table.mix_count)}. {model.origin.credit}".strip()
+        )
+    return blocks
+
+
+def _predictions(model: TrainedModel, sheet: PredictedSheet) -> Table:
+    """With the test conditions that differ, such as age, since they tell the rows of one mix apart."""
+    found = sheet.predictions
+    shared, notes = _shared_note(found.notes, ~np.isnan(found.value))
+    table = predictions_table(model, replace(sheet, predictions=replace(found, notes=notes)), with_inputs=False)
+    headers, columns = list(table.headers), [list(column) for column in zip(*table.rows, strict=True)]
+    if not any(notes):
+        del headers[-1], columns[-1]
+    for spec, values in reversed(list(zip(model.table.inputs, found.rows.X.T, strict=True))):
+        if spec.group == "condition" and len(np.unique(values)) > 1:
+            shown: list[Cell] = [None if np.isnan(value) else value for value in values.tolist()]
+            if (names := spec.categories) is not None:
+                shown = [None if code in (None, UNSEEN_CATEGORY) else names[int(code or 0)] for code in shown]
+            headers.insert(1, spec.header)
+            columns.insert(1, shown)
+    caption = (
+        f"About {percent(found.level)} of test results should fall in the interval. " if found.distribution else ""
+    )
+    title = f"Predictions for {sheet.source}" if sheet.source else "Predictions"
+    return Table(title, headers, list(zip(*columns, strict=True)), (caption + shared).strip())
+
+
+def _shared_note(notes: list[str], made: np.ndarray) -> tuple[str, list[str]]:
+    """The closing sentences that every predicted row has, and the notes without them."""
+    distinct = {note for note, predicted in zip(notes, made, strict=True) if predicted}
+    if made.sum() < 2:
+        return "", notes
+    sentences = min(distinct, key=len).split(". ")
+    endings = (". ".join(sentences[start:]) for start in range(len(sentences)))
+    shared = next((end for end in endings if all(n == end or n.endswith(f". {end}") for n in distinct)), "")
+    if not shared:
+        return "", notes
+    return f"For every row: {shared}", [note.removesuffix(shared).strip() for note in notes]
+
+
+def _side_by_side(sheet: PredictedSheet) -> Table:
+    columns = zip(sheet.headers, *sheet.cells, strict=True)
+    rows = [row for row in columns if list(row[1:]) != list(sheet.names) and any(c is not None for c in row[1:])]
+    return Table(
+        "The mixes as given" if len(sheet.names) > 1 else "The mix as given", ["", *sheet.names], rows, exact=True
+    )
+
+
+def class_rule(target: ColumnSpec) -> str:
+    """The classes and their limits in words, or "" if this kind of result has none."""
+    if not (scale := scale_for(target.meaning, target.unit)):
+        return ""
+    limits = [given(limit) for limit in scale.limits]
+    spans = [f"under {limits[0]}", *map("{} to {}".format, limits, limits[1:]), f"over {limits[-1]}"]
+    classes = "; ".join(f"{name}, {span}" for name, span in zip(scale.names, spans, strict=True))
+    return (
+        f"{scale.title}, in {pretty(target.unit)}: {classes}. {RULE} "
+        "The class is that of the prediction; its interval may reach into another."
+    )

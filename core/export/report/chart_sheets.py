@@ -1,0 +1,141 @@
+"""A chart as a sheet: its numbers, and beside them one of Excel's own charts."""
+
+import math
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from core.analysis.figures import Axis, Band, Bars, Chart, Colour, Line, Points, Table
+from core.export.spreadsheet import INK, MUTED, Book
+
+SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
+GRID = {"visible": True, "line": {"color": "#e3e7ec"}}
+
+
+@dataclass(frozen=True)
+class _Series:
+    """The columns that hold its x and y, and how many rows they fill."""
+
+    mark: Points | Line | Band | Bars
+    x: int
+    y: int
+    length: int
+
+
+def chart_sheet(book: Book, chart: Chart) -> Any:
+    """None for a chart that Excel has no likeness of."""
+    by_category = bool(chart.x.ticks or chart.y.ticks)
+    columns, series = _category_columns(chart) if by_category else _scatter_columns(chart)
+    if chart.bare or not series:
+        return None
+    table = Table(chart.title, [header for header, _ in columns], list(zip_longest(*(c for _, c in columns))))
+    sheet = book.table(table, chart.title.rpartition(": ")[2].capitalize())
+    kind = "bar" if chart.y.ticks else "column" if by_category else "scatter"
+    native = book.workbook.add_chart({"type": kind})
+    for each in series:
+        native.add_series(
+            {
+                "name": [sheet.name, 0, each.y],
+                "categories": [sheet.name, 1, each.x, each.length, each.x],
+                "values": [sheet.name, 1, each.y, each.length, each.y],
+                **({"fill": {"color": _colour(each.mark.colour)}, "gap": 50} if by_category else _look(each.mark)),
+            }
+        )
+    spans = [_span(chart, [columns[c][1] for s in series for c in (s.x, s.y)])] * 2 if chart.square else [{}, {}]
+    native.set_title({"name": _literal(chart.title), "name_font": {"size": 12}})
+    native.set_x_axis(_axis(chart.x) | spans[0])
+    native.set_y_axis(_axis(chart.y) | spans[1])
+    unnamed = [place for place, each in enumerate(series) if not each.mark.name]
+    hidden = len(series) in (1, len(unnamed))
+    native.set_legend({"none": True} if hidden else {"position": "bottom", "delete_series": unnamed})
+    native.set_size({"width": 560, "height": 580 if chart.square else max(360, 22 * len(chart.y.ticks) + 120)})
+    sheet.insert_chart(1, len(columns), native, {"x_offset": 16, "y_offset": 8, "description": chart.title})
+    sheet.freeze_panes(1, 0)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    return sheet
+
+
+def _named(*words: str) -> str:
+    return ": ".join(filter(None, words))
+
+
+def _scatter_columns(chart: Chart) -> tuple[list[tuple[str, list]], list[_Series]]:
+    """Points come first, since they are the data and the rest are guides."""
+    columns: list[tuple[str, list]] = []
+    series = []
+    marks = [mark for mark in chart.marks if isinstance(mark, Points | Line | Band) and len(mark.x)]
+    for mark in sorted(marks, key=lambda mark: not isinstance(mark, Points)):
+        guide = "" if isinstance(mark, Points) or len(marks) == 1 else "Guide"
+        if isinstance(mark, Points) and len(mark.tips):
+            columns.append(("Mix", [tip.partition("\n")[0] for tip in mark.tips]))
+        x = len(columns)
+        columns.append((_named(mark.name or guide, chart.x.label), mark.x.tolist()))
+        edges = {"from": mark.lower, "to": mark.upper} if isinstance(mark, Band) else {"": mark.y}
+        for edge, values in edges.items():
+            series.append(_Series(mark, x, len(columns), len(values)))
+            columns.append((_named(f"{mark.name or guide} {edge}".strip(), chart.y.label), values.tolist()))
+    return columns, series
+
+
+def _category_columns(chart: Chart) -> tuple[list[tuple[str, list]], list[_Series]]:
+    """Only marks that give each category one value, which a bar from zero can show."""
+    names, measure = (chart.y, chart.x) if chart.y.ticks else (chart.x, chart.y)
+    columns: list[tuple[str, list]] = [(names.label or "Name", list(names.ticks))]
+    series: list[_Series] = []
+    for mark in chart.marks:
+        if isinstance(mark, Bars) and not np.any(mark.start):
+            places, values = mark.position, mark.end
+        elif isinstance(mark, Points):
+            places, values = (mark.y, mark.x) if chart.y.ticks else (mark.x, mark.y)
+        else:
+            continue
+        by_place = dict(zip(np.rint(places).astype(int).tolist(), values.tolist(), strict=True))
+        if by_place and len(by_place) == len(places):
+            series.append(_Series(mark, 0, len(columns), len(names.ticks)))
+            columns.append((_named(mark.name, measure.label), [by_place.get(p) for p in range(len(names.ticks))]))
+    return columns, series
+
+
+def _colour(colour: Colour) -> str:
+    named = {"ink": INK, "muted": MUTED, "good": "#00805e", "bad": "#b8420a"}
+    return SERIES[colour % len(SERIES)] if isinstance(colour, int) else named[colour]
+
+
+def _look(mark: Points | Line | Band | Bars) -> dict[str, Any]:
+    colour = {"color": _colour(mark.colour)}
+    if isinstance(mark, Points):
+        return {"marker": {"type": "circle", "size": 5, "fill": colour, "border": colour}}
+    solid = isinstance(mark, Line) and not mark.dashed
+    line = {"width": 1.5 if solid else 0.75, "dash_type": "solid" if solid else "dash"}
+    return {"marker": {"type": "none"}, "line": colour | line}
+
+
+def _literal(text: str) -> str:
+    """xlsxwriter takes a name such as "A!B1" for a reference to a cell, unless a ! is its first sign or is set off."""
+    return text.replace("!", "!\u200b")
+
+
+def _axis(axis: Axis) -> dict[str, Any]:
+    return {
+        "name": _literal(axis.label) or None,
+        "name_font": {"bold": False},
+        "num_format": "General",
+        "reverse": axis.inverted,
+        "log_base": 10 if axis.log else None,
+        "label_position": "low",
+        "crossing": "min" if axis.log else "max" if axis.inverted else None,
+        "major_gridlines": {"visible": False} if axis.ticks else GRID,
+    }
+
+
+def _span(chart: Chart, columns: list[list]) -> dict[str, float]:
+    """Round limits that both axes of a square chart share."""
+    values = np.concatenate(columns)
+    least, greatest = float(np.nanmin(values)), float(np.nanmax(values))
+    if chart.x.log:
+        return {"min": 10.0 ** math.floor(math.log10(least)), "max": 10.0 ** math.ceil(math.log10(greatest))}
+    step = 10.0 ** math.floor(math.log10(greatest - least or 1))
+    return {"min": step * math.floor(least / step), "max": step * math.ceil(greatest / step)}

@@ -1,0 +1,57 @@
+"""A report as plain data. All its text is plain text, never markup."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from core.analysis.figures import Chart, Table
+from core.export.report.settings import ReportSettings
+
+SIGNATURES = ("Prepared by", "Checked by")
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Callout:
+    """Words in a box. `lead` comes first, in bold; that of an answer is large."""
+
+    kind: Literal["answer", "warning"]
+    lead: str
+    text: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """One or two small charts, side by side."""
+
+    charts: Sequence[Chart]
+
+
+Block = str | Heading | Callout | Table | Chart | Pair
+"""A string is a paragraph."""
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """`facts` and `notice` stand under the title, and `trace` at the foot of every page."""
+
+    settings: ReportSettings
+    title: str
+    facts: Sequence[tuple[str, str]]
+    notice: str
+    trace: str
+    sections: Sequence[Section]
+
+    @property
+    def blocks(self) -> Iterator[Block]:
+        return (block for section in self.sections for block in section.blocks)

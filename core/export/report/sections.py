@@ -1,0 +1,118 @@
+"""What follows page one: the data, the method, and the evidence for the model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.analysis import comparison_charts, error_charts, score_tables, sensitivity
+from core.analysis.comparison import Comparison
+from core.analysis.figures import Chart, Table
+from core.analysis.overview import statistics
+from core.analysis.readings import readings
+from core.analysis.verdict import mixes, verdict
+from core.common.formatting import count
+from core.common.monitor import Monitor
+from core.export.report.answer import FEW_MIXES
+from core.export.report.document import Block, Pair
+from core.models.registry import MODELS
+from core.training.distribution import LEVELS
+from core.training.predictions import UNTESTED_NOTE
+from core.training.sheets import PredictedSheet
+from core.training.trained import TrainedModel
+
+MOST_EFFECTS = 4
+
+
+def changes_table(title: str, changes: Sequence[tuple[str, str]]) -> Table:
+    return Table(title, ["Cell", "What was changed or doubted"], [[cell or None, words] for cell, words in changes])
+
+
+def data(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
+    table, origin = model.table, model.origin
+    own = table.rows >= 0
+    place = (
+        f"{table.source}, sheet “{origin.sheet}”" if origin.sheet and origin.sheet not in table.source else table.source
+    )
+    words = f"The model learned {table.target.header} from {count(len(table), 'row')} of {mixes(table.mix_count)}"
+    if (studies := len(np.unique(table.study[table.study >= 0]))) > 1:
+        words += f", from {studies:,} studies"
+    words += f". Of the {count(origin.rows_read, 'row')} in {place}, {int(own.sum()):,} were used"
+    words += (
+        "; the others lack a result or an essential input, or were left out." if own.sum() < origin.rows_read else "."
+    )
+    if origin.reference:
+        words += f" The other {int((~own).sum()):,} are from {origin.reference}."
+    blocks: list[Block] = [words, replace(statistics(table), title="The training data")]
+    for name, changes in ((table.source, origin.changes), *((s.source, s.changes) for s in sheets if s.source)):
+        clean = f"Import changed no value in {name}, and doubted none."
+        blocks.append(changes_table(f"Import of {name}", changes) if changes else clean)
+    return blocks
+
+
+def method(model: TrainedModel) -> list[Block]:
+    blocks: list[Block] = [f"{model.name}. {MODELS[model.plan.model].help}", score_tables.settings_table(model)]
+    blocks += [offer.make(0) for offer in readings(model)[:1]]
+    if len(model.curve) > 1:
+        blocks.append(error_charts.convergence([model]))
+    return blocks
+
+
+def validation(model: TrainedModel) -> list[Block]:
+    scores = score_tables.scores_table(model)
+    if not (trial := model.main_trial):
+        return [UNTESTED_NOTE, replace(scores, caption="")]
+    scored_on = score_tables.HELD_OUT_NAMES[model.main_case]
+    parity = error_charts.parity(model, trial.held_out)
+    blocks: list[Block] = [
+        "Mixes were hidden from the model, with all their ages and replicates, and then predicted. "
+        "Every figure for accuracy in this report comes from those predictions.",
+        scores,
+        replace(parity, caption=f"{scored_on}. {parity.caption}"),
+        error_charts.relative_errors(model, trial.held_out),
+    ]
+    tables = (_coverage(model), score_tables.surprises_table(model), score_tables.paper_table([model]))
+    return blocks + [table for table in tables if table and table.rows]
+
+
+def _coverage(model: TrainedModel) -> Table:
+    """With numbers in place of words, for the workbook's sake."""
+    table = score_tables.coverage_table(model)
+    rows = [[name, *(int(str(share).rstrip("%")) for share in shares)] for name, *shares in table.rows]
+    return replace(table, headers=[table.headers[0], *(f"{h} (%)" for h in table.headers[-len(LEVELS) :])], rows=rows)
+
+
+def comparison(model: TrainedModel, found: Comparison) -> list[Block]:
+    target = model.table.target
+    blocks: list[Block] = [" ".join([*verdict(found), f"The predictions in this report are those of {model.name}."])]
+    blocks += [score_tables.ranking_table(found, target), score_tables.tests_table(found, target)]
+    return [*blocks, comparison_charts.fold_boxes(found, target, "mae")]
+
+
+def importance(model: TrainedModel, monitor: Monitor) -> list[Block]:
+    blocks: list[Block] = []
+    varied = [c for c, values in enumerate(model.table.X.T) if len(np.unique(values[~np.isnan(values)])) > 1]
+    if model.validation:
+        blocks.append(sensitivity.permutation_chart(model))
+        rises = model.validation.importance.mean(axis=0)
+        varied.sort(key=lambda column: -rises[column])
+    effects: list[Chart] = []
+    for column in varied[:MOST_EFFECTS]:
+        monitor.check()
+        effects.append(sensitivity.effect_curve(model, column))
+    if effects:
+        which = "the inputs that matter most" if model.validation else "the first inputs"
+        blocks.append(f"The effects of {which} follow. {effects[0].caption}")
+        effects = [replace(chart, caption="") for chart in effects]
+    return blocks + [Pair(effects[start : start + 2]) for start in range(0, len(effects), 2)]
+
+
+def mixes_given(sheets: Sequence[PredictedSheet]) -> list[Block]:
+    """Those that are too many for page one."""
+    blocks: list[Block] = []
+    for sheet in (sheet for sheet in sheets if len(sheet.names) > FEW_MIXES):
+        columns = zip(sheet.headers, zip(*sheet.cells, strict=True), strict=True)
+        kept = {h: cells for h, cells in columns if cells != tuple(sheet.names) and any(c is not None for c in cells)}
+        rows = list(zip(sheet.names, *kept.values(), strict=True))
+        blocks.append(Table(f"Mixes in {sheet.source}" if sheet.source else "Mixes", ["Mix", *kept], rows, exact=True))
+    return blocks

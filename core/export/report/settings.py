@@ -1,0 +1,29 @@
+"""What the user chooses for a report."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import PlainSerializer, PlainValidator
+
+from core.common.settings import Settings, setting
+
+REPORT_KINDS = {".pdf": "PDF, to print and sign", ".xlsx": "Excel workbook"}
+MOST_LOGO_BYTES = 20 << 20
+
+Picture = Annotated[
+    bytes, PlainValidator(bytes), PlainSerializer(lambda data: np.frombuffer(data, np.uint8), return_type=Any)
+]
+"""A PNG or JPEG file, which a project file keeps as an array."""
+
+
+class ReportSettings(Settings):
+    """`left_out` holds the keys of the sections that are not wanted."""
+
+    laboratory: str = setting("", "Laboratory", "Heads the first page.", max_length=120)
+    project: str = setting("", "Project", "The job or client that the report is for.", max_length=200)
+    author: str = setting("", "Author", "Who prepared the report, and will sign it.", max_length=80)
+    paper: Literal["A4", "Letter"] = setting(
+        "A4", "Paper", "The size of the pages.", choices={"A4": "A4", "Letter": "Letter"}
+    )
+    logo: Picture = b""
+    left_out: tuple[str, ...] = ()

@@ -1,0 +1,70 @@
+"""The sections of a report as a run of pieces, with its tables and figures numbered."""
+
+from collections.abc import Mapping, Sequence
+from itertools import count
+
+from core.analysis.figures import Chart, Table
+from core.common.monitor import Monitor
+from core.export.report.document import Block, Callout, Heading, Pair, Report
+from gui.report.charts import FULL_WIDTH, Drawing
+from gui.report.tables import table_pieces
+from gui.report.typesetting import BODY, CAPTION, SMALL, STRONG, Box, Mark, Picture, Piece, Style, Typesetter
+from gui.theme import LIGHT
+
+SECTION, HEADING, ANSWER = Style(13, True, LIGHT.accent), Style(10.5, True), Style(15, True)
+WARNING_EDGE = "#c98a00"
+
+
+class Flow:
+    def __init__(self, setter: Typesetter, drawn: Mapping[Chart, Drawing], monitor: Monitor) -> None:
+        self._setter, self._drawn, self._monitor = setter, drawn, monitor
+        self._tables, self._figures = count(1), count(1)
+
+    def sections(self, report: Report) -> list[list[Piece]]:
+        return [
+            [
+                *self._setter.paragraph(f"{place}  {section.title}", SECTION, 20 if place > 1 else 10, keep=True),
+                *(piece for block in section.blocks for piece in self._pieces(block)),
+            ]
+            for place, section in enumerate(report.sections, 1)
+        ]
+
+    def _pieces(self, block: Block) -> list[Piece]:
+        match block:
+            case str():
+                return self._setter.paragraph(block, BODY, 6)
+            case Heading():
+                return self._setter.paragraph(block.text, HEADING, 10, keep=True)
+            case Callout():
+                return [self._callout(block)]
+            case Table():
+                return table_pieces(self._setter, block, f"Table {next(self._tables)}", self._monitor)
+            case Chart():
+                return [self._charts([block])]
+            case Pair():
+                return [self._charts(block.charts)]
+
+    def _callout(self, callout: Callout) -> Piece:
+        setter, is_answer = self._setter, callout.kind == "answer"
+        pad = 8 if is_answer else 5
+        lead = setter.block(callout.lead, ANSWER if is_answer else STRONG, 12, pad, setter.width - 20)
+        text = setter.block(callout.text, BODY, 12, lead.height, setter.width - 20)
+        height = text.height + pad
+        fill, edge = (LIGHT.tint, LIGHT.accent) if is_answer else (LIGHT.warning_tint, WARNING_EDGE)
+        boxes = [Box(0, 0, setter.width, height, fill), Box(0, 0, 3, height, edge)]
+        return Piece(height, [*boxes, *lead.marks, *text.marks], gap=6)
+
+    def _charts(self, charts: Sequence[Chart]) -> Piece:
+        """Side by side, each under its title and caption."""
+        setter, scale = self._setter, self._setter.width / FULL_WIDTH
+        marks: list[Mark] = []
+        places, top = [], 0.0
+        for place, chart in enumerate(charts):
+            width = self._drawn[chart].size.width() * scale
+            places.append(x := place * (setter.width - width))
+            title = setter.block(f"Figure {next(self._figures)}. {chart.title}".strip(), CAPTION, x, 0, width)
+            caption = setter.block(chart.caption, SMALL, x, title.height + 1, width)
+            marks += [*title.marks, *caption.marks]
+            top = max(top, caption.height + 2)
+        marks += [Picture(x, top, scale, self._drawn[chart].strokes) for x, chart in zip(places, charts, strict=True)]
+        return Piece(top + max(self._drawn[chart].size.height() for chart in charts) * scale, marks, gap=12)

@@ -1,0 +1,36 @@
+"""The charts of a report, drawn for the page. pyqtgraph draws only on the window's thread."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QPicture
+
+from core.analysis.figures import Chart
+from core.export.report.document import Pair, Report
+from gui.charts.pictures import chart_drawing
+
+FULL_WIDTH, HALF_WIDTH = 720, 350
+"""In the pixels of a chart on the screen."""
+
+
+class Drawing(NamedTuple):
+    strokes: QPicture
+    size: QSize
+
+
+def drawings(report: Report) -> Iterator[tuple[Chart, Drawing]]:
+    """One chart at each step. Titles are left for the page to set, with the figure's number."""
+    for block in report.blocks:
+        for chart in block.charts if isinstance(block, Pair) else [block] if isinstance(block, Chart) else []:
+            size = _size(chart, isinstance(block, Pair))
+            yield chart, Drawing(chart_drawing(replace(chart, title=""), size), size)
+
+
+def _size(chart: Chart, is_small: bool) -> QSize:
+    if is_small:
+        return QSize(HALF_WIDTH, 270)
+    if chart.y.ticks:
+        return QSize(FULL_WIDTH, min(90 + 20 * len(chart.y.ticks), 800))
+    return QSize(FULL_WIDTH, 420 if chart.square else 270)

@@ -1,0 +1,49 @@
+"""The laboratory's name, logo, author and paper size, which are remembered between projects."""
+
+import base64
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QLocale, QSize, Qt
+from PySide6.QtGui import QImageReader
+
+from core.common.errors import InputError
+from core.export.report.settings import ReportSettings
+from gui.places import preferences
+
+REMEMBERED = ("laboratory", "author", "paper")
+LOGO_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".svg")
+LOGO_SIZE = QSize(900, 300)
+"""Enough to print sharply."""
+
+
+def remembered() -> ReportSettings:
+    stored = preferences()
+    letter = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+    values = {name: stored.value(f"report/{name}") for name in REMEMBERED if stored.contains(f"report/{name}")}
+    try:
+        logo = base64.b64decode(str(stored.value("report/logo", "")))
+        return ReportSettings.parse({"paper": "Letter" if letter else "A4", "logo": logo} | values)
+    except ValueError:
+        return ReportSettings()
+
+
+def remember(settings: ReportSettings) -> None:
+    stored = preferences()
+    for name in REMEMBERED:
+        stored.setValue(f"report/{name}", getattr(settings, name))
+    stored.setValue("report/logo", base64.b64encode(settings.logo).decode())
+
+
+def read_logo(path: Path) -> bytes:
+    """As a PNG of modest size, whatever the file was."""
+    reader = QImageReader(str(path))
+    reader.setAutoTransform(True)
+    reader.setDecideFormatFromContent(True)
+    size = reader.size()
+    if reader.format().data() == b"svg" or size.boundedTo(LOGO_SIZE) != size:
+        reader.setScaledSize(size.scaled(LOGO_SIZE, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1)))
+    image, buffer = reader.read(), QBuffer()
+    if image.isNull():
+        raise InputError(f"{path.name} is not a picture that can be read. Choose a PNG or JPEG file.")
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())

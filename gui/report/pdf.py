@@ -1,0 +1,120 @@
+"""Deals a report's pieces onto pages and writes the PDF. This may run on any thread.
+
+The pages are set piece by piece, and not by QTextDocument, which holds Python's lock while it lays out a long table,
+so that the window would freeze.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
+
+from core import __version__
+from core.analysis.figures import Chart
+from core.common.monitor import SILENT, Monitor
+from core.export.report.document import Report
+from gui.report import furniture
+from gui.report.blocks import Flow
+from gui.report.charts import Drawing
+from gui.report.typesetting import FINENESS, Box, Picture, Piece, Typesetter, Words
+
+SIDE, TOP, BOTTOM = 54, 56, 58
+RESOLUTION = 108
+"""A chart's pens are so many dots wide whatever its scale, so a dot must be about the size of its pixel."""
+BASELINE = 1.02
+
+Page = list[tuple[float, Piece]]
+"""Each piece with its distance from the top of the text."""
+
+
+def paginate(pieces: Sequence[Piece], height: float, first_height: float) -> list[Page]:
+    pages: list[Page] = [[]]
+    y = 0.0
+    for place, (piece, needed) in enumerate(zip(pieces, _kept_heights(pieces), strict=True)):
+        room = height if len(pages) > 1 else first_height
+        # Pieces that are tied together move as one, unless they would not fit on any page.
+        is_tied = place > 0 and pieces[place - 1].keep
+        if pages[-1] and y + piece.gap + (piece.height if is_tied or needed > height else needed) > room:
+            pages.append([(0, piece.header)] if piece.header else [])
+            y = piece.header.height if piece.header else 0
+        y += piece.gap if pages[-1] else 0
+        pages[-1].append((y, piece))
+        y += piece.height
+    return pages
+
+
+def _kept_heights(pieces: Sequence[Piece]) -> Iterator[float]:
+    """The height of each piece together with those that it is tied to."""
+    heights, below = [], 0.0
+    for piece in reversed(pieces):
+        heights.append(piece.height + (below if piece.keep else 0))
+        below = heights[-1] + piece.gap
+    return reversed(heights)
+
+
+def pdf_bytes(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor = SILENT) -> bytes:
+    paper = QPageSize(QPageSize.PageSizeId[report.settings.paper])
+    setter = Typesetter(paper.sizePoints().width() - 2 * SIDE)
+    height = paper.sizePoints().height() - TOP - BOTTOM
+    signatures = furniture.sign_off(setter, report)
+    answer, *others = Flow(setter, drawn, monitor).sections(report)
+    opening = [furniture.letterhead(setter, report), *answer]
+    rest = [piece for section in others for piece in section]
+    pages = paginate(opening, height, height - signatures.height)
+    # Page one is what is signed, so it holds the answer alone.
+    if len(pages) > 1:
+        pages = paginate(opening + rest, height, height - signatures.height)
+    elif rest:
+        pages += paginate(rest, height, height)
+    pages[0].append((height - signatures.height, signatures))
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(paper)
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(RESOLUTION)
+    writer.setTitle(" · ".join(filter(None, (report.title, report.settings.project))))
+    writer.setAuthor(report.settings.author)
+    writer.setCreator(f"Chlorcast {__version__}")
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        for number, page in enumerate(pages, 1):
+            monitor.progress(number / len(pages))
+            if number > 1:
+                writer.newPage()
+                page.insert(0, (-24, furniture.running_head(setter, report)))
+            for y, piece in (*page, (height + 12, furniture.foot(setter, report, number, len(pages)))):
+                _paint(painter, setter, piece, TOP + y)
+    return bytes(buffer.data().data())
+
+
+def _paint(painter: QPainter, setter: Typesetter, piece: Piece, top: float) -> None:
+    painter.resetTransform()
+    painter.scale(*[RESOLUTION / 72 / FINENESS] * 2)
+    style = None
+    for mark in piece.marks:
+        corner = QPointF((SIDE + mark.x) * FINENESS, (top + mark.y) * FINENESS)
+        if isinstance(mark, Words):
+            if mark.style != style:
+                style = mark.style
+                painter.setFont(setter.font(style))
+                painter.setPen(QColor(style.colour))
+            painter.drawText(QPointF(corner.x(), corner.y() + BASELINE * mark.style.size * FINENESS), mark.text)
+        elif isinstance(mark, Box):
+            area = QRectF(corner.x(), corner.y(), mark.width * FINENESS, mark.height * FINENESS)
+            painter.fillRect(area, QColor(mark.colour))
+        else:
+            _paint_picture(painter, mark, corner)
+
+
+def _paint_picture(painter: QPainter, picture: Picture, corner: QPointF) -> None:
+    painter.save()
+    painter.translate(corner)
+    painter.scale(*[picture.scale * FINENESS] * 2)
+    if isinstance(picture.content, QImage):
+        painter.drawImage(0, 0, picture.content)
+    else:
+        # Qt enlarges a drawing by the ratio of the two resolutions, which is undone here.
+        painter.scale(picture.content.logicalDpiX() / RESOLUTION, picture.content.logicalDpiY() / RESOLUTION)
+        painter.drawPicture(0, 0, picture.content)
+    painter.restore()

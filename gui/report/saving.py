@@ -1,0 +1,38 @@
+"""Saves a report from the window without holding it up.
+
+Every step is in the lane for writing, so closing the window waits for the file.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from core.analysis.figures import Chart
+from core.common.files import write_whole
+from core.common.monitor import Monitor
+from core.export.report.document import Report
+from core.export.report.workbook import workbook_bytes
+from core.project.reporting import report_of
+from gui.report.charts import Drawing, drawings
+from gui.report.pdf import pdf_bytes
+from gui.workspace import WRITING, Workspace
+
+
+def save_report(workspace: Workspace, path: Path) -> None:
+    work, prepared = workspace.project.work, workspace.project.prepared
+    drawn: dict[Chart, Drawing] = {}
+
+    def build(monitor: Monitor) -> Report:
+        return report_of(work, prepared, monitor)
+
+    def draw_next(report: Report, charts: Iterator[tuple[Chart, Drawing]]) -> None:
+        if step := next(charts, None):
+            drawn[step[0]] = step[1]
+            workspace.jobs.queue(WRITING, lambda _: None, lambda _: draw_next(report, charts))
+        else:
+            workspace.write(path, lambda monitor: write_whole(path, pdf_bytes(report, drawn, monitor)))
+
+    if path.suffix.lower() == ".xlsx":
+        workspace.write(path, lambda monitor: write_whole(path, workbook_bytes(build(monitor))))
+    else:
+        workspace.status.emit(f"Saving {path.name}…")
+        workspace.jobs.queue(WRITING, build, lambda report: draw_next(report, drawings(report)))

@@ -1,0 +1,113 @@
+"""A table as pieces of a page. A row is never split, and a table that is too wide is set in parts."""
+
+from dataclasses import dataclass
+
+from core.analysis.figures import Table
+from core.common.monitor import Monitor
+from gui.report.typesetting import CAPTION, SMALL, Box, Mark, Piece, Style, Typesetter, Words
+from gui.theme import LIGHT
+
+CELL, HEAD = Style(8.2), Style(8, bold=True)
+PAD_X, PAD_Y = 4.5, 2.4
+MOST_ROWS = 2000
+MOST_LINES, MOST_HEADER_LINES = 40, 8
+LONGEST_WORD = 76
+"""In points. A longer word, or a run of Chinese, may be broken."""
+ROWS_KEPT_WHOLE = 12
+
+
+@dataclass(frozen=True)
+class _Column:
+    """It can be read at `least` points wide, and needs no wrapping at `most`."""
+
+    header: str
+    texts: list[str]
+    is_numeric: bool
+    least: float
+    most: float
+
+
+def table_pieces(setter: Typesetter, table: Table, label: str, monitor: Monitor) -> list[Piece]:
+    columns = []
+    for place in range(len(table.headers)):
+        monitor.check()
+        columns.append(_column(setter, table, place))
+    caption = table.caption
+    if len(table.rows) > MOST_ROWS:
+        caption = f"The first {MOST_ROWS:,} of {len(table.rows):,} rows: the workbook holds them all. {caption}"
+    parts, pieces = _parts(columns, setter.width), []
+    for place, part in enumerate(parts, 1):
+        name = f"{label}, part {place} of {len(parts)}" if len(parts) > 1 else label
+        pieces += setter.paragraph(f"{name}. {table.title}", CAPTION, 12, keep=True)
+        pieces += setter.paragraph(caption if place == 1 else "", SMALL, 1, keep=True)
+        pieces += _rows(setter, part, f"{name}, continued", monitor)
+    return pieces
+
+
+def _column(setter: Typesetter, table: Table, place: int) -> _Column:
+    header, cells = " ".join(table.headers[place].split()), [row[place] for row in table.rows[:MOST_ROWS]]
+    texts = [table.text(cell) for cell in cells]
+    words = [text for cell, text in zip(cells, texts, strict=True) if isinstance(cell, str) and text]
+    widest = max((setter.measure(text, CELL) for text in texts), default=0)
+    is_numeric = 2 * len(words) < sum(cell is not None and cell != "" for cell in cells) or not any(cells)
+    whole = setter.measure(header, HEAD)
+    word = max((setter.measure(word, HEAD) for word in header.split()), default=0)
+    for_header = max(min(word, LONGEST_WORD), min(whole / 3.2, 1.5 * LONGEST_WORD))
+    for_cells = min(widest, max(LONGEST_WORD, min(widest / 3, 2 * LONGEST_WORD)))
+    return _Column(header, texts, is_numeric, max(for_header, for_cells) + 2 * PAD_X, max(widest, whole) + 2 * PAD_X)
+
+
+def _parts(columns: list[_Column], width: float) -> list[list[_Column]]:
+    """As few parts as will fit, of about the same width, each beginning with the first column."""
+    first, *others = columns
+
+    def deal(room: float) -> list[list[_Column]]:
+        parts = [[first]]
+        for column in others:
+            if len(parts[-1]) > 1 and sum(each.least for each in parts[-1]) + column.least > room:
+                parts.append([first])
+            parts[-1].append(column)
+        return parts
+
+    fewest = len(deal(width))
+    return next(parts for share in range(10, 21) if len(parts := deal(width * share / 20)) == fewest)
+
+
+def _widths(columns: list[_Column], width: float) -> list[float]:
+    """Spare room goes first to the columns that would wrap, and then to all alike."""
+    spare = width - sum(column.least for column in columns)
+    wants = [max(column.most - column.least, 0) * (0.3 if column.is_numeric else 1) for column in columns]
+    share = min(spare / (sum(wants) or 1), 1)
+    rest = (spare - share * sum(wants)) / len(columns)
+    return [column.least + share * want + rest for column, want in zip(columns, wants, strict=True)]
+
+
+def _rows(setter: Typesetter, columns: list[_Column], continued: str, monitor: Monitor) -> list[Piece]:
+    widths = _widths(columns, setter.width)
+
+    def strip(texts: list[str], style: Style, top: float = 0) -> Piece:
+        is_header = style is HEAD
+        most = MOST_HEADER_LINES if is_header else MOST_LINES
+        cells = [setter.wrap(text, style, w - 2 * PAD_X, most) for text, w in zip(texts, widths, strict=True)]
+        tallest = max(*map(len, cells), 1)
+        height, x = tallest * style.leading + 2 * PAD_Y, 0.0
+        marks: list[Mark] = [Box(0, top, setter.width, height, LIGHT.tint)] if is_header else []
+        for column, lines, width in zip(columns, cells, widths, strict=True):
+            for place, line in enumerate(lines, tallest - len(lines) if is_header else 0):
+                left = x + width - PAD_X - setter.measure(line, style) if column.is_numeric else x + PAD_X
+                marks.append(Words(left, top + PAD_Y + place * style.leading, line, style))
+            x += width
+        marks.append(Box(0, top + height - 0.4, setter.width, 0.4, LIGHT.muted if is_header else LIGHT.border))
+        return Piece(top + height, marks)
+
+    headers = [column.header for column in columns]
+    pieces, repeated = [strip(headers, HEAD, 3)], strip(headers, HEAD, SMALL.leading + 3)
+    repeated.marks.append(Words(0, 0, continued, SMALL))
+    for texts in zip(*(column.texts for column in columns), strict=True):
+        monitor.check()
+        pieces.append(strip(list(texts), CELL))
+        pieces[-1].header = repeated
+    is_short = len(pieces) <= ROWS_KEPT_WHOLE and sum(piece.height for piece in pieces) < 200
+    for piece in pieces[:-1] if is_short else pieces[: min(2, len(pieces) - 1)] + pieces[-2:-1]:
+        piece.keep = True
+    return pieces
