@@ -31,6 +31,12 @@ class Problem:
     column: int | None = None
     rows: tuple[int, ...] = ()
     remedy: Literal["leave out", "reading"] | None = None
+    cells_named: str = ""
+
+    @property
+    def brief(self) -> str:
+        """The message without the list of cells at its end."""
+        return self.message.removesuffix(self.cells_named)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,10 +122,11 @@ class CellTable:
             line_name(int(self.lines[row]), self.turned).lower() if column is None else self.cell(row, column)
             for row in picked[:_CELLS_NAMED]
         ]
-        if len(picked) > 1:
-            more = f" and {len(picked) - _CELLS_NAMED:,} more" if len(picked) > _CELLS_NAMED else ""
-            message = f"{message} ({', '.join(dict.fromkeys(named))}{more})"
-        return Problem(self.cell(first, column), message, kind, first, column, tuple(picked.tolist()))
+        more = f" and {len(picked) - _CELLS_NAMED:,} more" if len(picked) > _CELLS_NAMED else ""
+        listed = f" ({', '.join(dict.fromkeys(named))}{more})" if len(picked) > 1 else ""
+        return Problem(
+            self.cell(first, column), message + listed, kind, first, column, tuple(picked.tolist()), None, listed
+        )
 
     def column_problem(self, kind: ProblemKind, column: int, message: str) -> Problem:
         return Problem(self.columns[column].header_cell, message, kind, None, column)

@@ -100,11 +100,11 @@ def with_left_out(options: ReadOptions, dataset: Dataset, rows: Iterable[int], l
 def with_stack(options: ReadOptions, dataset: Dataset, headers: Sequence[str]) -> ReadOptions:
     """Stack some result columns, or with no headers undo that. A row that is partly left out is then left out whole."""
     affected = {*headers, *options.stack, *_cells(dataset).stacked_headers}
-    target = next((column.spec.header for column in dataset.with_role("target")), None)
+    choices = {header: choice for header, choice in options.columns.items() if header not in affected}
     return options.replace(
         stack=tuple(headers),
-        target=None if target in affected else options.target,
-        columns={header: choice for header, choice in options.columns.items() if header not in affected},
+        target=None,
+        columns={header: c.replace(role=None) if c.role == "target" else c for header, c in choices.items()},
         left_out=tuple(dict.fromkeys((line, "") for line, _ in options.left_out)),
     )
 

@@ -114,7 +114,11 @@ def settle_roles(drafts: Sequence[Draft], named_inputs: Sequence[int] = ()) -> N
     if not _only("target", drafts):
         results = [draft for draft in drafts if draft.choice.role is None and draft.known and not draft.category]
         results = [d for d in results if d.known and (d.known.chloride or d.meaning == "compressive_strength")]
-        if results:
+        # The new age column belongs to the stacked result, and to no other.
+        stacked = [draft for draft in drafts if draft.name in draft.table.stacked_headers[1:] and not draft.choice.role]
+        if stacked:
+            stacked[0].role = "target"
+        elif results:
             target = max(results, key=_rank)
             target.role = "target"
             for draft in results:

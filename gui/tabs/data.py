@@ -137,7 +137,8 @@ class DataTab(Tab):
         self._show_figures()
 
     def _offer_stacking(self, dataset: Dataset) -> None:
-        if not dataset.stackable:
+        targets = [target.spec.header for target in dataset.with_role("target")]
+        if not dataset.stackable or (targets and targets[0] not in dataset.stackable[0]):
             self.stacking.clear()
             return
         headers = dataset.stackable[0]

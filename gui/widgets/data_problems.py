@@ -2,31 +2,58 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QPainter
+from PySide6.QtWidgets import (
+    QApplication,
+    QListWidget,
+    QListWidgetItem,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from core.common.formatting import count
 from core.data.cells import Problem
 from gui.theme import theme
 from gui.widgets.basics import STRETCH, button, column, label, quietly, row
+from gui.widgets.table_view import Index
 
 _KINDS = {"unknown": ("bad", "unknown"), "doubt": (1, "to check"), "changed": ("good", "changed")}
 _MOST_LISTED = 300
+_GAP, _INDENT = 5, 13
 
 
-def _dot(colour: int | str) -> QIcon:
-    picture = QPixmap(32, 32)
-    picture.fill(Qt.GlobalColor.transparent)
-    painter = QPainter(picture)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme().colour(colour))
-    painter.drawEllipse(6, 6, 20, 20)
-    painter.end()
-    icon = QIcon(picture)
-    icon.addPixmap(picture, QIcon.Mode.Selected)
-    return icon
+class _Entry(QStyledItemDelegate):
+    """A coloured bar for the kind of problem, its cell in bold, and its message in full."""
+
+    def __init__(self, listing: QListWidget) -> None:
+        super().__init__(listing)
+        self._list = listing
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        metrics, width = self._list.fontMetrics(), self._list.viewport().width()
+        room = QRect(0, 0, width - _INDENT - _GAP, 0)
+        text = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, index.data(Qt.ItemDataRole.UserRole).brief)
+        return QSize(width, metrics.height() + text.height() + 2 * _GAP)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        problem, area = index.data(Qt.ItemDataRole.UserRole), option.rect  # type: ignore[attr-defined]
+        colour, kind = _KINDS[problem.kind]
+        painter.save()
+        if index.row() == self._list.currentRow():
+            painter.fillRect(area, theme().colour("tint"))
+        painter.fillRect(area.adjusted(2, _GAP, 5 - area.width(), -_GAP), theme().colour(colour))
+        inner, font = area.adjusted(_INDENT, _GAP, -_GAP, -_GAP), self._list.font()
+        painter.setPen(theme().colour("muted"))
+        painter.drawText(inner, Qt.AlignmentFlag.AlignRight, kind)
+        painter.setPen(theme().colour("ink"))
+        below = inner.adjusted(0, self._list.fontMetrics().height(), 0, _GAP)
+        painter.drawText(below, Qt.TextFlag.TextWordWrap, problem.brief)
+        font.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(font)
+        painter.drawText(inner, 0, problem.cell + (f" and {len(problem.rows) - 1:,} more" if problem.rows[1:] else ""))
+        painter.restore()
 
 
 class ProblemList(QWidget):
@@ -44,7 +71,7 @@ class ProblemList(QWidget):
         self.tally = label(role="muted", wrap=True)
         self.list = QListWidget(wordWrap=True, accessibleName="Problems")
         self.list.setProperty("role", "menu")
-        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.list.setItemDelegate(_Entry(self.list))
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -63,18 +90,19 @@ class ProblemList(QWidget):
         if ordered == self._problems and self.title.text():
             return
         self._problems = ordered
-        icons = {kind: _dot(colour) for kind, (colour, _) in _KINDS.items()}
         with quietly(self.list):
             self.list.clear()
             for problem in ordered[:_MOST_LISTED]:
-                self.list.addItem(QListWidgetItem(icons[problem.kind], f"{problem.cell}  {problem.message}"))
-        amounts = {words: sum(problem.kind == kind for problem in problems) for kind, (_, words) in _KINDS.items()}
-        tally = ", ".join(f"{amount} {words}" for words, amount in amounts.items() if amount)
-        more = f" The first {_MOST_LISTED} are shown; Copy gives all." if len(problems) > _MOST_LISTED else ""
+                item = QListWidgetItem(f"{problem.cell}  {problem.message}")
+                item.setData(Qt.ItemDataRole.UserRole, problem)
+                self.list.addItem(item)
         self.title.setText(count(len(problems), "problem") if problems else "No problems")
         self.tally.setText(
-            f"{tally}. Click one to see its cell.{more}" if problems else "Every value is used as you typed it."
+            f"The first {_MOST_LISTED} are shown; Copy gives all."
+            if problems
+            else "Every value is used as you typed it."
         )
+        self.tally.setVisible(not 0 < len(problems) <= _MOST_LISTED)
         self.copy_button.setVisible(bool(problems))
         self._show_actions()
 

@@ -20,6 +20,8 @@ TINTS = {"unknown": "bad_tint", "doubt": "warning_tint", "changed": "good_tint"}
 _ROLE_COLOURS = {"input": "accent", "target": "good"}
 _PADDING = 6
 _WIDEST = 190
+# Columns get this much more where all of them still fit a laptop's window.
+_ROOMY, _USUAL_ROOM = 24, 920
 _ROLE = Qt.ItemDataRole
 
 
@@ -28,6 +30,16 @@ def _caption(column: Column) -> str:
     spec = column.spec
     unit = "text" if spec.is_category and column.role == "input" else pretty(spec.unit) or spec.unit
     return " · ".join(filter(None, (ROLE_WORDS[column.role], unit)))
+
+
+def _two_lines(header: str, metrics: QFontMetrics) -> list[str]:
+    """Broken between words, and before the unit if the name fits on one line."""
+    name, bracket, unit = header.replace("（", "(").partition("(")
+    if name and bracket and max(map(metrics.horizontalAdvance, (name, unit))) < _WIDEST * 0.7:
+        return [name.strip(), header[len(name) :]]
+    words = header.split()
+    splits = ([" ".join(words[:cut]), " ".join(words[cut:])] for cut in range(len(words), 0, -1))
+    return min(splits, key=lambda lines: max(map(metrics.horizontalAdvance, lines)), default=["", ""])
 
 
 class _Model(QAbstractTableModel):
@@ -136,8 +148,11 @@ class _Header(QHeaderView):
         painter.drawText(inner, side | Qt.AlignmentFlag.AlignBottom, caption)
         painter.setPen(theme().colour("muted" if column.role == "ignored" else "ink"))
         painter.setFont(self.bold())
-        inner.setHeight(2 * line)
-        painter.drawText(inner, side | Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap, column.spec.header)
+        metrics = QFontMetrics(self.bold())
+        for words in _two_lines(column.spec.header, metrics):
+            shown = metrics.elidedText(words, Qt.TextElideMode.ElideRight, inner.width())
+            painter.drawText(inner, side | Qt.AlignmentFlag.AlignTop, shown)
+            inner.setTop(inner.top() + line)
         painter.restore()
 
 
@@ -176,13 +191,14 @@ class DataTable(QTableView):
         model.beginResetModel()
         model.dataset = dataset
         model.endResetModel()
-        for place in range(len(dataset.columns)):
-            self.setColumnWidth(place, self._width(dataset, place))
+        widths = [self._width(dataset, place) for place in range(len(dataset.columns))]
+        for place, width in enumerate(widths):
+            self.setColumnWidth(place, width + (_ROOMY if sum(widths) + _ROOMY * len(widths) < _USUAL_ROOM else 0))
 
     def _width(self, dataset: Dataset, place: int) -> int:
         column, measure = dataset.columns[place], self.fontMetrics().horizontalAdvance
-        bold, words = QFontMetrics(self._header.bold()).horizontalAdvance, column.spec.header.split()
-        two_lines = min(max(bold(" ".join(words[:cut])), bold(" ".join(words[cut:]))) for cut in range(len(words) + 1))
+        bold = QFontMetrics(self._header.bold())
+        two_lines = max(map(bold.horizontalAdvance, _two_lines(column.spec.header, bold)))
         sample = range(min(len(dataset), max(600 // len(dataset.columns), 1)))
         widest = max(two_lines, measure(_caption(column)), *(measure(self._model.shown(row, place)) for row in sample))
         return min(widest, _WIDEST) + 2 * _PADDING + 4
