@@ -5,15 +5,14 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
 
 from core.common.monitor import Monitor
 from core.common.records import Floats, Ints
 from core.models.base import Fitting, Regressor
+from core.models.conditioning import centre_weights, varied_rows, whole_mixes
 from core.models.derived import concrete_terms, softened
 from core.models.fitted import Context
 from core.models.gp_fit import MAX_CENTRES, GaussianProcessFit, points_of
-from core.models.kernel import Kernel
 from core.models.kernel_search import BOLD, CAUTIOUS, JITTER, Beliefs, KernelSearch, Sample
 from core.models.power_scale import PowerScale
 from core.models.terms import Features, Term, column_terms
@@ -80,17 +79,17 @@ def _fit(fitting: Fitting, outlook: _Outlook, monitor: Monitor) -> GaussianProce
     apart = np.where(place < 0, len(studies) + batch, place) if len(studies) else place
     points = points_of(inputs, textbook, X, apart)
     recipe = np.array([any(context.inputs[c].group != "condition" for c in t.columns) for t in inputs.terms], bool)
-    centres = _choose_centres(batch, fitting.rng)
-    tracker = _Tracker(monitor, len(centres), 20 + 20 * len(outlook.powers))
+    searched = whole_mixes(batch, MAX_CENTRES, fitting.rng)
+    tracker = _Tracker(monitor, len(searched), 20 + 20 * len(outlook.powers))
 
     trials = []
     for power in outlook.powers:
         target = PowerScale.learn(y, power)
         prior = np.r_[0.0, expected * target.per_log, np.zeros(len(inputs.terms))]
         sample = Sample(points, target.forward(y) - points.trend @ prior, batch, doubts * target.per_log, recipe)
-        search = KernelSearch(sample.take(centres), outlook.beliefs, tracker)
+        search = KernelSearch(sample.take(searched), outlook.beliefs, tracker)
         search.advance(outlook.searches[0])
-        stretch = target.log_stretch(y[centres]) if y.min() > 0 else 0.0
+        stretch = target.log_stretch(y[searched]) if y.min() > 0 else 0.0
         trials.append((search.score - stretch, target, prior, sample, search))
     _, target, prior, sample, search = min(trials, key=lambda trial: trial[0])
     for steps in outlook.searches[1:]:
@@ -101,11 +100,12 @@ def _fit(fitting: Fitting, outlook: _Outlook, monitor: Monitor) -> GaussianProce
 
     kernel, size = search.kernel(), search.settings(search.position)[1]
     study_scatter = np.ones(len(studies) + 1)
-    study_scatter[place[centres]] = search.study_scatter
+    study_scatter[place[searched]] = search.study_scatter
     study_scatter[-1] = 1.0
     noise = size["noise"] * study_scatter[place] + JITTER
-    noise[centres] = size["noise"] * search.row_scatter + JITTER
-    weights = _weights(kernel, sample, centres, noise, size["batch"] * study_scatter[place], monitor)
+    noise[searched] = size["noise"] * search.row_scatter + JITTER
+    centres = varied_rows(batch, place, MAX_CENTRES, fitting.rng)
+    weights = centre_weights(kernel, sample, centres, noise, size["batch"] * study_scatter[place], monitor)
     pulls = weights[:, None] * points.trend[centres]
     study_pulls = np.zeros((len(studies) + 1, len(prior)))
     np.add.at(study_pulls, place[centres], pulls)
@@ -172,32 +172,3 @@ def _centred(terms: list[Term], X: Floats) -> Features:
 def _in_order_of_appearance(codes: Ints) -> Ints:
     _, first, member = np.unique(codes, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[member]
-
-
-def _choose_centres(batch: Ints, rng: np.random.Generator) -> Ints:
-    """Every row, or in a large table the rows of mixes drawn at random."""
-    if len(batch) <= MAX_CENTRES:
-        return np.arange(len(batch))
-    return np.sort(np.lexsort([rng.random(len(batch)), rng.random(batch.max() + 1)[batch]])[:MAX_CENTRES])
-
-
-def _weights(kernel: Kernel, sample: Sample, centres: Ints, noise: Floats, casting: Floats, monitor: Monitor) -> Floats:
-    """Each centre's weight: exact if every row is a centre, and otherwise by FITC (Snelson and Ghahramani, 2006)."""
-    chosen = sample.points.take(centres)
-    covariance = kernel.between(chosen, chosen)
-    if len(centres) == len(noise):
-        covariance += (sample.batch[:, None] == sample.batch) * casting + np.diag(noise)
-        return cho_solve(cho_factor(covariance), sample.results)
-    root = np.linalg.cholesky(covariance + JITTER * np.eye(len(centres)))
-    scatter = noise + casting * np.bincount(sample.batch)[sample.batch]
-    precision, pull = np.eye(len(centres)), np.zeros(len(centres))
-    for start in range(0, len(noise), 500):
-        monitor.check()
-        rows = slice(start, start + 500)
-        part = sample.points.take(rows)
-        basis = solve_triangular(root, kernel.between(part, chosen).T, lower=True, check_finite=False)
-        deviation = np.sqrt(scatter[rows] + np.maximum(kernel.variance(part) - (basis**2).sum(axis=0), 0))
-        basis /= deviation
-        precision += basis @ basis.T
-        pull += basis @ (sample.results[rows] / deviation)
-    return solve_triangular(root.T, cho_solve(cho_factor(precision), pull))

@@ -151,16 +151,24 @@ class GaussianProcessFit(Fitted):
 
     def _scatter(self, X: Floats, study: Ints, points: Points) -> Floats:
         """The variance of a new test about its expected result, with the doubt that each gap in the inputs adds."""
-        factor = np.r_[self.study_scatter, self.study_scatter.mean() if len(self.studies) else 1.0][points.study]
         gaps = np.isnan(np.column_stack([self.textbook.evaluate(X), self.inputs.evaluate(X)]))
         known = len(self.textbook.terms)
         lost = self.slopes[1:] ** 2 * np.r_[self.centre_textbook.var(axis=0), self.centres.var(axis=0)]
         lost[known:] += self.kernel.surfaces[0].variance * np.minimum(self.kernel.surfaces[0].rates ** 2, 1)
         stranger = self.stranger_variance * (study != self.lone_study)
-        return (self.batch_variance + self.noise_variance) * factor + gaps @ lost + stranger
+        return (self.batch_variance + self.noise_variance) * self._new_scatter[points.study] + gaps @ lost + stranger
 
     def _whiten(self, covariance: Floats) -> Floats:
         return blas.dtrmm(1.0, self._whitener, covariance.T, lower=True, overwrite_b=True)
+
+    @cached_property
+    def _new_scatter(self) -> Floats:
+        """By study, then for an unknown one. The fewer mixes a study has, the less its tidiness so far is believed."""
+        usual = self.study_scatter.mean() if len(self.studies) else 1.0
+        first_rows = np.unique(self.centre_batch, return_index=True)[1]
+        places = len(self.studies) + 1
+        mixes = np.bincount(self.centre_study[first_rows] % places, minlength=places)
+        return np.r_[self.study_scatter, usual] + usual * 2 / (2 + mixes)
 
     @cached_property
     def _centres(self) -> Points:

@@ -23,7 +23,7 @@ _SIZES = {
     "study_length": (0.7, 0.6),
 }
 _NEAR_LENGTH = 0.5
-_TAIL_FREEDOM = 5.0
+TAIL_FREEDOM = 5.0
 """The degrees of freedom of the Student-t scatter."""
 _STUDY_FREEDOM = 3.0
 """How many results' worth of belief there is that a study scatters as the others do."""
@@ -151,7 +151,7 @@ class KernelSearch:
             total = np.bincount(study, misfit * self.study_scatter / self.row_scatter) + _STUDY_FREEDOM
             self.study_scatter = (total / (np.bincount(study, freedom) + _STUDY_FREEDOM))[study]
         expected = misfit + self.row_scatter * (1 - freedom)
-        self.row_scatter = (_TAIL_FREEDOM * self.study_scatter + expected) / (_TAIL_FREEDOM + 1)
+        self.row_scatter = (TAIL_FREEDOM * self.study_scatter + expected) / (TAIL_FREEDOM + 1)
 
     def cost(self, position: Floats) -> tuple[float, Floats]:
         """The value and its gradient, from `d/dθ = tr((K⁻¹ - ααᵀ) dK/dθ) / 2` with `α = K⁻¹ z`."""
