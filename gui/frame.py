@@ -22,7 +22,9 @@ class Frame(QMainWindow):
     closed = Signal()
 
     def __init__(self) -> None:
-        super().__init__(windowTitle="Chlorcast", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("Chlorcast")
+        self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(ICON))
         self.may_close: Callable[[], bool] = lambda: True
         self.notice = Notice(closable=True)

@@ -52,6 +52,8 @@ class Workspace(QObject):
         self.window = window
         self.workers = workers
         self.project = Project()
+        self.open_dialog: Callable[..., tuple[str, str]] = QFileDialog.getOpenFileName
+        self.save_dialog: Callable[..., tuple[str, str]] = QFileDialog.getSaveFileName
         self.jobs = JobRunner(self.report, self)
         self.project.observe(self._follow)
 
@@ -77,14 +79,14 @@ class Workspace(QObject):
         self, title: str, kind: str = "Spreadsheets", suffixes: Sequence[str] = tuple(SUFFIXES)
     ) -> Path | None:
         patterns = f"{kind} ({' '.join(f'*{suffix}' for suffix in suffixes)});;All files (*)"
-        name, _ = QFileDialog.getOpenFileName(self.window, title, str(self._folder()), patterns)
+        name, _ = self.open_dialog(self.window, title, str(self._folder()), patterns)
         return self._remember_folder(Path(name)) if name else None
 
     def ask_save(self, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
         """`kinds` are the words for each suffix, the usual one first. A file that the work reads is refused."""
         filters = {f"{words} (*{suffix})": suffix for suffix, words in kinds.items()}
         start = self._folder() / (re.sub(r'[\\/:*?"<>|]', " ", name) + next(iter(kinds)))
-        chosen, kind = QFileDialog.getSaveFileName(self.window, title, str(start), ";;".join(filters))
+        chosen, kind = self.save_dialog(self.window, title, str(start), ";;".join(filters))
         if not chosen:
             return None
         path = Path(chosen)

@@ -30,8 +30,8 @@ def taylor(comparison: Comparison) -> Chart:
     for radius in (0.5, 1.0, TAYLOR_REACH):
         marks += [_guide(*_arc(radius, quarter)), Text(radius, -0.02, f"{radius:g}", "muted", (0.5, 0))]
     for r in (*TAYLOR_CORRELATIONS, 1):
-        x, y = TAYLOR_REACH * r, TAYLOR_REACH * np.sqrt(1 - r * r)
-        marks += [_guide(np.array([0, x]), np.array([0, y])), Text(1.06 * x, 1.04 * y, f"{r:g}", "muted")]
+        across, up = TAYLOR_REACH * r, TAYLOR_REACH * np.sqrt(1 - r * r)
+        marks += [_guide(np.array([0, across]), np.array([0, up])), Text(1.06 * across, 1.04 * up, f"{r:g}", "muted")]
     for error in (0.25, 0.5, 0.75):
         x, y = _arc(error, half, 1)
         marks.append(_guide(x, np.where(np.hypot(x, y) <= TAYLOR_REACH, y, np.nan), "good", dashed=True))

@@ -85,7 +85,7 @@ def relative_errors(model: TrainedModel, held_out: HeldOut) -> Chart:
     whole = whole.take(whole.measured != 0)
     errors = 100 * (whole.value - whole.measured) / np.abs(whole.measured)
     places, ends = thinned(len(errors)), np.array([0.0, len(errors) + 1])
-    marks = [
+    marks: list[Mark] = [
         Band(ends, np.full(2, -20), np.full(2, 20), "±20%", "muted"),
         Band(ends, np.full(2, -10), np.full(2, 10), "±10%", "good"),
         level_line(0, *ends),
@@ -99,6 +99,6 @@ def relative_errors(model: TrainedModel, held_out: HeldOut) -> Chart:
 
 def convergence(models: list[TrainedModel]) -> Chart:
     """Of models whose searches share a score."""
-    marks = [Line(*model.curve.T, name=model.name, colour=place) for place, model in enumerate(models)]
+    marks = [Line(model.curve[:, 0], model.curve[:, 1], model.name, place) for place, model in enumerate(models)]
     caption = "The final model's search. A falling curve shows that the search works, not that the model is accurate."
     return Chart("Convergence", Axis("Generation or iteration"), Axis(models[0].score_label), marks, caption)

@@ -86,7 +86,7 @@ def answer_in_words(model: TrainedModel, predictions: Predictions, row: int = 0)
 
 
 def intervals_chart(model: TrainedModel, sheet: PredictedSheet, letters: int = 90) -> Chart:
-    """Each prediction with its interval, over the classes of its kind of test. `letters` would fill the chart's width."""
+    """Each prediction with its interval, over the classes of its test. `letters` would fill the chart's width."""
     target, predictions = model.table.target, sheet.predictions
     rows = np.flatnonzero(~np.isnan(predictions.value))[:MOST_SIDE_BY_SIDE]
     places, top, bottom = np.arange(len(rows)), -1.1, len(rows) - 0.4

@@ -4,12 +4,7 @@ import heapq
 
 import numpy as np
 
-from core.common.records import Floats, Ints
-
-
-def row_codes(values: Floats) -> Ints:
-    """A code for each row, which equal rows share. Gaps equal each other."""
-    return np.unique(np.nan_to_num(values, nan=np.inf) + 0.0, axis=0, return_inverse=True)[1].ravel()
+from core.common.records import Ints
 
 
 def grouped_folds(groups: Ints, folds: int, rng: np.random.Generator) -> Ints:

@@ -11,8 +11,8 @@ import numpy as np
 
 from core.common.records import Flags, Floats, Ints, Record
 from core.data.columns import ColumnSpec
+from core.data.recipe import row_groups
 from core.data.table import TrainingTable
-from core.models.splits import row_codes
 from core.training.calibration import Calibration
 from core.training.estimates import Estimates, HeldOut, floor_of
 from core.training.metrics import Scores
@@ -38,7 +38,7 @@ def time_column(inputs: Sequence[ColumnSpec], X: Floats) -> int | None:
 def latest_earlier(X: Floats, study: Ints, time: int, measured: Floats) -> tuple[Ints, Floats]:
     """For each row, a row of the same mix and laboratory at its latest earlier time that has a result (or -1),
     and the mean result at that time."""
-    casting = row_codes(np.column_stack([np.delete(X, time, axis=1), study]))
+    casting = row_groups([*np.delete(X, time, axis=1).T, study])
     earlier, result = np.full(len(X), -1), np.full(len(X), np.nan)
     order = np.lexsort((X[:, time], casting))
     for rows in np.split(order, np.flatnonzero(np.diff(casting[order])) + 1):

@@ -9,8 +9,9 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.formatting import count
 from core.common.records import Flags, Ints
+from core.data.recipe import row_groups
 from core.data.table import UNKNOWN_STUDY, TrainingTable
-from core.models.splits import grouped_folds, row_codes
+from core.models.splits import grouped_folds
 from core.training.plan import ValidationSettings
 
 LEAST_MIXES = 5
@@ -102,7 +103,7 @@ def _study_folds(table: TrainingTable, settings: ValidationSettings) -> Iterator
         return
     fold_of = np.full(len(table), -1)
     fold_of[named] = grouped_folds(table.study[named], settings.folds, np.random.default_rng([settings.seed, 2]))
-    copies = row_codes(np.column_stack([table.X, table.y]))
+    copies = row_groups([*table.X.T, table.y])
     for fold in range(int(fold_of.max()) + 1):
         hidden = fold_of == fold
         train = np.flatnonzero(~np.isin(copies, copies[hidden]))

@@ -1,7 +1,6 @@
 """Whether a mix is like those that were tested, and if not, in what way."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Self
 
@@ -108,14 +107,14 @@ class RangeCheck(Record):
         values, outside = self._values(rows.X), self._outside(rows.X)
         outside[outside[:, : len(inputs)].any(axis=1), len(inputs) :] = False
         names = [spec.header for spec in inputs] + [term.name for term in self.recipe]
-        shown: list[Callable[[float], str]] = [given] * len(inputs) + [partial(number, digits=4)] * len(self.recipe)
         for row, column in np.argwhere(outside).tolist():
             value = values[row, column]
             if column < len(inputs) and (categories := inputs[column].categories) is not None:
                 name = rows.unseen.get((row, column), "") if value < 0 else categories[int(value)]
                 yield row, f"{names[column]} “{name}” was never tested."
             else:
-                value, low, high = map(shown[column], (value, self.low[column], self.high[column]))
+                figures = (value, self.low[column], self.high[column])
+                value, low, high = (given(v) if column < len(inputs) else number(v, 4) for v in figures)
                 tested = f"the tested {low} to {high}" if low != high else f"what was tested ({low})"
                 yield row, f"{names[column]} {value} is outside {tested}."
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextFrameFormat, QTextTable
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from gui.theme import theme
-from gui.widgets.basics import column, quietly, row
+from gui.widgets.basics import column, quietly, row, side_list
 from gui.workspace import Workspace
 from resources import RESOURCES
 
@@ -53,8 +53,7 @@ class ManualDialog(QDialog):
         self.setWindowTitle("Chlorcast manual")
         self.resize(1040, 660)
         self._paths = [manual_folder() / f"{name}.md" for name in PAGES]
-        self.contents = QListWidget(accessibleName="Contents")
-        self.contents.setFixedWidth(220)
+        self.contents = side_list("Contents", 220)
         self.contents.addItems(
             [path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for path in self._paths]
         )

@@ -11,7 +11,7 @@ from core.training.choices import Choices
 from core.training.plan import ValidationSettings
 from gui.tabs.base import Need, Tab
 from gui.widgets.advanced_settings import AdvancedSettings
-from gui.widgets.basics import STRETCH, button, card, column, combo, label, quietly, row, scrolling, tooltip
+from gui.widgets.basics import STRETCH, button, card, check_box, column, combo, label, quietly, row, scrolling
 from gui.widgets.notice import Notice
 from gui.widgets.reference_chooser import ReferenceChooser
 from gui.widgets.settings_form import SettingsForm
@@ -107,10 +107,7 @@ class ModelTab(Tab):
         self.validation.show_only(name for name in self.validation.fields if not hidden.get(name))
 
     def _boxes(self, field: str, entries: dict[str, tuple[str, str]]) -> dict[str, QCheckBox]:
-        boxes = {
-            name: QCheckBox(words, toolTip=tooltip(tip), accessibleDescription=tip)
-            for name, (words, tip) in entries.items()
-        }
+        boxes = {name: check_box(words, tip) for name, (words, tip) in entries.items()}
         for box in boxes.values():
             box.clicked.connect(
                 lambda: self._choose(**{field: tuple(n for n, each in boxes.items() if each.isChecked())})

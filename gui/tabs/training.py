@@ -1,7 +1,6 @@
 """Is it converging?"""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QListWidget
+from PySide6.QtWidgets import QLayout
 
 from core.analysis.live import CurveLog
 from core.analysis.verdict import typical_error
@@ -10,7 +9,7 @@ from core.project.preparation import train_work
 from core.project.work import Results
 from core.training.train import CURVE_SEPARATOR, score_label
 from gui.tabs.base import Need, Tab
-from gui.widgets.basics import STRETCH, button, card, column, label, quietly, row
+from gui.widgets.basics import STRETCH, button, card, column, label, quietly, row, side_list
 from gui.widgets.figure_view import FigureView
 from gui.widgets.progress_line import ProgressLine
 from gui.workspace import Workspace
@@ -44,16 +43,13 @@ class TrainingTab(Tab):
 
     def build(self) -> QLayout:
         self.progress = ProgressLine(self.stop)
-        self.plans = QListWidget(accessibleName="Models in this run")
-        self.plans.setProperty("role", "menu")
-        self.plans.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.plans = side_list("Models in this run", 290)
         self.plans.currentRowChanged.connect(self._pick)
         self.curves = FigureView(self.workspace)
         self._no_curve = label(role="muted")
         self.again_button = button("Train &again", self.train)
         self.results_button = button("See the &results", lambda: self.workspace.tab_wanted.emit("Results"), "primary")
         listing = card("Models", (self.plans, 1))
-        listing.setFixedWidth(300)
         return column(
             card("", self.progress),
             (row(listing, (card("", self._no_curve, (self.curves, 1)), 1), spacing=10), 1),

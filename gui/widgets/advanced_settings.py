@@ -13,6 +13,7 @@ from gui.widgets.basics import (
     STRETCH,
     button,
     card,
+    check_box,
     column,
     combo,
     empty,
@@ -21,7 +22,6 @@ from gui.widgets.basics import (
     label,
     literal,
     row,
-    tooltip,
 )
 from gui.widgets.settings_form import SettingsForm
 from gui.workspace import Workspace
@@ -94,7 +94,7 @@ class AdvancedSettings(QWidget):
         headers = list(dict.fromkeys([*inputs, *work.choices.refit_inputs]))
         if headers != list(self.refit_boxes):
             empty(self._refit)
-            self.refit_boxes = {h: QCheckBox(literal(" ".join(h.split())[:34]), toolTip=tooltip(h)) for h in headers}
+            self.refit_boxes = {h: check_box(literal(" ".join(h.split())[:34]), h) for h in headers}
             for place, box in enumerate(self.refit_boxes.values()):
                 self._refit.addWidget(box, place // 2, place % 2)
                 box.clicked.connect(self._read_refit)

@@ -8,11 +8,13 @@ from typing import Any
 from PySide6.QtCore import QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QListWidget,
     QPushButton,
     QScrollArea,
     QVBoxLayout,
@@ -51,6 +53,23 @@ def button(text: str, action: Callable[[], object] | None = None, role: str = ""
         widget.setCursor(Qt.CursorShape.PointingHandCursor)
     if action:
         widget.clicked.connect(lambda: action())
+    return widget
+
+
+def check_box(text: str, tip: str = "") -> QCheckBox:
+    widget = QCheckBox(text)
+    widget.setToolTip(tooltip(tip))
+    widget.setAccessibleDescription(tip)
+    return widget
+
+
+def side_list(name: str, width: int) -> QListWidget:
+    """A list that picks what is shown beside it. `name` is for screen readers."""
+    widget = QListWidget()
+    widget.setAccessibleName(name)
+    widget.setProperty("role", "menu")
+    widget.setFixedWidth(width)
+    widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return widget
 
 

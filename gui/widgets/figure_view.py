@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QListWidget, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from core.analysis.figures import Chart, Figure, Offer
 from core.common.files import write_whole
 from gui.charts.chart_view import ChartView
 from gui.charts.pictures import chart_image, png_bytes, svg_bytes
-from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, quietly, row
+from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, quietly, row, side_list
 from gui.widgets.table_view import TableView
 from gui.workspace import Workspace
 
@@ -92,10 +92,7 @@ class FigureBrowser(QWidget):
         super().__init__()
         self._workspace = workspace
         self._offers: Sequence[Offer] = ()
-        self.list = QListWidget(accessibleName="Charts and tables")
-        self.list.setProperty("role", "menu")
-        self.list.setFixedWidth(list_width)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = side_list("Charts and tables", list_width)
         self.variant = combo(tip="Which one to show.", characters=30)
         self.view = FigureView(workspace)
         self.view.key_clicked.connect(self.key_clicked)

@@ -113,9 +113,9 @@ class MixForm(QWidget):
         line.textEdited.connect(lambda text: self._set(header, _value(text, (field.low + field.high) / 2), line))
         caption = header if "(" in header or "[" in header or "（" in header else with_unit(header, field.spec)
         place = self._add(caption, line, f"Tested: {field.tested}.")
-        slider = self.sliders[header] = QSlider(
-            Qt.Orientation.Horizontal, maximum=STEPS, enabled=field.low < field.high
-        )
+        slider = self.sliders[header] = QSlider(Qt.Orientation.Horizontal)
+        slider.setMaximum(STEPS)
+        slider.setEnabled(field.low < field.high)
         slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         slider.installEventFilter(self)
         slider.valueChanged.connect(lambda step: self._set(header, field.value_at(step / STEPS), slider))

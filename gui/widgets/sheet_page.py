@@ -1,6 +1,6 @@
 """The Predict tab's page for a whole sheet of mixes."""
 
-from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from core.analysis.figures import Table
 from core.analysis.what_if import predictions_table
@@ -11,7 +11,7 @@ from core.project.preparation import predict_sheet
 from core.project.work import SheetToPredict
 from core.training.sheets import PredictedSheet
 from gui.exports import export_predictions
-from gui.widgets.basics import STRETCH, button, card, column, label, row, tooltip
+from gui.widgets.basics import STRETCH, button, card, check_box, column, label, row
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
@@ -32,7 +32,7 @@ class SheetPage(QWidget):
         self.untested_button = button(
             "", lambda: self._use(SheetToPredict()), tip="The rows of your data with no result yet."
         )
-        self.early = QCheckBox("Use earlier results", toolTip=tooltip(EARLY_HELP))
+        self.early = check_box("Use earlier results", EARLY_HELP)
         self.early.clicked.connect(self._toggle_early)
         self.export_button = button("E&xport predictions…", self._export, "primary")
         self.tally = label(INVITATION, "muted", wrap=True)

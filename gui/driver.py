@@ -1,0 +1,117 @@
+"""Drives the real window by clicks and keys: for the self-test, and for the tests, benchmarks and manual's pictures."""
+
+import time
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit, QListWidget, QTabWidget, QWidget
+
+from gui.errors import ErrorDialog
+from gui.window import Window
+
+PATIENCE_SECONDS = 900
+
+
+class Driver:
+    """Each action waits until the jobs that it started are done."""
+
+    def __init__(self, window: Window) -> None:
+        self.window = window
+        self.frame, self.workspace, self.project = window.frame, window.workspace, window.project
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        loop, timer, deadline = QEventLoop(), QTimer(interval=2), time.monotonic() + PATIENCE_SECONDS
+        timer.timeout.connect(lambda: (condition() or time.monotonic() > deadline) and loop.quit())
+        timer.start()
+        loop.exec()
+        timer.stop()
+        if time.monotonic() > deadline:
+            raise TimeoutError("The window did not finish what it was doing.")
+
+    def wait(self) -> None:
+        """One job often starts another, a turn of the event loop later."""
+        for _ in range(3):
+            self.wait_until(lambda: self.workspace.jobs.is_idle)
+
+    def click(self, widget: QWidget, wait: bool = True) -> None:
+        spot = _usable(widget).rect().center()
+        if isinstance(widget, QCheckBox):
+            spot.setX(8)
+        QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=spot)
+        if wait:
+            self.wait()
+
+    def type(self, field: QLineEdit, text: str) -> None:
+        _usable(field).setFocus()
+        QTest.keyClick(field, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+        QTest.keyClick(field, Qt.Key.Key_Delete)
+        QTest.keyClicks(field, text)
+        self.wait()
+
+    def choose(self, combo: QComboBox, words: str) -> None:
+        """Open a drop-down list and take the first entry that contains the words."""
+        place = combo.findText(words, Qt.MatchFlag.MatchContains)
+        if place < 0:
+            raise LookupError(f"No “{words}” among {[combo.itemText(each) for each in range(combo.count())]}.")
+        combo.showPopup()
+        combo.view().setCurrentIndex(combo.model().index(place, 0))
+        QTest.keyClick(combo.view(), Qt.Key.Key_Enter)
+        self.wait()
+
+    def pick(self, listing: QListWidget, words: str) -> None:
+        item = listing.findItems(words, Qt.MatchFlag.MatchContains)[0]
+        listing.scrollToItem(item)
+        QTest.mouseClick(listing.viewport(), Qt.MouseButton.LeftButton, pos=listing.visualItemRect(item).center())
+        self.wait()
+
+    def page(self, tabs: QTabWidget, title: str) -> Any:
+        bar = tabs.tabBar()
+        place = [bar.tabText(each) for each in range(bar.count())].index(title)
+        QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(place).center())
+        self.wait()
+        return tabs.currentWidget()
+
+    def tab(self, title: str) -> Any:
+        return self.page(self.window.steps, title)
+
+    def menu(self, words: str) -> None:
+        _usable(self.window.menus.actions[words]).trigger()
+        self.wait()
+
+    def will_pick_file(self, path: Path) -> Path:
+        """The system's file dialogs, which cannot be driven, will answer with this path."""
+        self.workspace.open_dialog = self.workspace.save_dialog = lambda *_: (str(path), "")
+        return path
+
+    def open(self, path: Path) -> None:
+        self.will_pick_file(path)
+        self.menu("Open…")
+
+    def tick(self, models: Collection[str], optimizers: Collection[str] = ()) -> Any:
+        tab = self.tab("Model")
+        for boxes, wanted in ((tab.models, models), (tab.optimizers, optimizers)):
+            for name, box in boxes.items():
+                if box.isEnabled() and box.isChecked() != (name in wanted):
+                    self.click(box)
+        return tab
+
+    def train(self, *models: str, optimizers: Collection[str] = ()) -> None:
+        self.click(self.tick(models or ("linear",), optimizers).train_button)
+        if self.project.model is None:
+            raise RuntimeError(f"Nothing was trained. {self.message}")
+
+    @property
+    def message(self) -> str:
+        return self.frame.notice.text
+
+    def error_dialogs(self) -> list[ErrorDialog]:
+        return [each for each in QApplication.topLevelWidgets() if isinstance(each, ErrorDialog) and each.isVisible()]
+
+
+def _usable(control: Any) -> Any:
+    if not (control.isVisible() and control.isEnabled()):
+        raise RuntimeError(f"{control} is hidden or disabled, so a person could not use it.")
+    return control

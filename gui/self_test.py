@@ -1,0 +1,101 @@
+"""`chlorcast --self-test`: the main job, clicked through the real window, with its numbers and its PDF checked."""
+
+import os
+import sys
+import traceback
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from openpyxl import load_workbook
+from pypdf import PdfReader
+
+from core.common.formatting import number
+from core.data.reading import read_workbook
+from core.export.model_file import load_model
+from core.project.examples import examples
+from core.training.sheets import predict_dataset, read_sheet
+from core.training.workers import Workers
+from gui.app import make_application
+from gui.dialogs.report import ReportDialog
+from gui.driver import Driver
+from gui.frame import Frame
+from gui.window import Window
+
+EXAMPLE = "one-laboratory"
+
+
+def _check(passed: object, claim: str) -> None:
+    if not passed:
+        raise AssertionError(f"It is not so that {claim}.")
+    print(f"ok: {claim}")
+
+
+def main_job(user: Driver, folder: Path) -> None:
+    """Open the example, train, predict, and export the predictions, the model and the report into `folder`."""
+    example = examples()[EXAMPLE]
+    user.click(user.frame.start_screen.example_buttons[EXAMPLE])
+    user.click(user.tab("Data").next_button)
+    user.train("auto", "elm", "linear", optimizers=["mwoa"])
+    _check(len(user.tab("Training").log.curves) >= 12, "each fold drew its curve")
+    results = user.tab("Results")
+    user.choose(results.bar.chooser, "MWOA-ELM")
+    model = user.project.model
+    assert model is not None and model.main_trial is not None
+    scores = model.main_trial.held_out.scores
+    _check((scores.r2 or 0) > 0.5, "MWOA-ELM predicts held-out mixes")
+    _check(number(scores.mae) in results.error_words.text(), "the window states the held-out error")
+
+    user.will_pick_file(folder / "model.chlormodel")
+    user.click(results.model_button)
+    saved = load_model(folder / "model.chlormodel")
+    expected = predict_dataset(saved, read_sheet(saved, read_workbook(example.path))).predictions
+
+    predict = user.tab("Predict")
+    user.type(predict.one_mix.form.name, "Trial <b>1")
+    user.type(predict.one_mix.form.fields["Water (kg/m3)"], "181,5")
+    answer = predict.one_mix.answer.text().split()[0]
+    user.click(predict.one_mix.keep_button)
+    user.click(predict.sheet_button)
+    user.will_pick_file(example.path)
+    user.click(predict.sheet.open_button)
+    user.will_pick_file(folder / "predictions.xlsx")
+    user.click(predict.sheet.export_button)
+    headers, *rows = load_workbook(folder / "predictions.xlsx").worksheets[0].values
+    exported = [[row[headers.index(name)] for row in rows] for name in ("prediction", "lower", "upper")]
+    agree = np.allclose(exported, [expected.value, expected.lower, expected.upper], rtol=1e-9, atol=0)
+    _check(agree, "the exported predictions are those of the saved model")
+
+    user.click(predict.report_button)
+    dialog = user.frame.findChild(ReportDialog)
+    assert dialog is not None
+    user.will_pick_file(folder / "report.pdf")
+    user.click(dialog.save_button)
+    user.wait_until(lambda: "report.pdf" in user.message or user.error_dialogs())
+    text = " ".join(" ".join(page.extract_text() for page in PdfReader(folder / "report.pdf").pages).split())
+    for words in ("Trial <b>1", answer, number(scores.mae), model.data_fingerprint, "not test results"):
+        _check(words in text, f"the report says '{words}'")
+    _check(not user.error_dialogs(), "no unexpected error was shown")
+
+
+def self_test() -> int:
+    """The user's own preferences, recent files and recovered work are left alone."""
+    faults: list[BaseException] = []
+    sys.excepthook = lambda _kind, error, _trace: faults.append(error)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, closing(Workers()) as workers:
+        os.environ["CHLORCAST_HOME"] = folder
+        make_application()
+        frame = Frame()
+        frame.show()
+        window = Window(frame, workers)
+        try:
+            main_job(Driver(window), Path(folder))
+        except Exception as error:
+            faults.append(error)
+        frame.may_close = lambda: True
+        frame.close()
+    for fault in faults:
+        print("".join(traceback.format_exception(fault)), file=sys.stderr)
+    print("The self-test failed." if faults else "The self-test passed.")
+    return int(bool(faults))
