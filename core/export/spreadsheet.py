@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from core import __version__
-from core.analysis.figures import Cell, Table
+from core.analysis.figures import Cell, Given, Table
 
 INK, MUTED, ACCENT, TINT, WARNING_TINT = "#1c2530", "#5d6976", "#0b6aa8", "#e1eef8", "#fdf1d6"
 TITLE = {"bold": True, "font_size": 16, "font_color": ACCENT}
@@ -100,7 +100,8 @@ class Book:
                 if isinstance(cell, str):
                     self.put(sheet, row, column, cell, text_wrap=True, indent=1)
                 elif cell is not None and math.isfinite(cell):
-                    self.put(sheet, row, column, cell, num_format="General" if exact else number_format(cell))
+                    in_full = exact or isinstance(cell, Given)
+                    self.put(sheet, row, column, cell, num_format="General" if in_full else number_format(cell))
         sheet.set_row(0, header_height + 3)
         sheet.freeze_panes(1, 1 if sum(widths) > 120 and widths[0] < 30 else 0)
         sheet.repeat_rows(0)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QGraphicsTextItem
 
 from core.analysis.figures import Axis, Chart, Points
@@ -23,7 +23,7 @@ class ChartView(pg.GraphicsView):
 
     key_clicked = Signal(int)
 
-    def __init__(self, colours: Theme | None = None) -> None:
+    def __init__(self, colours: Theme | None = None, font: QFont | None = None) -> None:
         self.plot: Any = None
         super().__init__()
         self._fixed_colours = colours
@@ -34,6 +34,13 @@ class ChartView(pg.GraphicsView):
         plot = pg.PlotItem(axisItems={"bottom": self._x, "left": self._y}, enableMenu=False)
         self._heading = QGraphicsTextItem(plot)
         self.plot = plot
+        if font:
+            self.scene().setFont(font)
+            self._heading.setFont(font)
+            for axis in (self._x, self._y):
+                axis.setFont(font)
+                axis.label.setFont(font)
+                axis.setStyle(tickFont=font)
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.disableAutoRange()
@@ -56,6 +63,8 @@ class ChartView(pg.GraphicsView):
             spans.append(_span(item.place(axis.limits or values), exact=bool(axis.limits), axis=axis))
         for mark in chart.marks:
             if (item := draw(mark, self._x.place, self._y.place, colours)) is not None:
+                if isinstance(item, pg.TextItem):
+                    item.setFont(self._heading.font())
                 self.plot.addItem(item, ignoreBounds=True)
                 if isinstance(mark, Points) and mark.keys is not None:
                     item.sigClicked.connect(partial(self._click, mark.keys))

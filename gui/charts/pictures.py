@@ -1,7 +1,7 @@
 """A chart as a picture, always in the light theme. pyqtgraph draws only on the window's thread."""
 
 from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPaintDevice, QPainter, QPicture
+from PySide6.QtGui import QFont, QImage, QPaintDevice, QPainter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 
 from core.analysis.figures import Chart
@@ -19,10 +19,10 @@ def chart_image(chart: Chart, size: QSize = SIZE, scale: float = 3) -> QImage:
     return image
 
 
-def chart_drawing(chart: Chart, size: QSize) -> QPicture:
+def chart_drawing(chart: Chart, size: QSize, font: QFont) -> QPicture:
     """The strokes and words themselves, which any thread can replay, and which stay sharp at any size."""
     drawing = QPicture()
-    _paint(chart, drawing, size, 1)
+    _paint(chart, drawing, size, 1, font)
     return drawing
 
 
@@ -42,8 +42,8 @@ def svg_bytes(chart: Chart) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _paint(chart: Chart, device: QPaintDevice, size: QSize, scale: float) -> None:
-    view = ChartView(LIGHT)
+def _paint(chart: Chart, device: QPaintDevice, size: QSize, scale: float, font: QFont | None = None) -> None:
+    view = ChartView(LIGHT, font)
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.resize(size)
     view.show()

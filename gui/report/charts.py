@@ -10,8 +10,9 @@ from PySide6.QtGui import QPicture
 from core.analysis.figures import Chart
 from core.export.report.document import Pair, Report
 from gui.charts.pictures import chart_drawing
+from gui.report.typesetting import report_font
 
-FULL_WIDTH, HALF_WIDTH = 720, 350
+FULL_WIDTH, HALF_WIDTH, LETTER_PIXELS = 720, 350, 12
 """In the pixels of a chart on the screen."""
 
 
@@ -25,12 +26,12 @@ def drawings(report: Report) -> Iterator[tuple[Chart, Drawing]]:
     for block in report.blocks:
         for chart in block.charts if isinstance(block, Pair) else [block] if isinstance(block, Chart) else []:
             size = _size(chart, isinstance(block, Pair))
-            yield chart, Drawing(chart_drawing(replace(chart, title=""), size), size)
+            yield chart, Drawing(chart_drawing(replace(chart, title=""), size, report_font(LETTER_PIXELS)), size)
 
 
 def _size(chart: Chart, is_small: bool) -> QSize:
     if is_small:
-        return QSize(HALF_WIDTH, 270)
+        return QSize(HALF_WIDTH, 240)
     if chart.y.ticks:
-        return QSize(FULL_WIDTH, min(90 + 20 * len(chart.y.ticks), 800))
-    return QSize(FULL_WIDTH, 420 if chart.square else 270)
+        return QSize(FULL_WIDTH, min(80 + 20 * len(chart.y.ticks), 800))
+    return QSize(FULL_WIDTH, 390 if chart.square else 250)

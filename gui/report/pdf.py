@@ -4,6 +4,8 @@ The pages are set piece by piece, and not by QTextDocument, which holds Python's
 so that the window would freeze.
 """
 
+import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF
@@ -85,7 +87,26 @@ def pdf_bytes(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor =
                 page.insert(0, (-24, furniture.running_head(setter, report)))
             for y, piece in (*page, (height + 12, furniture.foot(setter, report, number, len(pages)))):
                 _paint(painter, setter, piece, TOP + y)
-    return bytes(buffer.data().data())
+    return _with_plain_letters(bytes(buffer.data().data()))
+
+
+def _with_plain_letters(pdf: bytes) -> bytes:
+    """Make text copy and search as it reads.
+
+    Qt names a glyph by the first character that has it: a tab for a space, and a Kangxi radical for some Chinese
+    characters. Each is replaced by a code of the same length, so nothing in the file moves.
+    """
+
+    def plain(code: re.Match[bytes]) -> bytes:
+        letter = chr(int(code[1], 16))
+        return b"<%04X>" % ord(" " if letter == "\t" else unicodedata.normalize("NFKC", letter))
+
+    table = rb"(?<=beginbfrange\n<0000> <0000> <0000>\n).*?endbfrange"
+    lists = re.compile(rb"\[[^\]]*\]")
+    odd = re.compile(rb"<(0009|2F[0-9A-D][0-9A-F])>")
+    return re.sub(
+        table, lambda found: lists.sub(lambda codes: odd.sub(plain, codes[0]), found[0]), pdf, flags=re.DOTALL
+    )
 
 
 def _paint(painter: QPainter, setter: Typesetter, piece: Piece, top: float) -> None:

@@ -1,6 +1,7 @@
 """A table as pieces of a page. A row is never split, and a table that is too wide is set in parts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from core.analysis.figures import Table
 from core.common.monitor import Monitor
@@ -14,6 +15,9 @@ MOST_LINES, MOST_HEADER_LINES = 40, 8
 LONGEST_WORD = 76
 """In points. A longer word, or a run of Chinese, may be broken."""
 ROWS_KEPT_WHOLE = 12
+FOLDED_ROWS = range(6, 61)
+GUTTER = 8
+"""Between numbers, which are set to the right, and the words that follow them."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class _Column:
     is_numeric: bool
     least: float
     most: float
+    indent: float = 0
 
 
 def table_pieces(setter: Typesetter, table: Table, label: str, monitor: Monitor) -> list[Piece]:
@@ -32,6 +37,7 @@ def table_pieces(setter: Typesetter, table: Table, label: str, monitor: Monitor)
     for place in range(len(table.headers)):
         monitor.check()
         columns.append(_column(setter, table, place))
+    columns = _set_apart(_folded(columns, setter.width))
     caption = table.caption
     if len(table.rows) > MOST_ROWS:
         caption = f"The first {MOST_ROWS:,} of {len(table.rows):,} rows: the workbook holds them all. {caption}"
@@ -55,6 +61,25 @@ def _column(setter: Typesetter, table: Table, place: int) -> _Column:
     for_header = max(min(word, LONGEST_WORD), min(whole / 3.2, 1.5 * LONGEST_WORD))
     for_cells = min(widest, max(LONGEST_WORD, min(widest / 3, 2 * LONGEST_WORD)))
     return _Column(header, texts, is_numeric, max(for_header, for_cells) + 2 * PAD_X, max(widest, whole) + 2 * PAD_X)
+
+
+def _folded(columns: list[_Column], width: float) -> list[_Column]:
+    """A list of names and values is set in two halves, side by side."""
+    rows = len(columns[0].texts)
+    if len(columns) != 2 or rows not in FOLDED_ROWS or sum(column.most for column in columns) > 0.6 * width:
+        return columns
+    half = (rows + 1) // 2
+    left = [replace(column, texts=column.texts[:half]) for column in columns]
+    return left + [replace(column, texts=[*column.texts, ""][half : 2 * half]) for column in columns]
+
+
+def _set_apart(columns: list[_Column]) -> list[_Column]:
+    return columns[:1] + [
+        replace(column, least=column.least + GUTTER, most=column.most + GUTTER, indent=GUTTER)
+        if before.is_numeric and not column.is_numeric
+        else column
+        for before, column in pairwise(columns)
+    ]
 
 
 def _parts(columns: list[_Column], width: float) -> list[list[_Column]]:
@@ -84,17 +109,18 @@ def _widths(columns: list[_Column], width: float) -> list[float]:
 
 def _rows(setter: Typesetter, columns: list[_Column], continued: str, monitor: Monitor) -> list[Piece]:
     widths = _widths(columns, setter.width)
+    rooms = [width - 2 * PAD_X - column.indent for column, width in zip(columns, widths, strict=True)]
 
     def strip(texts: list[str], style: Style, top: float = 0) -> Piece:
         is_header = style is HEAD
         most = MOST_HEADER_LINES if is_header else MOST_LINES
-        cells = [setter.wrap(text, style, w - 2 * PAD_X, most) for text, w in zip(texts, widths, strict=True)]
+        cells = [setter.wrap(text, style, room, most) for text, room in zip(texts, rooms, strict=True)]
         tallest = max(*map(len, cells), 1)
         height, x = tallest * style.leading + 2 * PAD_Y, 0.0
         marks: list[Mark] = [Box(0, top, setter.width, height, LIGHT.tint)] if is_header else []
         for column, lines, width in zip(columns, cells, widths, strict=True):
             for place, line in enumerate(lines, tallest - len(lines) if is_header else 0):
-                left = x + width - PAD_X - setter.measure(line, style) if column.is_numeric else x + PAD_X
+                left = x + (width - PAD_X - setter.measure(line, style) if column.is_numeric else PAD_X + column.indent)
                 marks.append(Words(left, top + PAD_Y + place * style.leading, line, style))
             x += width
         marks.append(Box(0, top + height - 0.4, setter.width, 0.4, LIGHT.muted if is_header else LIGHT.border))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.analysis.axes import shorten
-from core.analysis.figures import Cell, Table
+from core.analysis.figures import Cell, Given, Table
 from core.analysis.verdict import error_in_words, mixes, typical_error
 from core.analysis.what_if import MOST_SIDE_BY_SIDE, answer_in_words, intervals_chart, predictions_table
 from core.common.formatting import count, given, number, percent
@@ -33,14 +33,14 @@ def answer(model: TrainedModel, sheets: Sequence[PredictedSheet], out_of_date: s
         blocks.append(Callout("warning", "Out of date.", f"{out_of_date} {advice}"))
     blocks += [*_range_warnings(sheets), Heading("How far the model can be trusted"), *_trust(model, sheets)]
     for sheet in sheets:
-        blocks.append(_predictions(model, sheet))
+        blocks.append(_predictions(model, sheet, class_rule(model.table.target) if sheet is sheets[0] else ""))
         if len(sheet.names) <= FEW_MIXES:
             blocks.append(_side_by_side(sheet))
     for sheet in sheets:
         if len(sheet.names) <= MOST_SIDE_BY_SIDE and not np.isnan(sheet.predictions.value).all():
-            blocks.append(replace(intervals_chart(model, sheet), title="The predictions side by side"))
-    rule = class_rule(model.table.target)
-    return [*blocks, rule] if sheets and rule else blocks
+            title = "The predictions side by side" if len(sheet.names) > 1 else "The prediction on its scale"
+            blocks.append(replace(intervals_chart(model, sheet), title=title))
+    return blocks
 
 
 def _headline(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> Callout:
@@ -110,7 +110,7 @@ def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]
     return blocks
 
 
-def _predictions(model: TrainedModel, sheet: PredictedSheet) -> Table:
+def _predictions(model: TrainedModel, sheet: PredictedSheet, rule: str) -> Table:
     """With the test conditions that differ, such as age, since they tell the rows of one mix apart."""
     found = sheet.predictions
     shared, notes = _shared_note(found.notes, ~np.isnan(found.value))
@@ -120,7 +120,7 @@ def _predictions(model: TrainedModel, sheet: PredictedSheet) -> Table:
         del headers[-1], columns[-1]
     for spec, values in reversed(list(zip(model.table.inputs, found.rows.X.T, strict=True))):
         if spec.group == "condition" and len(np.unique(values)) > 1:
-            shown: list[Cell] = [None if np.isnan(value) else value for value in values.tolist()]
+            shown: list[Cell] = [None if np.isnan(value) else Given(value) for value in values.tolist()]
             if (names := spec.categories) is not None:
                 shown = [None if code in (None, UNSEEN_CATEGORY) else names[int(code or 0)] for code in shown]
             headers.insert(1, spec.header)
@@ -129,7 +129,8 @@ def _predictions(model: TrainedModel, sheet: PredictedSheet) -> Table:
         f"About {percent(found.level)} of test results should fall in the interval. " if found.distribution else ""
     )
     title = f"Predictions for {sheet.source}" if sheet.source else "Predictions"
-    return Table(title, headers, list(zip(*columns, strict=True)), (caption + shared).strip())
+    caption = "\n".join(filter(None, [(caption + shared).strip(), rule]))
+    return Table(title, headers, list(zip(*columns, strict=True)), caption)
 
 
 def _shared_note(notes: list[str], made: np.ndarray) -> tuple[str, list[str]]:
@@ -149,7 +150,7 @@ def _side_by_side(sheet: PredictedSheet) -> Table:
     columns = zip(sheet.headers, *sheet.cells, strict=True)
     rows = [row for row in columns if list(row[1:]) != list(sheet.names) and any(c is not None for c in row[1:])]
     return Table(
-        "The mixes as given" if len(sheet.names) > 1 else "The mix as given", ["", *sheet.names], rows, exact=True
+        "The mixes as given" if len(sheet.names) > 1 else "The mix as given", ["Column", *sheet.names], rows, exact=True
     )
 
 

@@ -22,6 +22,8 @@ from core.training.sheets import PredictedSheet
 from core.training.trained import TrainedModel
 
 MOST_EFFECTS = 4
+MOST_COEFFICIENTS = 60
+PAPERS = {"whale paper": "Polymers 2023, 15, 308", "firefly paper": "doi:10.1007/s11709-022-0801-9"}
 
 
 def changes_table(title: str, changes: Sequence[tuple[str, str]]) -> Table:
@@ -44,15 +46,22 @@ def data(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
     if origin.reference:
         words += f" The other {int((~own).sum()):,} are from {origin.reference}."
     blocks: list[Block] = [words, replace(statistics(table), title="The training data")]
-    for name, changes in ((table.source, origin.changes), *((s.source, s.changes) for s in sheets if s.source)):
+    imports = [(table.source, origin.changes), *((s.source, tuple(s.changes)) for s in sheets if s.source)]
+    for name, changes in dict.fromkeys(imports):
         clean = f"Import changed no value in {name}, and doubted none."
         blocks.append(changes_table(f"Import of {name}", changes) if changes else clean)
     return blocks
 
 
 def method(model: TrainedModel) -> list[Block]:
-    blocks: list[Block] = [f"{model.name}. {MODELS[model.plan.model].help}", score_tables.settings_table(model)]
-    blocks += [offer.make(0) for offer in readings(model)[:1]]
+    settings = replace(score_tables.settings_table(model), title="Settings")
+    words = f"The model is {model.name}. {MODELS[model.plan.model].help}"
+    cited = [f"The {name} is {source}." for name, source in PAPERS.items() if name in words]
+    blocks: list[Block] = [" ".join([words, *cited, "The same data, settings and seed give the same model."]), settings]
+    for offer in readings(model):
+        if not offer.variants and isinstance(formula := offer.make(0), Table):
+            is_short = len(formula.rows) <= MOST_COEFFICIENTS
+            blocks.append(formula if is_short else formula.caption.partition("\n")[0])
     if len(model.curve) > 1:
         blocks.append(error_charts.convergence([model]))
     return blocks
