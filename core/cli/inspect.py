@@ -46,7 +46,9 @@ def _print_summary(workbook: Workbook, dataset: Dataset) -> None:
         ]
         for c in dataset.columns
     ]
-    where = ", ".join(filter(None, (dataset.sheet, dataset.cells and dataset.cells.cell_range, workbook.encoding)))
+    where = ", ".join(
+        filter(None, (dataset.sheet, dataset.cells.cell_range if dataset.cells else "", workbook.encoding))
+    )
     print_table(Table(f"{where}: {count(len(dataset), 'row')}", ["Column", "Role", "Meaning", "Unit"], rows))
     print(f"\n{count(len(dataset.problems), 'problem')}")
     for problem in dataset.problems:

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.common.records import Flags, Ints
 from core.data.grid import Grid
-from core.data.heading import Heading
+from core.data.heading import Heading, familiar
 from core.data.lexicon import Kind
 from core.data.wording import listed, name_key, tokens
 
@@ -20,7 +20,7 @@ class Body:
     second_table: int | None = None
 
 
-def _ruled(grid: Grid, rows: Ints, columns: list[int]) -> Flags:
+def _ruled(grid: Grid, rows: Ints, columns: Ints) -> Flags:
     """Rows of nothing but dashes and the like, which are drawn lines."""
     block = np.ix_(rows, columns)
     ruled = ~(grid.kinds[block] == Kind.NUMBER).any(axis=1)
@@ -29,9 +29,9 @@ def _ruled(grid: Grid, rows: Ints, columns: list[int]) -> Flags:
     return ruled
 
 
-def _summaries(grid: Grid, rows: Ints, columns: list[int]) -> Flags:
+def _summaries(grid: Grid, rows: Ints, columns: Ints) -> Flags:
     """Rows in which a word such as Average stands before the first number."""
-    columns = list(range(max(columns[0] - 1, 0), min(columns[0] + 4, columns[-1] + 1)))
+    columns = np.arange(max(columns[0] - 1, 0), min(columns[0] + 4, columns[-1] + 1))
     block = np.ix_(rows, columns)
     leading = (grid.kinds[block] == Kind.WORD) & (
         np.cumsum((grid.kinds[block] == Kind.NUMBER) & grid.own[block], 1) == 0
@@ -39,6 +39,9 @@ def _summaries(grid: Grid, rows: Ints, columns: list[int]) -> Flags:
     codes, pattern = grid.codes[block], listed("summary", "mean", "spread")
     named = np.unique(codes[leading]).tolist()
     labels = [code for code in named if len(text := grid.lexicon.texts[code]) < 30 and pattern.fullmatch(tokens(text))]
+    # With no mean beside them, SD and CV are the names of mixes.
+    if all(len(text := tokens(grid.lexicon.texts[code])) == 2 and listed("spread").match(text) for code in labels):
+        labels = []
     found = (np.isin(codes, labels) & leading).any(axis=1)
     # Min and Max on most rows are the levels of a factor.
     return found if found.sum() < 0.8 * len(rows) else np.zeros_like(found)
@@ -51,7 +54,7 @@ def _is_bare_total(numbers: np.ndarray) -> bool:
     return len(numbers) > 3 and given.sum() > 1 and bool(np.allclose(last[given], total[given], rtol=1e-3))
 
 
-def _notes(grid: Grid, rows: Ints, columns: list[int], numeric: Flags) -> Flags:
+def _notes(grid: Grid, rows: Ints, columns: Ints, numeric: Flags) -> Flags:
     """Remarks, titles of sections, and short lines such as "Tested by: J. Smith" under the table."""
     kinds = np.where(grid.own, grid.kinds, Kind.BLANK)[np.ix_(rows, columns)]
     filled, numbers = (kinds != Kind.BLANK).sum(axis=1), (kinds == Kind.NUMBER).sum(axis=1)
@@ -68,7 +71,13 @@ def _notes(grid: Grid, rows: Ints, columns: list[int], numeric: Flags) -> Flags:
     return notes | (np.cumsum(after & (np.diff(grid.lines[rows], prepend=0) > 1)) > 0)
 
 
-def _only_named(grid: Grid, rows: Ints, columns: list[int], notes: Flags) -> Flags:
+def _heads_table(grid: Grid, row: int) -> bool:
+    """Whether a row of words is headers, and not a mix with remarks in place of its numbers."""
+    set_apart = grid.lines[row] - grid.lines[row - 1] > 1 or not (grid.kinds[row - 1] == Kind.NUMBER).any()
+    return bool((grid.kinds[row + 1 : row + 4] == Kind.NUMBER).any() and (set_apart or familiar(grid, row) > 1))
+
+
+def _only_named(grid: Grid, rows: Ints, columns: Ints, notes: Flags) -> Flags:
     """The `notes` that may be a mix with nothing filled in but its name."""
     named = np.zeros_like(notes)
     if grid.kinds[rows[~notes][:1], columns[0]].tolist() != [Kind.WORD]:
@@ -100,11 +109,10 @@ def find_body(grid: Grid, heading: Heading) -> Body:
         over_numbers = [texts[column] for column in np.flatnonzero(numeric)]
         if any(over_numbers == [header[column] for column in np.flatnonzero(numeric)] for header in headers):
             repeated[index] = True
-        elif index and len(set(over_numbers) - {""}) > max(numeric.sum() / 2, 1) and words[index] > 1:
-            if (kinds[index + 1 : index + 4] == Kind.NUMBER).any():
-                body.second_table = int(rows[index])
-                rows, repeated = rows[:index], repeated[:index]
-                break
+        elif index and len(set(over_numbers) - {""}) > max(numeric.sum() / 2, 1) and _heads_table(grid, rows[index]):
+            body.second_table = int(rows[index])
+            rows, repeated = rows[:index], repeated[:index]
+            break
     body.skipped["repeats the header"], rows = rows[repeated], rows[~repeated]
     summaries = _summaries(grid, rows, columns)
     body.skipped["is a summary"], rows = rows[summaries], rows[~summaries]

@@ -44,6 +44,7 @@ class CellColumn:
     """`parts` are the rows of its header. `places` gives each cell's column in the sheet, or -1 if it has none.
 
     `typed_twice` says that some text stands on two rows running without being merged over them.
+    `has_fractions` says that the file, before any correction, has a NUMBER here that is not whole.
     """
 
     header: str
@@ -53,6 +54,7 @@ class CellColumn:
     numbers: Floats
     places: Ints
     typed_twice: bool = False
+    has_fractions: bool = False
 
     def take(self, rows: Ints) -> Self:
         return replace(self, codes=self.codes[rows], numbers=self.numbers[rows], places=self.places[rows])

@@ -18,7 +18,7 @@ _RATIO_TOLERANCE = 0.025
 _SUSPECT_GAP = 6.0
 # Between laboratories, charge passed scatters by 18% (ASTM C1202), so twice another reading is far outside it.
 _SUSPECT_REPEAT = 2.0
-# kg/m³ of a whole mix, from lightweight to heavyweight aggregate, and litres that its ingredients take up.
+# The litres that a cubic metre's ingredients may seem to take up, given air and the rough densities (kg/l) below.
 _VOLUME_RANGE = (800.0, 1200.0)
 _DENSITIES = {
     "binder": 2.9,
@@ -54,20 +54,21 @@ def _strays(draft: Draft) -> Flags:
 
 def _check_sizes(draft: Draft) -> Flags:
     strays = _strays(draft)
+    if draft.unit == "%" and draft.group == "binder" and draft.typical >= 10:
+        strays |= (draft.values > 0) & (draft.values < 1) & (draft.entries["unit"] == 0)
     if strays.any():
         usual = float(np.median(draft.values[(draft.values > 0) & ~strays]))
         times = max(ratio := float(np.median(draft.values[strays])) / usual, 1 / ratio)
         cause = "a digit may have slipped" if times < 30 and strays.sum() < 4 else "the column may mix two units"
         draft.report("doubt", strays, f"{{}} is far from the usual {quantity(usual, draft.unit)}; {cause}.")
-    if draft.unit or draft.group == "ratio":
-        if limits := plausible_range(draft):
-            optional = draft.known and (draft.known.optional or draft.group == "binder")
-            outside = ~strays & (
-                (draft.values > limits[1]) | ((draft.values > 0) & (draft.values < limits[0]) & (not optional))
-            )
-            draft.report("doubt", outside, "{} is outside what concrete gives: check the value and its unit.")
-            strays |= outside
-    return strays
+    limits = plausible_range(draft) if draft.unit or draft.group == "ratio" else None
+    if not limits:
+        return strays
+    may_be_small = bool(draft.known and draft.known.optional) or draft.group == "binder"
+    too_small = (draft.values > 0) & (draft.values < limits[0]) & (not may_be_small)
+    outside = ~strays & ((draft.values > limits[1]) | too_small)
+    draft.report("doubt", outside, "{} is outside what concrete gives: check the value and its unit.")
+    return strays | outside
 
 
 def _agreement(stated: Floats, worked_out: Floats | None) -> float:
@@ -101,13 +102,13 @@ def settle_water_ratio(drafts: Sequence[Draft]) -> None:
 def _check_ratios(drafts: Sequence[Draft], explained: Flags) -> None:
     recipe = _masses(drafts)
     for draft in drafts:
-        if draft.meaning in ("water_binder_ratio", "water_cement_ratio") and not draft.category:
-            if (worked_out := recipe.ratio(draft.meaning)) is not None:
-                stated = draft.values * (factor(draft.unit, "") or 1)
-                rows = (np.abs(stated - worked_out) > _RATIO_TOLERANCE) & ~explained
-                draft.report(
-                    "doubt", rows, f"{{}} disagrees with the masses, which give {number(worked_out[rows.argmax()])}."
-                )
+        is_ratio = draft.meaning in ("water_binder_ratio", "water_cement_ratio") and not draft.category
+        if is_ratio and (worked_out := recipe.ratio(draft.meaning or "")) is not None:
+            stated = draft.values * (factor(draft.unit, "") or 1)
+            rows = (np.abs(stated - worked_out) > _RATIO_TOLERANCE) & ~explained
+            draft.report(
+                "doubt", rows, f"{{}} disagrees with the masses, which give {number(worked_out[rows.argmax()])}."
+            )
 
 
 def _check_volume(drafts: Sequence[Draft], explained: Flags) -> list[Problem]:
@@ -124,7 +125,8 @@ def _check_volume(drafts: Sequence[Draft], explained: Flags) -> list[Problem]:
     problems = []
     for rows, verdict in ((volume > _VOLUME_RANGE[1], "fit into"), ((volume < _VOLUME_RANGE[0]) & complete, "fill")):
         if (rows := rows & ~explained).any():
-            message = f"These masses take up about {volume[rows.argmax()]:.0f} litres, so they cannot {verdict} a cubic metre."
+            taken = volume[rows.argmax()]
+            message = f"These masses take up about {taken:.0f} litres, so they cannot {verdict} a cubic metre."
             problems.append(drafts[0].table.problem("doubt", rows, None, message))
     return problems
 

@@ -74,7 +74,7 @@ class Grid:
         flipped = {name: getattr(self, name).T for name in ("codes", "numbers", "kinds", "own")}
         return replace(self, lines=self.places, places=self.lines, turned=not self.turned, **flipped)
 
-    def text(self, row: int, column: int) -> str:
+    def text(self, row: int | np.integer, column: int | np.integer) -> str:
         return tidy(self.lexicon.text(self.codes[row, column], self.numbers[row, column]))
 
     def cell(self, row: int, column: int) -> str:

@@ -104,7 +104,7 @@ def _take_unit(text: str) -> tuple[str | None, str]:
     _, start, end, unit = max(found)
     # "Coulombs" and "Days" are both the name and the unit.
     rest = f"{text[:start]} {text[end:]}"
-    return unit, rest if tokens(rest) or unit not in ("C", "d") else text
+    return unit, rest if tokens(rest) or unit not in ("C", "d", "years") else text
 
 
 def _fits(unit: str | None, meaning: Meaning) -> bool:

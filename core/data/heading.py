@@ -7,7 +7,7 @@ import numpy as np
 
 from core.common.records import Flags, Ints
 from core.data.grid import Grid
-from core.data.headers import AGE, is_unit, read_header
+from core.data.headers import AGE, is_unit, read_header, read_parts
 from core.data.lexicon import Kind
 from core.data.wording import name_key
 
@@ -20,7 +20,7 @@ class Heading:
     """`parts` gives, for each of the table's `columns`, what its header says from the top row down."""
 
     rows: range
-    columns: list[int]
+    columns: Ints
     parts: list[tuple[str, ...]]
 
 
@@ -76,7 +76,11 @@ def _continues_below(grid: Grid, row: int) -> bool:
         spanned = _spanned(grid, row)
         return numbers.sum() > 1 and not (numbers & ~spanned).any() and bool((numeric & ~numbers).any())
     units = sum(is_unit(grid.text(row + 1, column)) for column in np.flatnonzero(words))
-    return bool(units or words.sum() > 1 or (words & _spanned(grid, row)).any())
+    if units or (words & _spanned(grid, row)).any():
+        return True
+    # A row that has a mix name is a mix, even if it has remarks in place of all its numbers.
+    named = own & (kinds == Kind.WORD) & ~numeric & grid.own[row]
+    return words.sum() > 1 and (not named.any() or familiar(grid, row + 1) > 1)
 
 
 def _continues_above(grid: Grid, row: int) -> bool:
@@ -98,24 +102,35 @@ def _continues_above(grid: Grid, row: int) -> bool:
     return bool(
         (numeric[words] & ~grid.own[row, words]).any()
         or ((grid.kinds[row - 1] == Kind.WORD) & ~grid.own[row - 1]).any()
+        or (grid.kinds[row, words] == Kind.NUMBER).any()
         or len(set(below)) < len(below)
         or any(is_unit(text) or AGE.fullmatch(text) for text in below if len(text) > 1)
         or any(read_header(text).unit for text in texts)
     )
 
 
+def _belongs(group: str, name: str) -> bool:
+    """Whether a header can stand under a group's name: "Age" is not one of the "Aggregates (kg/m³)"."""
+    above, below = read_header(group), read_header(name)
+    if above.group == "result" and below.group not in (None, "result"):
+        return False
+    return not (above.unit and below.candidates) or read_parts((group, name)).unit == above.unit
+
+
 def _parts(grid: Grid, rows: range) -> list[tuple[str, ...]]:
     width = len(grid.places)
     texts = [[grid.text(row, column) for column in range(width)] for row in rows]
-    for upper, row in enumerate(rows[:-1]):
-        lower = texts[upper + 1]
+    for row, upper, lower in zip(rows, texts, texts[1:], strict=False):
+        if _is_unit_row(lower) or _is_unit_row(upper):
+            continue
+        merged = (grid.kinds[row] != Kind.BLANK) & ~grid.own[row]
         for column in range(1, width):
             # A group that is not merged has its name in its first column only.
-            merged = column > 1 and texts[upper][column - 1] and not grid.own[row, column - 1]
-            merged = merged and grid.kinds[row, column - 1] != Kind.BLANK
-            if not texts[upper][column] and lower[column] and lower[column - 1] and not merged:
-                if grid.places[column] == grid.places[column - 1] + 1 and not _is_unit_row(lower):
-                    texts[upper][column] = texts[upper][column - 1]
+            adjoins = (
+                lower[column - 1] and grid.places[column] == grid.places[column - 1] + 1 and not merged[column - 1]
+            )
+            if adjoins and not upper[column] and lower[column] and _belongs(upper[column - 1], lower[column]):
+                upper[column] = upper[column - 1]
     for line in texts[1:]:
         if _is_unit_row(line):
             line[:] = [_bracketed(text) for text in line]
@@ -170,4 +185,4 @@ def find_heading(grid: Grid, row: int, *, fixed: bool = False) -> Heading:
     rows = range(first, last + 1)
     parts = _parts(grid, rows)
     columns = _columns(grid, rows, parts)
-    return Heading(rows, columns, [parts[column] for column in columns])
+    return Heading(rows, np.array(columns, dtype=np.int64), [parts[column] for column in columns])

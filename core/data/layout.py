@@ -90,7 +90,7 @@ def _choose_sheet(workbook: Workbook, name: str | None, monitor: Monitor) -> tup
 def _cell_columns(grid: Grid, heading: Heading, body: Body) -> tuple[list[CellColumn], list[Problem]]:
     columns: list[CellColumn] = []
     problems = []
-    for column, parts in zip(heading.columns, heading.parts, strict=True):
+    for column, parts in zip(heading.columns.tolist(), heading.parts, strict=True):
         place = int(grid.places[column])
         top = next((row for row in reversed(heading.rows) if grid.own[row, column]), heading.rows[0])
         cell, name = grid.cell(top, column), line_name(place, not grid.turned)
@@ -102,7 +102,8 @@ def _cell_columns(grid: Grid, heading: Heading, body: Body) -> tuple[list[CellCo
         cells = grid.codes[body.rows, column], grid.numbers[body.rows, column]
         same = (np.diff(cells[0]) == 0) & ((cells[0][1:] >= 0) | (np.diff(cells[1]) == 0))
         twice = bool((same & grid.own[body.rows[1:], column]).any())
-        columns.append(CellColumn(header, parts, cell, *cells, np.full(len(body.rows), place), twice))
+        fractions = bool((cells[1] % 1 > 0).any())
+        columns.append(CellColumn(header, parts, cell, *cells, np.full(len(body.rows), place), twice, fractions))
     return columns, problems
 
 
@@ -147,7 +148,7 @@ def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) ->
     grid, row = _oriented(Grid.of(sheet, lexicon, layout.cell_range), layout)
     where = workbook.name if len(workbook.sheets) == 1 else f"The sheet “{sheet.name}” of {workbook.name}"
     heading = None if row is None else find_heading(grid, row, fixed=layout.header_row is not None)
-    if heading is None or not heading.columns:
+    if heading is None or not len(heading.columns):
         raise InputError(f"{where} holds no table: it needs a row of headers, with the mixes below it.")
     monitor.check()
     body = find_body(grid, heading)

@@ -94,7 +94,7 @@ def _in_terms_of(column: Column, spec: ColumnSpec) -> Floats | None:
     source, wanted = column.spec.unit, spec.unit
     if spec.group == "ratio":
         source, wanted = source or "fraction", wanted or "fraction"
-    elif source is None or (wanted is None and column.spec.header == spec.header):
+    elif source is None or wanted is None:
         return column.values.copy()
     return convert(column.values, source, wanted)
 
@@ -140,6 +140,8 @@ def _match(dataset: Dataset, specs: Sequence[ColumnSpec]) -> list[tuple[Floats, 
         column = dataset.columns[named[index]] if index in named else None
         same_thing = column and (not spec.meaning or column.spec.meaning in (None, spec.meaning))
         if column and same_thing and (values := _in_terms_of(column, spec)) is not None:
+            if spec.group == "ratio" and (derived := _derived(dataset.columns, spec)):
+                values = np.where(np.isnan(values) & ~column.spoilt, derived[0], values)
             matches.append((values, [column]))
             continue
         # Where the model has two columns of one meaning, only their names can tell which is which.

@@ -55,7 +55,7 @@ class ReadOptions(Layout):
     inputs: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     decimal_mark: Literal[".", ","] | None = None
-    columns: dict[str, ColumnChoice] = {}  # noqa: RUF012 (pydantic copies defaults)
+    columns: dict[str, ColumnChoice] = {}
     corrections: tuple[Correction, ...] = ()
     left_out: tuple[tuple[int, str], ...] = ()
     stack: tuple[str, ...] = ()

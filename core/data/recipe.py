@@ -25,7 +25,7 @@ def row_groups(columns: Sequence[Floats]) -> Ints:
 
 
 class Recipe:
-    """The amounts in some columns. Masses are in kg/m³ and shares are fractions of the binder; None is not to be had."""
+    """The amounts in some columns. Masses are in kg/m³, and shares are fractions of the binder. None is unknown."""
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns = [column for column in columns if column.spec.known and not column.spec.is_category]

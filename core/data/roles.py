@@ -66,11 +66,11 @@ def _usual_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
         return "input"
     if header.says_only("study", "label") and header.says("study") and not header.says("mix"):
         # A "Ref." that differs on every row is the mix's own reference.
-        return "label" if _distinct(draft) == len(draft.kinds) > 2 else "study"
+        return "label" if "ref" in header.stem and _distinct(draft) == len(draft.kinds) > 2 else "study"
     numbered = any(char.isdigit() for char in header.stem) and header.says_only("specimen", "mean", "spread")
     if (numbered or header.says_only("mean", "spread")) and not draft.category:
         return "result"
-    if header.says_only("label") and not header.unit or "#" in draft.name[:1]:
+    if (header.says_only("label") and not header.unit) or draft.name.startswith("#"):
         return "label"
     if draft.count(Kind.DATE) > draft.count(Kind.NUMBER, Kind.WORD):
         return "ignored"

@@ -72,7 +72,8 @@ def stack(table: CellTable, names: Sequence[str]) -> CellTable:
     name = _free_name(name if read_parts((name,)).stem else f"Result {name}".strip(), taken)
     places = np.column_stack([source.places for source in sources])[kept]
     numbers = np.column_stack([source.numbers for source in sources])[kept]
-    result = CellColumn(name, (name,), sources[0].header_cell, codes[kept], numbers, places)
+    fractions = any(source.has_fractions for source in sources)
+    result = CellColumn(name, (name,), sources[0].header_cell, codes[kept], numbers, places, has_fractions=fractions)
     has_age = any(read_parts(column.parts).candidates[:1] == ("age",) for column in others)
     title = "Specimen" if not by_age else "Exposure time (days)" if has_age else "Age (days)"
     levels = np.array(ages if by_age else range(1, len(sources) + 1), dtype=float)[which]

@@ -12,6 +12,7 @@ from core.common.errors import InputError
 from core.common.records import Flags, Floats, Ints, Record, require_shape
 from core.data.columns import ColumnSpec
 from core.data.dataset import Dataset
+from core.data.recipe import row_groups
 
 UNKNOWN_STUDY = -1
 UNSEEN_CATEGORY = -1
@@ -103,7 +104,7 @@ def mix_codes(X: Floats, inputs: Sequence[ColumnSpec]) -> Ints:
     recipe = X[:, [spec.group != "condition" for spec in inputs]]
     if not recipe.shape[1]:
         recipe = X
-    return np.unique(np.nan_to_num(recipe, nan=np.inf) + 0.0, axis=0, return_inverse=True)[1].ravel()
+    return row_groups(list(recipe.T))
 
 
 def training_table(dataset: Dataset) -> TrainingTable:

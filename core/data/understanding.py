@@ -28,14 +28,13 @@ def _holds_text(draft: Draft) -> bool:
     numbers, words = draft.count(Kind.NUMBER), draft.count(Kind.WORD)
     if not draft.known:
         return words + draft.count(Kind.DATE) > numbers
+    if draft.known.category:
+        return True
     if draft.group == "property":
         # Sizes such as 0-1 and 4-10 are classes, even where some are single numbers.
-        return draft.known.category or words > max(numbers / 3, 1) or (words > 0 and not numbers)
-    return (
-        draft.known.category
-        or (words > numbers and numbers < 2 and len(draft.kinds) > 1)
-        or words > 4 * max(numbers, 1)
-    )
+        return words > max(numbers / 3, 1) or (words > 0 and not numbers)
+    # However many results are "to do", the column is one of numbers.
+    return words > 1 and (not numbers or (draft.group != "result" and words > 4 * numbers))
 
 
 def _choose(draft: Draft, taken: set[str | None], expected: set[str | None]) -> str | None:
@@ -90,19 +89,20 @@ def settle_meanings(drafts: Sequence[Draft], expected: set[str | None]) -> None:
             draft.meaning = _choose(draft, {other.meaning for other in drafts}, expected)
     has_age = any(draft.meaning == "age" and (draft.header.spelt_out or draft.choice.meaning) for draft in drafts)
     for draft in open_ones:
-        if draft.header.says("unused") and draft.group != "condition":
+        header = draft.header
+        # Beside "Age", or in hours, "Time" and "Curing time" are something else.
+        other_time = draft.meaning == "age" and not header.spelt_out and (has_age or header.unit in ("h", "min"))
+        scatter = draft.group == "result" and header.says("spread") and not header.says("mean")
+        only_an_age = not draft.meaning and header.age and header.stem == f"{header.age:g} d"
+        if other_time or (header.says("unused") and draft.group != "condition"):
             draft.meaning = None
-        elif draft.meaning == "age" and not draft.header.spelt_out and (has_age or draft.header.unit in ("h", "min")):
-            draft.meaning = None
-        elif draft.group == "result" and draft.header.says("spread") and not draft.header.says("mean"):
-            draft.meaning = "other_result"
-        elif not draft.meaning and draft.header.age and draft.header.stem == f"{draft.header.age:g} d":
+        elif scatter or only_an_age:
             draft.meaning = "other_result"
     for draft in drafts:
         draft.category = _holds_text(draft) if draft.choice.category is None else draft.choice.category
-        if draft.category and draft.known and not draft.known.category and draft.choice.meaning is None:
-            if draft.group != "property" and draft.group != "result":
-                draft.meaning = "cement_type" if draft.meaning == "cement" else None
+        numbers_expected = draft.known and not draft.known.category and draft.group not in ("property", "result")
+        if draft.category and numbers_expected and draft.choice.meaning is None:
+            draft.meaning = "cement_type" if draft.meaning == "cement" else None
 
 
 def stated_unit(draft: Draft) -> str | None:
@@ -129,14 +129,18 @@ def _amount_unit(draft: Draft, drafts: Sequence[Draft]) -> str | None:
     amounts = [other for other in drafts if other.known and other.known.is_amount and not other.category]
     bulk = [other for other in amounts if other.known and not other.known.optional]
     stated = [other.header.unit for other in bulk if kind_of(other.header.unit) == "mass"]
-    mass = stated[0] if stated else "kg/m3"
+    mass = next(filter(None, stated), "kg/m3")
     has_masses = any(other.typical >= _SMALLEST_MASS and other.meaning == "cement" for other in bulk)
     has_masses |= any(other.group == "binder" and kind_of(other.header.unit) == "mass" for other in amounts)
     largest = draft.sizes.max(initial=0)
     if draft.header.share:
         return _share_unit(draft)
     if not draft.known.optional:
-        if draft.typical > _SMALLEST_MASS or not largest or any(other.typical > 2 * _SMALLEST_MASS for other in bulk):
+        if (
+            draft.typical > _SMALLEST_MASS
+            or not largest
+            or any(other.typical > 2 * _SMALLEST_MASS for other in amounts)
+        ):
             if mass != "kg/m3":
                 draft.assume(f"has no unit, and is taken to be in {pretty(mass)} like its neighbours.")
             elif not stated and any(other.meaning == "water" and other.typical > 260 for other in bulk):

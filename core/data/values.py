@@ -1,5 +1,6 @@
 """Turn a column's cells into numbers or categories, and list every change."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from core.common.records import Flags
-from core.concrete.units import convert, pretty
+from core.concrete.units import convert, kind_of, pretty, quantity
 from core.data.draft import Draft
 from core.data.lexicon import Kind
 from core.data.understanding import plausible_range
 from core.data.wording import name_key, tidy
-from core.data.workbook import DATE, NUMBER, UNCALCULATED
+from core.data.workbook import DATE, UNCALCULATED
 
 _OTHER_MARK = {".": ",", ",": "."}
 _MOST_TEXTS_NAMED = 6
@@ -30,9 +31,7 @@ def _decimal_marks(draft: Draft) -> set[str]:
     """The decimal marks that a column shows beyond doubt."""
     marks = draft.entries["mark"][np.isnan(draft.entries["grouped"])]
     found = {mark for mark in _OTHER_MARK if (marks == mark).any()}
-    cells = draft.table.columns[draft.index]
-    from_file = (cells.codes == NUMBER) & (cells.places >= 0)
-    return found | {"."} if draft.table.separator and (cells.numbers[from_file] % 1 > 0).any() else found
+    return found | {"."} if draft.table.separator and draft.table.columns[draft.index].has_fractions else found
 
 
 def file_marks(drafts: Sequence[Draft]) -> set[str]:
@@ -102,10 +101,22 @@ def _settle_cell_units(draft: Draft) -> Flags:
     return reported
 
 
+def _settle_scale(draft: Draft) -> None:
+    """Under a header in ×10⁻¹² m²/s, 9.1×10⁻¹² and 9.1 are the same coefficient."""
+    scale = re.match(r"1e-\d+", draft.unit or "")
+    if scale and kind_of(draft.unit) == "coefficient" and (power := float(scale[0])) <= 1e-8:
+        rows = (draft.values > 0) & (draft.values < power * 1e3)
+        draft.values[rows] = (draft.values[rows] / power).round(10)
+        draft.report("changed", rows, f"{{}} is read as {quantity(draft.values[rows.argmax()], draft.unit, 4)}.")
+
+
 def read_numbers(draft: Draft, in_file: set[str], decimal_mark: str | None) -> None:
     """The numbers of a column, in the unit that it states."""
+    size = np.abs(draft.values)
+    draft.discard((size > 1e30) | ((size > 0) & (size < 1e-30)), "{} is no measurement, so the value is unknown.")
     _settle_marks(draft, in_file, decimal_mark)
     reported = _settle_cell_units(draft) | np.isfinite(draft.entries["grouped"])
+    _settle_scale(draft)
     entries, is_text = draft.entries, draft.table.columns[draft.index].codes >= 0
     altered = entries["trimmed"] | (is_text & (entries["unit"] > 1))
     if draft.table.separator is None:
@@ -152,8 +163,8 @@ def settle_gaps(draft: Draft, drafts: Sequence[Draft], *, predicting: bool) -> N
     negative = draft.values < 0
     if known and known.key not in ("temperature", "other_result"):
         draft.discard(negative, "{} is below zero, so the value is unknown.")
-    elif draft.role == "target" and np.isin(draft.values[negative], _CODES_FOR_MISSING).all():
-        draft.discard(negative, "{} looks like a code for no result, so the value is unknown.")
+    elif np.isin(draft.values[negative], _CODES_FOR_MISSING[0 if draft.role == "target" else 2 :]).all():
+        draft.discard(negative, "{} looks like a code for no value, so the value is unknown.")
     if known and known.chloride:
         draft.discard(draft.values == 0, "a chloride result cannot be zero, so the value is unknown.")
 

@@ -108,7 +108,9 @@ class ImportDialog(QDialog):
         self.encoding.setEnabled(bool(work.source))
 
         self._sheet_model = _SheetModel(self)
-        self.sheet_view = QTableView(wordWrap=False, tabKeyNavigation=False, accessibleName="The sheet as saved")
+        self.sheet_view = QTableView(wordWrap=False)
+        self.sheet_view.setTabKeyNavigation(False)
+        self.sheet_view.setAccessibleName("The sheet as saved")
         self.sheet_view.setModel(self._sheet_model)
         self.sheet_view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.preview, self.notice = DataTable(editable=False), Notice()

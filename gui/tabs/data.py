@@ -17,7 +17,7 @@ from core.project.preparation import Prepared
 from core.project.work import SheetToPredict, Work
 from gui.dialogs.import_options import ImportDialog
 from gui.tabs.base import Need, Tab
-from gui.widgets.basics import STRETCH, button, card, column, combo, fill_combo, holder, label, row
+from gui.widgets.basics import button, card, column, combo, fill_combo, holder, label, row
 from gui.widgets.data_column import ColumnPanel
 from gui.widgets.data_problems import ProblemList
 from gui.widgets.data_table import DataTable
@@ -218,10 +218,9 @@ def _summary(prepared: Prepared) -> str:
     parts += [workbook.encoding.upper()] if workbook and workbook.encoding else []
     parts.append(count(len(dataset), "row"))
     if prepared.data:
-        own = prepared.data.table.rows >= 0
-        parts.append(
-            f"{int(own.sum()):,} can train, from {count(len(set(prepared.data.table.mix[own].tolist())), 'mix', 'mixes')}"
-        )
+        table = prepared.data.table
+        own = table.mix[table.rows >= 0].tolist()
+        parts.append(f"{len(own):,} can train, from {count(len(set(own)), 'mix', 'mixes')}")
     if left_out := int(dataset.left_out.sum()):
         parts.append(f"{left_out:,} left out")
     return "  ·  ".join(parts)

@@ -19,7 +19,11 @@ from gui.theme import theme
 from gui.widgets.basics import STRETCH, button, column, label, quietly, row
 from gui.widgets.table_view import Index
 
-_KINDS = {"unknown": ("bad", "unknown"), "doubt": (1, "to check"), "changed": ("good", "changed")}
+_KINDS: dict[str, tuple[int | str, str]] = {
+    "unknown": ("bad", "unknown"),
+    "doubt": (1, "to check"),
+    "changed": ("good", "changed"),
+}
 _MOST_LISTED = 300
 _GAP, _INDENT = 5, 13
 
@@ -69,7 +73,8 @@ class ProblemList(QWidget):
         self._step = 0
         self.title = label(role="heading")
         self.tally = label(role="muted", wrap=True)
-        self.list = QListWidget(wordWrap=True, accessibleName="Problems")
+        self.list = QListWidget()
+        self.list.setAccessibleName("Problems")
         self.list.setProperty("role", "menu")
         self.list.setItemDelegate(_Entry(self.list))
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)

@@ -162,7 +162,9 @@ class DataTable(QTableView):
     typed = Signal(int, int, str)
 
     def __init__(self, editable: bool = True) -> None:
-        super().__init__(wordWrap=False, tabKeyNavigation=False, accessibleName="Mixes and results")
+        super().__init__(wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName("Mixes and results")
         self._model = _Model(self)
         self._model.editable = editable
         self._model.typed.connect(self.typed)

@@ -34,7 +34,7 @@ def test_a_problem_leads_to_its_cell_which_is_corrected_and_undone_without_touch
     type_in_cell(user, tab.table, "168")
     assert understood(user.project.dataset) == CLEAN
     assert "You corrected “1680” to “168”" in tab.problems.list.item(0).text()
-    user.menu("Undo")
+    user.menu("Undo change to the data")
     assert tab.table.currentIndex().data() == "1680"
     assert (user.folder / "mixes.xlsx").read_bytes() == saved
 

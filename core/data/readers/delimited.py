@@ -27,7 +27,14 @@ ENCODINGS = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
-_UNICODE = ("utf-8-sig", "utf-16-le", "utf-16-be", "utf-32")
+# A Western file whose only accents are ³, ° and µ is easily taken for cp1250 or cp950, so those must be asked for.
+_DETECTED = [
+    *(name for name in ENCODINGS if name not in ("cp1250", "cp950")),
+    "utf-8-sig",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+]
 # A number that means the same in every locale and loses nothing as a float: not 3.592, 007 or 1.10.
 _PLAIN = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)(?:0|[1-9]\d{0,14})(?:\.\d{0,20}[1-9])?", re.ASCII)
 _LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
@@ -38,7 +45,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     import chardet
 
     if encoding is None:
-        found = chardet.detect(data, max_bytes=len(data), include_encodings=[*ENCODINGS, *_UNICODE], compat_names=False)
+        found = chardet.detect(data, max_bytes=len(data), include_encodings=_DETECTED, compat_names=False)
         encoding = found["encoding"]
     if encoding is None:
         raise InputError("is not a spreadsheet or a text table.")
@@ -69,11 +76,13 @@ def read_delimited(name: str, text: str, monitor: Monitor, separator: str | None
     if hint := re.match(r'"?sep=(.)"?[,;]*(?:\r\n|\r|\n)', text):
         separator, text = hint[1], text[hint.end() :]
     separator = separator or _separator(text)
-    if (line_count := text.count("\n") or text.count("\r")) > MOST_ROWS and '"' not in text:
-        check_size(rows=sum(1 for _ in islice((x for x in _lines(text) if x.strip(f"{separator}\n")), MOST_ROWS + 1)))
+    line_count = text.count("\n") or text.count("\r")
     sheet, widths = SheetBuilder(name, []), array("q")
-    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
+        if line_count > MOST_ROWS:
+            filled = filter(any, csv.reader(_lines(text), delimiter=separator, skipinitialspace=True))
+            check_size(rows=sum(1 for _ in islice(filled, MOST_ROWS + 1)))
+        reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
         for row, fields in enumerate(reader):
             widths.append(len(fields))
             if row % 100 == 0:

@@ -8,6 +8,7 @@ import posixpath
 import re
 from datetime import datetime, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 from zipfile import ZipFile
 
 from core.common.monitor import Monitor
@@ -81,9 +82,19 @@ class _Strings:
             self._text += text
 
 
+class _Book(NamedTuple):
+    """What every sheet needs from the workbook. `stale` says that it was saved by a program that cannot calculate."""
+
+    strings: list[str]
+    styles: dict[str, int]
+    first_day: int
+    stale: bool
+
+
 class _Cells:
-    def __init__(self, sheet: SheetBuilder, strings: list[str], styles: dict[str, int], first_day: int) -> None:
-        self._sheet, self._strings, self._styles, self._first_day = sheet, strings, styles, first_day
+    def __init__(self, sheet: SheetBuilder, book: _Book) -> None:
+        self._sheet = sheet
+        self._strings, self._styles, self._first_day, self._stale = book
         self._row = self._column = -1
         self._cell: dict[str, str] = {}
         self._text = ""
@@ -128,6 +139,8 @@ class _Cells:
             # A formula that gives "" has a stored result, which is a blank.
             if self._formula and not (kind == "str" and self._stored):
                 sheet.add(row, column, UNCALCULATED)
+        elif self._formula and self._stale and text == "0":
+            sheet.add(row, column, UNCALCULATED)  # such programs store a zero in place of each result
         elif kind == "n":
             style = self._styles.get(self._cell.get("s", "0"), NUMBER)
             sheet.add_number(row, column, float(text) + (self._first_day if style == DATE else 0), style)
@@ -180,7 +193,7 @@ def read_xlsx(archive: ZipFile, monitor: Monitor) -> list[Sheet]:
     main = dict(_links(archive, "", monitor).values())["officeDocument"]
     links = _links(archive, main, monitor)
     parts = dict(links.values())
-    book = _Elements(archive, main, monitor, "sheet", "workbookPr").found
+    book = _Elements(archive, main, monitor, "sheet", "workbookPr", "calcPr").found
     entries = [(entry, links[entry["id"]][1]) for entry in book["sheet"] if links[entry["id"]][0] == "worksheet"]
     sizes = [archive.getinfo(part).file_size for _, part in entries]
     for (_, part), size in zip(entries, sizes, strict=True):
@@ -192,11 +205,13 @@ def read_xlsx(archive: ZipFile, monitor: Monitor) -> list[Sheet]:
         stream(archive, parts["sharedStrings"], strings, monitor.part(0, 0.05))
     styles = _styles(archive, parts.get("styles"), monitor)
     first_day = DAYS_TO_1904 * any(entry.get("date1904") in ("1", "true") for entry in book["workbookPr"])
+    stale = any(entry.get("fullCalcOnLoad") in ("1", "true") for entry in book["calcPr"])
+    shared = _Book(strings.strings, styles, first_day, stale)
     sheets: list[Sheet] = []
     done = 0.05
     for (entry, part), size in zip(entries, sizes, strict=True):
         sheet, share = SheetBuilder(entry["name"], sheets), 0.95 * size / max(sum(sizes), 1)
-        stream(archive, part, _Cells(sheet, strings.strings, styles, first_day), monitor.part(done, done + share))
+        stream(archive, part, _Cells(sheet, shared), monitor.part(done, done + share))
         sheets.append(sheet.finish(hidden=entry.get("state", "visible") != "visible"))
         done += share
     return sheets

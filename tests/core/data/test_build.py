@@ -37,6 +37,15 @@ def test_a_blank_is_zero_only_in_an_optional_ingredient():
     assert cells(dataset) == ["C2", "B4", "F5"]
 
 
+def test_results_that_are_mostly_still_to_come_stay_numbers():
+    assert values(read(changed(**{f"G{row}": "to do" for row in range(3, 8)})), "Charge") == [4120, *[None] * 5]
+
+
+def test_a_full_coefficient_under_a_scaled_header():
+    dataset = read([["w/b", "Dnssm (×10⁻¹² m²/s)"], [0.4, 8.5], [0.5, "9.1e-12"]])
+    assert (values(dataset, "Dnssm"), cells(dataset)) == ([8.5, 9.1], ["B3"])
+
+
 def test_a_share_among_masses_is_unknown():
     assert values(read(changed(C4="25%")), "Slag")[2] is None
 

@@ -41,6 +41,11 @@ def test_a_correction_is_listed_and_clears_the_problem():
         edited(clean(), (edits.with_value, 1, 3, "lots"))
 
 
+def test_a_correction_does_not_change_how_other_cells_are_read():
+    rows = [["w/b", "Charge"], ["0,4", "3.592"], ["0,5", "2.100"], ["0,6", "?"]]
+    assert values(edited(rows, (edits.with_value, 2, 1, "950.5"))[0], "Charge") == [3592, 2100, 950.5]
+
+
 def test_a_new_target_takes_the_place_of_the_old():
     dataset, _ = edited(clean(), (edits.with_role, 3, "target"), (edits.with_role, 4, "target"))
     assert [column.role for column in dataset.columns] == [

@@ -71,6 +71,25 @@ def test_a_second_table_is_never_read_under_the_first_one_s_headers():
     assert cells(dataset) == ["A9"]
 
 
+@pytest.mark.parametrize("place", [0, 3])
+def test_a_mix_with_remarks_for_numbers_is_not_a_header(place):
+    rows = [*ROWS[:place], ["M9", "see note", "none", "lost", "unclear", "late", "failed"], *ROWS[place:]]
+    dataset = read([HEADERS, *rows])
+    assert (dataset.cells.headers, len(dataset)) == (HEADERS, 7)
+
+
+def test_a_group_s_name_stops_at_a_column_that_cannot_belong_to_it():
+    rows = [["", "Binder (kg/m³)", "", "", "Results", ""], ["Mix", "OPC", "POFA", "Age", "RCPT", "Sorption"]]
+    dataset = read([*rows, ["A", 400, 0, 28, 3000, 1.2], ["B", 300, 50, 28, 2000, 1.1]])
+    assert dataset.cells.headers[3] == "Age"
+    assert [(role, meaning) for role, meaning, _, _ in understood(dataset)][2:] == [
+        ("input", "other_addition"),
+        ("input", "age"),
+        ("target", "charge_passed"),
+        ("result", "other_result"),
+    ]
+
+
 def test_mixes_in_columns_keep_the_sheet_s_addresses():
     rows = turned(clean())
     rows[1][3] = "?"

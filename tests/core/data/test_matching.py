@@ -50,6 +50,11 @@ def test_a_share_is_never_taken_for_a_mass():
         matched([["Cement", "Slag (%)", "Water", "w/b", "Age"], [300, 25, 168, 0.42, 28]])
 
 
+def test_a_column_that_had_no_unit_in_training_is_taken_as_it_stands():
+    table = training_table(read([["Humidity", "Charge"], [50, 900], [70, 1100]]))
+    assert matched([["Mix", "Humidity (%)"], ["A", 60]], table).X.tolist() == [[60]]
+
+
 def test_a_missing_column_is_named():
     with pytest.raises(InputError, match=r"no column for “Age \(days\)”"):
         matched([row[:5] for row in clean()])
@@ -65,7 +70,13 @@ def test_bad_rows_get_a_fault_and_keep_their_place():
     assert len(rows.X) == 6
     assert sorted(rows.faults) == [0, 1, 2]
     assert "C3" in rows.faults[1]
-    assert np.isnan(rows.X[3, 3])
+    assert rows.X[3, 3] == 0.42
+
+
+def test_a_blank_that_is_not_essential_is_a_gap():
+    rows = matched([["Cement type", "Slag", "w/b"], ["CEM I", 10, ""], ["CEM I", 10, 0.4]], SHARES)
+    assert np.isnan(rows.X[0, 2])
+    assert not rows.faults
 
 
 def test_a_mix_with_only_its_name_still_gets_a_row():

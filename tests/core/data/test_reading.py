@@ -86,7 +86,8 @@ def test_shared_texts_stored_results_and_formats(tmp_path):
         sheet.write(1, 1, 20, book.add_format({"num_format": '0"%"'}))
         sheet.write(1, 2, 28, book.add_format({"num_format": '[Red]0 "days"'}))
         sheet.write_formula(1, 3, "=2*900", None, 1800)
-    assert [column.shown() for column in open_dataset(path).columns] == [[7], [20], [28], [1800]]
+        sheet.write_column(0, 4, ["Silica fume", "=4+4"])
+    assert [column.shown() for column in open_dataset(path).columns] == [[7], [20], [28], [1800], [None]]
 
 
 def test_stray_cells_far_away_take_no_room(tmp_path):
