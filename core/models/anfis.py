@@ -23,8 +23,8 @@ from core.optimizers.base import Box
 
 _LEAST_WIDTH = 0.05
 """On the 0 to 1 scale of the published preset."""
-_CENTRE_REACH, _CONSEQUENT_REACH = 0.25, 0.5
-"""How far a published search may move a centre from its cluster's, and a consequent from the regression plane's."""
+_CENTRE_REACH, _LEVEL_REACH, _SLOPE_REACH = 0.25, 0.25, 0.5
+"""How far a published search may move a rule from its cluster's centre and from the regression plane."""
 _RECOMMENDED_WIDTH = 0.6
 """Times the root of the number of inputs, so that neighbouring rules overlap alike however many there are."""
 _HYBRID_STEP = 0.01
@@ -125,15 +125,19 @@ def _published(fitting: Fitting, problem: Problem, centres: Floats, widths: Floa
         return _least_squares_system(problem, system.centres, system.widths)
     rules, width = centres.shape
     slopes = least_squares(problem.Z - problem.Z.mean(axis=0), problem.z)
-    plane = np.tile(np.append(slopes, np.mean(problem.z - problem.Z @ slopes)), (rules, 1))
-    lower = (centres - _CENTRE_REACH, np.maximum(widths / 2, _LEAST_WIDTH), plane - _CONSEQUENT_REACH)
-    upper = (centres + _CENTRE_REACH, 2 * widths, plane + _CONSEQUENT_REACH)
+    # A consequent is searched as its slopes and its level at the cluster's centre, so that tilting does not lift it.
+    levels = np.mean(problem.z - problem.Z @ slopes) + centres @ slopes
+    plane, reach = np.column_stack([np.tile(slopes, (rules, 1)), levels]), [_SLOPE_REACH] * width + [_LEVEL_REACH]
+    lower = (centres - _CENTRE_REACH, np.maximum(widths / 2, _LEAST_WIDTH), plane - reach)
+    upper = (centres + _CENTRE_REACH, 2 * widths, plane + reach)
     box = Box(*(np.concatenate([part.ravel() for part in corner]) for corner in (lower, upper)))
     row_powers, inputs = powers(sample.Z).astype(np.float32), with_ones(sample.Z).astype(np.float32)
 
     def unpack(population: Floats) -> list[Floats]:
         parts = np.split(population, [centres.size, 2 * centres.size], axis=1)
-        return [part.reshape(len(population), *like.shape) for part, like in zip(parts, lower, strict=True)]
+        parts = [part.reshape(len(population), *like.shape) for part, like in zip(parts, lower, strict=True)]
+        parts[2][..., -1] -= np.einsum("prd,rd->pr", parts[2][..., :-1], centres.astype(population.dtype))
+        return parts
 
     def objective(population: Floats) -> Floats:
         tried_centres, tried_widths, consequents = unpack(population.astype(np.float32))
@@ -143,8 +147,8 @@ def _published(fitting: Fitting, problem: Problem, centres: Floats, widths: Floa
         return np.sqrt((errors**2).mean(axis=1))
 
     (best,) = search(fitting, [objective], box, rules * len(sample), monitor)
-    centres, widths, consequents = (part[0] for part in unpack(best[None]))
-    return _System(centres, widths, consequents, Trend.level(width))
+    found = unpack(best[None].copy())
+    return _System(found[0][0], found[1][0], found[2][0], Trend.level(width))
 
 
 def _departures(Z: Floats, centres: Floats, widths: Floats, tilts: Floats) -> Floats:

@@ -76,7 +76,7 @@ def _published(fitting: Fitting, problem: Problem) -> tuple[list[ElmanWeights], 
     """Every weight is searched for the least training RMSE, and the curve runs on through the epochs."""
     settings, monitor = fitting.settings, fitting.monitor
     sample = problem.sample(SCORED_ROWS, fitting.rng)
-    inputs, reach = with_ones(sample.Z), np.ones(ElmanWeights.count(settings.neurons, problem.width))
+    inputs, reach = with_ones(sample.Z), np.ones(ElmanWeights.size(settings.neurons, problem.width))
     single = inputs.astype(np.float32)
 
     def errors_at(flat: Floats) -> Floats:

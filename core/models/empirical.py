@@ -49,19 +49,14 @@ class EmpiricalFit(Fitted):
     def predict(self, X: Floats, study: Ints) -> Floats:
         return self.target.inverse(self.trend.predict(self.features.transform(X), study))
 
-    def formula(self, studies: Sequence[str] = ()) -> str:
-        """The formula in the table's own units, and on a second line the constant of each of the named `studies`."""
+    def formula(self) -> str:
+        """The formula in the table's own units. k, if it appears, stands for the laboratory's offset."""
         intercept, slopes = unscaled(self.features, self.target, self.trend.intercept, self.trend.slopes)
-        offsets = self.target.scale * self.trend.study_offsets
+        by_study = self.trend.study_offsets.any()
         if self.target.log:
-            text, symbol, constants, usual = self._product(intercept, slopes), "× k", np.exp(offsets), 1
-        else:
-            names = (term.name for term in self.features.terms)
-            text, symbol, constants, usual = written_sum(intercept, slopes, names), "+ k", offsets, 0
-        if not offsets.any():
-            return f"{self.result} = {text}"
-        listed = [f"{coefficient(k)} for {name}, " for name, k in zip(studies, constants, strict=False) if k != usual]
-        return f"{self.result} = {text} {symbol}\nk allows for the laboratory: {''.join(listed)}{usual} for a new one"
+            return f"{self.result} = {self._product(intercept, slopes)}{' × exp(k)' if by_study else ''}"
+        total = written_sum(intercept, slopes, (term.name for term in self.features.terms))
+        return f"{self.result} = {total}{' + k' if by_study else ''}"
 
     def _product(self, intercept: float, slopes: Floats) -> str:
         powers, rates, names = [], [], []

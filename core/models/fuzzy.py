@@ -19,7 +19,7 @@ def memberships(Z: Floats, centres: Floats, fuzziness: float = 2.0) -> Floats:
 def fuzzy_c_means(
     Z: Floats, clusters: int, rng: np.random.Generator, fuzziness: float = 2.0, monitor: Monitor = SILENT
 ) -> tuple[Floats, Floats]:
-    """Each cluster's centre (eq. 3) and its deviation along each input. There are no more clusters than distinct rows."""
+    """Each cluster's centre (eq. 3) and its deviation along each input. There is at most one to a distinct row."""
     distinct = np.unique(Z, axis=0) if Z.shape[1] else Z[:1]
     centres = distinct[rng.permutation(len(distinct))[:clusters]]
     for _ in range(_ROUNDS):

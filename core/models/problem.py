@@ -6,6 +6,7 @@ from typing import Literal, Self
 import numpy as np
 
 from core.common.records import Floats, Ints
+from core.data.table import UNKNOWN_STUDY
 from core.models.base import Fitting
 from core.models.derived import concrete_terms
 from core.models.target import TargetScale
@@ -41,6 +42,9 @@ class Problem:
     @classmethod
     def scaled(cls, fitting: Fitting, features: Features, target: TargetScale) -> Self:
         study, mix = fitting.context.study, fitting.context.mix
+        if not np.ptp(study):
+            # One laboratory cannot be told from the concrete itself.
+            study = np.full(len(study), UNKNOWN_STUDY)
         Z, z = features.transform(fitting.X).round(_DECIMALS), target.forward(fitting.y).round(_DECIMALS)
         batch = np.unique(study * (mix.max() + 1) + mix, return_inverse=True)[1]
         fitting.monitor.check()

@@ -30,7 +30,7 @@ class ElmanWeights(NamedTuple):
     bias: Floats
 
     @staticmethod
-    def count(neurons: int, width: int) -> int:
+    def size(neurons: int, width: int) -> int:
         return neurons * (width + 1 + neurons + 1) + 1
 
     @classmethod

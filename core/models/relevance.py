@@ -22,7 +22,6 @@ SEARCH_ROWS = 250
 """The most rows on which one search scores its candidates. Each search draws its own."""
 _DOUBT = 0.5
 """The prior deviation of a gain's logarithm."""
-K = dict(warp=True, doubt=0.5)
 
 
 def tuned_gains(
@@ -43,7 +42,7 @@ def tuned_gains(
     # The last dimension is the ridge.
     corner = np.ones(gains + 1)
     if fitting.optimizer is None:
-        monitor.point(0, np.mean([objective(0 * corner[None]) for objective in objectives]))
+        monitor.point(0, float(np.mean([objective(0 * corner[None]) for objective in objectives])))
         return [np.ones(gains)] * len(models)
     found = search(fitting, objectives, Box(-corner, corner), columns * min(len(problem), SEARCH_ROWS), monitor)
     return [np.exp(_logarithms(position[:-1])) for position in found]
@@ -51,7 +50,7 @@ def tuned_gains(
 
 def _logarithms(positions: Floats) -> Floats:
     """Stretch the box towards its walls, so that most of it holds likely gains but sixfold ones can be reached."""
-    return 0.8 * np.arctanh(0.98 * positions) if K["warp"] else 2 * positions
+    return 0.8 * np.arctanh(0.98 * positions)
 
 
 def _objective(problem: Problem, variances: Variances, hidden: Hidden) -> Objective:
@@ -59,7 +58,7 @@ def _objective(problem: Problem, variances: Variances, hidden: Hidden) -> Object
 
     def objective(positions: Floats) -> Floats:
         logs = _logarithms(positions)
-        surprise = (logs[:, :-1] ** 2).sum(axis=1) / (2 * K["doubt"] ** 2)
+        surprise = (logs[:, :-1] ** 2).sum(axis=1) / (2 * _DOUBT**2)
         columns = hidden(np.exp(logs[:, :-1]).astype(np.float32), Z)
         return error(columns, 1.5 * logs[:, -1]) * np.exp(surprise / len(problem))
 

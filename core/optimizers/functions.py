@@ -17,8 +17,8 @@ def sphere(x: Floats) -> Floats:
 
 
 def rastrigin(x: Floats) -> Floats:
-    """`sum (x² - 10 cos 2 pi x + 10)`."""
-    return (x * x + 10 * (1 - np.cos(2 * np.pi * x))).sum(axis=1)
+    """`sum (x² - 10 cos 2 pi x + 10)`, written with a sine so that it keeps its digits near 0."""
+    return (x * x + 20 * np.sin(np.pi * x) ** 2).sum(axis=1)
 
 
 def ackley(x: Floats) -> Floats:

@@ -35,7 +35,7 @@ def model(name, preset="recommended", optimizer=None, seed=0):
     search = {} if optimizer == "none" else {"population": 6, "generations": 3}
     if search and (name, preset) == ("anfis", "published"):
         # Here the search has to find the consequents too.
-        search = {"population": 10, "generations": 40}
+        search = {"population": 10, "generations": 200}
     return MODELS[name].load()(optimizer, preset, SMALL.get(name, {}) | search, seed)
 
 
