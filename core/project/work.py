@@ -9,6 +9,7 @@ from core.common.records import Record
 from core.data.options import ReadOptions
 from core.data.reading import read_workbook
 from core.data.workbook import Workbook
+from core.decisions.life.inputs import LifeInputs
 from core.export.report.settings import ReportSettings
 from core.project.examples import Example
 from core.training.choices import Choices
@@ -84,6 +85,7 @@ class Work(Record):
     mixes: tuple[TypedMix, ...] = ()
     sheet: SheetToPredict | None = None
     report: ReportSettings | None = None
+    life: LifeInputs = LifeInputs()
 
     @model_validator(mode="after")
     def _check_selection(self) -> Self:

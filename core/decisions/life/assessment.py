@@ -1,0 +1,127 @@
+"""From what the user typed to the outcome for each concrete, or to what stands in its way."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.monitor import SILENT, Monitor
+from core.decisions.life.coefficient import Coefficient, PredictedMix, measured
+from core.decisions.life.common_settings import Concrete, Structure
+from core.decisions.life.fib_settings import CAUTIOUS_AGEING, FibConcrete
+from core.decisions.life.inputs import Entry, LifeInputs, Review, Values, review
+from core.decisions.life.life365 import estimated_coefficient
+from core.decisions.life.life365_settings import Life365Concrete
+from core.decisions.life.methods import METHODS, Method
+from core.decisions.life.outcome import Outcome
+from core.training.sheets import PredictedSheet, TypedMix, predict_typed
+from core.training.trained import TrainedModel
+
+Mixes = Mapping[str, PredictedMix]
+"""The predictions that a concrete can take its coefficient from, by the name of the mix."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`cautious` is the outcome with an ageing exponent of 0.30, where another was chosen."""
+
+    coefficient: Coefficient
+    outcome: Outcome
+    cautious: Outcome | None
+    cautions: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One concrete. `facts` are the settings that its predicted mix gives, and `values` all that are given."""
+
+    name: str
+    review: Review[Concrete]
+    values: Values
+    facts: Values = field(default_factory=dict)
+    result: Result | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    inputs: LifeInputs
+    method: Method
+    structure: Review[Structure]
+    candidates: list[Candidate]
+
+    @property
+    def results(self) -> list[tuple[int, str, Result]]:
+        """The concretes that have a result, each with its place and name."""
+        return [(place, each.name, each.result) for place, each in enumerate(self.candidates) if each.result]
+
+
+def mixes_of_sheet(model: TrainedModel, sheet: PredictedSheet) -> dict[str, PredictedMix]:
+    """Rows that share a name, as a mix at two ages does, are numbered."""
+    mixes = {}
+    for row, name in enumerate(sheet.names):
+        mixes[f"{name} ({row + 1})" if name in mixes else name] = PredictedMix(
+            model, sheet.predictions.take(np.array([row]))
+        )
+    return mixes
+
+
+def typed_mixes(model: TrainedModel | None, kept: Sequence[TypedMix], form: TypedMix | None) -> Mixes:
+    """The mixes kept on the Predict tab, and the one in its form."""
+    mixes = [*kept, *([form] if form and all(form.name != mix.name for mix in kept) else [])]
+    return mixes_of_sheet(model, predict_typed(model, mixes)) if model and mixes else {}
+
+
+def assess(inputs: LifeInputs, mixes: Mixes | None = None, monitor: Monitor = SILENT) -> Assessment:
+    method, case = METHODS[inputs.method], inputs.case
+    structure = review(method.structure, case.structure, method.structure.needed(case.structure))
+    candidates = []
+    for place, entry in enumerate(case.concretes):
+        monitor.check()
+        candidate = _review(method, case.name_of(place), entry, mixes or {})
+        if structure.settings and (concrete := candidate.review.settings):
+            mix = mixes[entry.mix] if mixes and entry.mix is not None else None
+            candidate = replace(candidate, result=_work_out(method, structure.settings, concrete, mix))
+        candidates.append(candidate)
+    return Assessment(inputs, method, structure, candidates)
+
+
+def _review(method: Method, name: str, entry: Entry, mixes: Mixes) -> Candidate:
+    form, facts = method.concrete, Values()
+    unused = set(form.unused(entry.values))
+    if entry.mix is not None:
+        try:
+            if entry.mix not in mixes:
+                raise InputError(f"There is no prediction for “{entry.mix}”: keep it on the Predict tab.", "mix")
+            mixes[entry.mix].check(form.accepts)
+            if entry.values.get("test") in ("d28", "proportions"):
+                raise InputError("A prediction is of the test that the model learned from.", "test")
+        except InputError as error:
+            return Candidate(name, Review(None, error), entry.values)
+        facts = {name: value for name, value in mixes[entry.mix].facts().items() if name in form.model_fields}
+        unused.add("coefficient")
+    values = {name: value for name, value in (entry.values | facts).items() if name not in unused}
+    needed = tuple(name for name in form.needed(values) if name not in unused)
+    return Candidate(name, review(form, values, needed), values, facts)
+
+
+def _work_out(method: Method, structure: Structure, concrete: Concrete, mix: PredictedMix | None) -> Result:
+    variation, cautions, cautious = concrete.variation / 100, [], None
+    if mix:
+        coefficient = mix.coefficient(variation, structure)
+        cautions += filter(None, mix.prediction.notes)
+    elif isinstance(concrete, Life365Concrete) and concrete.test == "proportions":
+        estimate = estimated_coefficient(concrete.water_binder or 0, concrete.silica_fume)
+        coefficient = measured([estimate], variation, structure, "estimated from the proportions")
+        cautions.append("The coefficient is estimated from the proportions, not measured.")
+    else:
+        coefficient = measured(concrete.results, variation, structure)
+    if isinstance(concrete, FibConcrete):
+        if concrete.binder == "other" and concrete.ageing is None:
+            cautions.append(
+                "The binder is not one of the model's three classes, so it takes an ageing exponent of 0.30."
+            )
+        if concrete.exponent[0] != CAUTIOUS_AGEING[0]:
+            plain = concrete.replace(ageing=CAUTIOUS_AGEING[0], ageing_sd=CAUTIOUS_AGEING[1])
+            cautious = method.evaluate(structure, plain, coefficient)
+    return Result(coefficient, method.evaluate(structure, concrete, coefficient), cautious, cautions)

@@ -1,0 +1,117 @@
+"""A concrete's coefficient with its uncertainty, from test results or from a prediction."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from core.common.errors import InputError
+from core.common.formatting import number, percent
+from core.common.records import Floats
+from core.concrete.units import quantity
+from core.data.dataset import Column
+from core.data.headers import read_header
+from core.data.recipe import Recipe
+from core.decisions.life.common_settings import COEFFICIENT_UNIT, NO_CONVERSION, PLAUSIBLE_COEFFICIENTS, Structure
+from core.decisions.life.inputs import Values
+from core.training.predictions import Predictions
+from core.training.trained import TrainedModel
+
+TESTS = {"migration_coefficient": "migration", "diffusion_coefficient": "bulk", "chloride_coefficient": None}
+"""The test behind each kind of result that is a coefficient; None if the data does not say."""
+
+
+def generator(structure: Structure, variable: str) -> np.random.Generator:
+    """Each variable has its own stream, so that changing one leaves the draws of the others as they were."""
+    return np.random.default_rng([structure.seed, zlib.crc32(variable.encode())])
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficient:
+    """In 10⁻¹² m²/s. `basis` says where it came from and how much it varies."""
+
+    value: float
+    samples: Floats
+    basis: str
+
+
+def measured(results: Sequence[float], least_variation: float, structure: Structure, source: str = "") -> Coefficient:
+    """Normal and positive. Replicates that scatter more than `least_variation` give `s √(1 + 1/n)`, as for a next one."""
+    mean, count = float(np.mean(results)), len(results)
+    own = float(np.std(results, ddof=1)) * (1 + 1 / count) ** 0.5 / mean if count > 1 else 0.0
+    variation, rng = max(own, least_variation), generator(structure, "coefficient")
+    samples = rng.normal(mean, variation * mean, structure.samples)
+    while (impossible := np.flatnonzero(samples <= 0)).size:
+        samples[impossible] = rng.normal(mean, variation * mean, impossible.size)
+    source = source or (f"mean of {count} results" if count > 1 else "one result")
+    return Coefficient(mean, samples, f"{source}; CoV {percent(variation)}")
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedMix:
+    """`prediction` has one row."""
+
+    model: TrainedModel
+    prediction: Predictions
+
+    def check(self, accepted_test: str) -> None:
+        """Refuse a prediction that the method cannot use."""
+        target, value = self.model.table.target, float(self.prediction.value[0])
+        if target.meaning == "charge_passed":
+            raise InputError(NO_CONVERSION, "mix")
+        if target.meaning not in TESTS or not target.factor_to(COEFFICIENT_UNIT):
+            raise InputError(f"“{target.header}” is not a chloride coefficient in a known unit.", "mix")
+        if TESTS[target.meaning] not in (None, accepted_test):
+            kind, other = (
+                ("bulk-diffusion", "Life-365") if accepted_test == "migration" else ("migration", "the fib model")
+            )
+            raise InputError(f"The model predicts a {kind} coefficient, which is for {other}.", "mix")
+        if np.isnan(value):
+            raise InputError(f"The mix cannot be predicted. {self.prediction.notes[0]}", "mix")
+        if self.prediction.distribution is None:
+            raise InputError("The model was not tested, so its error is unknown: train it with validation.", "mix")
+        if not PLAUSIBLE_COEFFICIENTS[0] <= value * self._factor <= PLAUSIBLE_COEFFICIENTS[1]:
+            raise InputError(f"{quantity(value, target.unit)} is not plausible: check the column's unit.", "mix")
+
+    def coefficient(self, least_variation: float, structure: Structure) -> Coefficient:
+        """A prediction holds the scatter of tests already, so it is widened only up to `least_variation`."""
+        distribution, value = self.prediction.distribution, float(self.prediction.value[0])
+        assert distribution is not None
+        samples = distribution.sample(generator(structure, "coefficient"), structure.samples)[:, 0]
+        own = float(distribution.quantile(ndtr(1))[0] - distribution.quantile(ndtr(-1))[0]) / (2 * value)
+        if own < least_variation:
+            lacking = np.sqrt(least_variation**2 - own**2)
+            samples = samples * generator(structure, "widening").lognormal(0, lacking, structure.samples)
+        low, high = (number(float(end[0]) * self._factor) for end in distribution.interval(0.9))
+        basis = (
+            f"predicted by {self.model.name}, 90% interval {low} to {high}; CoV {percent(max(own, least_variation))}"
+        )
+        return Coefficient(value * self._factor, samples * self._factor, basis)
+
+    def facts(self) -> Values:
+        """The settings that the mix itself gives: its age and time immersed, and the make-up of its binder."""
+        table, row = self.model.table, self.prediction.rows.X[:1]
+        recipe = Recipe([Column(spec, "input", row[:, place]) for place, spec in enumerate(table.inputs)])
+        found = {name: _first(recipe.given(name, "d")) for name in ("age", "exposure")}
+        if found["age"] is None and TESTS.get(table.target.meaning or "") == "migration":
+            found["age"] = read_header(table.target.header).age
+        shares = {name: _first(recipe.share(name), 100) for name in ("cement", "fly_ash", "slag")}
+        cement = shares.pop("cement") or 0
+        facts: Values = {name: value for name, value in (found | shares).items() if value is not None}
+        fly_ash, slag = shares["fly_ash"] or 0, shares["slag"] or 0
+        # EN 197-1 lets a cement hold 5% of other constituents; a binder with more is outside the classes.
+        if fly_ash >= 20 and cement + fly_ash >= 95:
+            facts["binder"] = "fly-ash"
+        elif 66 <= slag <= 80 and cement + slag >= 95:
+            facts["binder"] = "cem3b"
+        return facts
+
+    @property
+    def _factor(self) -> float:
+        return self.model.table.target.factor_to(COEFFICIENT_UNIT) or 1.0
+
+
+def _first(values: Floats | None, times: float = 1) -> float | None:
+    return None if values is None or np.isnan(values[0]) else round(float(values[0]) * times, 2)
