@@ -130,6 +130,8 @@ def _run_in_process(task: Task[Result], run: int, index: int) -> Result:
 def _join(news: Any, run: Any) -> None:
     _link.update(news=news, run=run)
     news.cancel_join_thread()
+    if hasattr(os, "nice"):
+        os.nice(5)  # The window comes first when every core is busy.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
