@@ -11,10 +11,14 @@ from core import __version__
 from core.analysis.figures import Cell, Given, Table
 
 INK, MUTED, ACCENT, TINT, WARNING_TINT = "#1c2530", "#5d6976", "#0b6aa8", "#e1eef8", "#fdf1d6"
+FONT = {"font_name": "Arial", "font_size": 10}
 TITLE = {"bold": True, "font_size": 16, "font_color": ACCENT}
 HEADER = {"bold": True, "bg_color": TINT, "text_wrap": True, "valign": "bottom", "bottom": 1}
-WIDEST_COLUMN = 60
-LINE_POINTS = 15
+WORDS = {"align": "left", "indent": 1, "text_wrap": True}
+WIDEST_COLUMN = 64
+PAGE_DIGITS = 135
+"""The width of a page on its side."""
+LINE_POINTS = 13
 TALLEST_ROW = 409
 ROWS_MEASURED = 2000
 """A column's width is set from so many rows."""
@@ -30,11 +34,11 @@ def number_format(value: float) -> str:
 
 def text_width(text: str) -> float:
     """In digits. A Chinese character takes two."""
-    return 1.1 * (len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text))
+    return 1.05 * (len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text))
 
 
 def height_of(text: str, width: float) -> float:
-    """The points that wrapped text needs in a column. No spreadsheet works this out for merged cells."""
+    """The points that wrapped text needs in a column. LibreOffice does not work this out on opening."""
     lines = sum(math.ceil(text_width(line) / width) or 1 for line in text.splitlines())
     return min(LINE_POINTS * max(lines, 1), TALLEST_ROW)
 
@@ -47,7 +51,7 @@ class Book:
 
         self._buffer, self._page = io.BytesIO(), page
         self._formats: dict[tuple, Any] = {}
-        self.workbook = xlsxwriter.Workbook(self._buffer, {"in_memory": True})
+        self.workbook = xlsxwriter.Workbook(self._buffer, {"in_memory": True, "default_format_properties": FONT})
         self.workbook.set_properties({"title": title, "comments": f"Written by Chlorcast {__version__}"})
 
     def style(self, **properties: Any) -> Any:
@@ -67,6 +71,7 @@ class Book:
         sheet = self.workbook.add_worksheet(name)
         sheet.set_paper(9 if self._page == "A4" else 1)
         sheet.fit_to_pages(1, 0)
+        sheet.set_margins(0.5, 0.5)
         sheet.set_footer("&L&A&RPage &P of &N")
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         return sheet
@@ -87,27 +92,33 @@ class Book:
     def table(self, table: Table, title: str = "", given_columns: int = 0) -> Any:
         """On a sheet of its own, with a frozen header in row 1. The first `given_columns` are shown unrounded."""
         sheet = self.sheet(title or table.title)
-        widths, header_height = [], float(LINE_POINTS)
+        widths, heights = [], {0: float(LINE_POINTS)}
         for column, header in enumerate(table.headers):
             cells = [row[column] for row in table.rows]
             widths.append(width := _column_width(header, cells[:ROWS_MEASURED]))
-            header_height = max(header_height, height_of(header, 0.8 * width))
+            heights[0] = max(heights[0], height_of(header, width - 3))
             is_text = any(isinstance(cell, str) for cell in cells[:ROWS_MEASURED])
             sheet.set_column(column, column, width)
-            self.put(sheet, 0, column, header, **HEADER, **({"indent": 1} if is_text else {"align": "right"}))
+            self.put(sheet, 0, column, header, **HEADER | (WORDS if is_text else {"align": "right"}))
             exact = table.exact or column < given_columns
             for row, cell in enumerate(cells, 1):
                 if isinstance(cell, str):
-                    self.put(sheet, row, column, cell, text_wrap=True, indent=1)
+                    self.put(sheet, row, column, cell, **WORDS)
+                    if (height := height_of(cell, width - 2)) > heights.get(row, LINE_POINTS):
+                        heights[row] = height
                 elif cell is not None and math.isfinite(cell):
                     in_full = exact or isinstance(cell, Given)
                     self.put(sheet, row, column, cell, num_format="General" if in_full else number_format(cell))
-        sheet.set_row(0, header_height + 3)
-        sheet.freeze_panes(1, 1 if sum(widths) > 120 and widths[0] < 30 else 0)
+        for row, height in heights.items():
+            sheet.set_row(row, height + 3)
+        is_wide = sum(widths) > PAGE_DIGITS
+        sheet.freeze_panes(1, 1 if is_wide and widths[0] < 30 else 0)
         sheet.repeat_rows(0)
-        if sum(widths) > 100:
+        if sum(widths) > 0.7 * PAGE_DIGITS:
             sheet.set_landscape()
-            sheet.fit_to_pages(math.ceil(sum(widths) / 200), 0)
+            sheet.fit_to_pages(math.ceil(sum(widths) / (1.25 * PAGE_DIGITS)), 0)
+        if is_wide:
+            sheet.repeat_columns(0)
         return sheet
 
     def finish(self) -> bytes:

@@ -18,7 +18,7 @@ from core.project.work import Work
 from core.training.sheets import PredictedSheet
 from core.training.trained import TrainedModel
 
-NOTICE = "The figures in this report are predictions, not test results. Confirm a mix by testing before relying on it."
+NOTICE = "These are predictions, not test results. Confirm a mix by testing before relying on it."
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,6 @@ from gui.theme import LIGHT
 
 TITLE, LABORATORY = Style(21, True), Style(11.5, True, LIGHT.accent)
 LOGO_WIDTH, LOGO_HEIGHT = 140, 46
-FACTS_ACROSS = 3
 
 
 def letterhead(setter: Typesetter, report: Report) -> Piece:
@@ -26,9 +25,10 @@ def letterhead(setter: Typesetter, report: Report) -> Piece:
         y = max(y, scale * logo.height())
     marks.append(Box(0, y + 4, width, 1.2, LIGHT.accent))
     y += 11
-    for start in range(0, len(report.facts), FACTS_ACROSS):
-        top, step = y, width / FACTS_ACROSS
-        for place, (label, value) in enumerate(report.facts[start : start + FACTS_ACROSS]):
+    across = 4 if len(report.facts) == 4 else 3
+    for start in range(0, len(report.facts), across):
+        top, step = y, width / across
+        for place, (label, value) in enumerate(report.facts[start : start + across]):
             words = setter.block(value, BODY, place * step, top + SMALL.leading, step - 10, most=7)
             marks += [Words(place * step, top, label, SMALL), *words.marks]
             y = max(y, words.height + 4)

@@ -54,11 +54,14 @@ def _column(setter: Typesetter, table: Table, place: int) -> _Column:
     header, cells = " ".join(table.headers[place].split()), [row[place] for row in table.rows[:MOST_ROWS]]
     texts = [table.text(cell) for cell in cells]
     words = [text for cell, text in zip(cells, texts, strict=True) if isinstance(cell, str) and text]
-    widest = max((setter.measure(text, CELL) for text in texts), default=0)
+    lengths = sorted(setter.measure(text, CELL) for text in texts if text) or [0]
+    # One long name in a hundred is wrapped, and does not widen its column.
+    usual = lengths[len(lengths) * 19 // 20]
+    widest = min(lengths[-1], max(usual, LONGEST_WORD, lengths[-1] / MOST_LINES * 2))
     is_numeric = 2 * len(words) < sum(cell is not None and cell != "" for cell in cells) or not any(cells)
     whole = setter.measure(header, HEAD)
     word = max((setter.measure(word, HEAD) for word in header.split()), default=0)
-    for_header = max(min(word, LONGEST_WORD), min(whole / 3.2, 1.5 * LONGEST_WORD))
+    for_header = max(min(word, LONGEST_WORD), min(whole / 4.6, 1.5 * LONGEST_WORD))
     for_cells = min(widest, max(LONGEST_WORD, min(widest / 3, 2 * LONGEST_WORD)))
     return _Column(header, texts, is_numeric, max(for_header, for_cells) + 2 * PAD_X, max(widest, whole) + 2 * PAD_X)
 

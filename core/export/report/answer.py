@@ -14,7 +14,6 @@ from core.common.formatting import count, given, number, percent
 from core.concrete.classes import RULE, scale_for
 from core.concrete.units import pretty, quantity
 from core.data.columns import ColumnSpec
-from core.data.table import UNSEEN_CATEGORY
 from core.export.report.document import Block, Callout, Heading
 from core.training.predictions import UNTESTED_NOTE
 from core.training.sheets import PredictedSheet
@@ -39,7 +38,7 @@ def answer(model: TrainedModel, sheets: Sequence[PredictedSheet], out_of_date: s
     for sheet in sheets:
         if len(sheet.names) <= MOST_SIDE_BY_SIDE and not np.isnan(sheet.predictions.value).all():
             title = "The predictions side by side" if len(sheet.names) > 1 else "The prediction on its scale"
-            blocks.append(replace(intervals_chart(model, sheet), title=title))
+            blocks.append(replace(intervals_chart(model, _told_apart(model, sheet)), title=title))
     return blocks
 
 
@@ -111,26 +110,41 @@ def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]
 
 
 def _predictions(model: TrainedModel, sheet: PredictedSheet, rule: str) -> Table:
-    """With the test conditions that differ, such as age, since they tell the rows of one mix apart."""
     found = sheet.predictions
     shared, notes = _shared_note(found.notes, ~np.isnan(found.value))
     table = predictions_table(model, replace(sheet, predictions=replace(found, notes=notes)), with_inputs=False)
     headers, columns = list(table.headers), [list(column) for column in zip(*table.rows, strict=True)]
     if not any(notes):
         del headers[-1], columns[-1]
-    for spec, values in reversed(list(zip(model.table.inputs, found.rows.X.T, strict=True))):
-        if spec.group == "condition" and len(np.unique(values)) > 1:
-            shown: list[Cell] = [None if np.isnan(value) else Given(value) for value in values.tolist()]
-            if (names := spec.categories) is not None:
-                shown = [None if code in (None, UNSEEN_CATEGORY) else names[int(code or 0)] for code in shown]
-            headers.insert(1, spec.header)
-            columns.insert(1, shown)
+    conditions = _conditions(model, sheet)
+    headers[1:1], columns[1:1] = [spec.header for spec in conditions], conditions.values()
     caption = (
         f"About {percent(found.level)} of test results should fall in the interval. " if found.distribution else ""
     )
     title = f"Predictions for {sheet.source}" if sheet.source else "Predictions"
     caption = "\n".join(filter(None, [(caption + shared).strip(), rule]))
     return Table(title, headers, list(zip(*columns, strict=True)), caption)
+
+
+def _conditions(model: TrainedModel, sheet: PredictedSheet) -> dict[ColumnSpec, list[Cell]]:
+    """The test conditions that differ, such as age, which tell the rows of one mix apart."""
+    found: dict[ColumnSpec, list[Cell]] = {}
+    for spec, values in zip(model.table.inputs, sheet.predictions.rows.X.T, strict=True):
+        if spec.group == "condition" and len(np.unique(values)) > 1:
+            names = dict(enumerate(spec.categories or ()))
+            found[spec] = [names.get(v) if names else None if np.isnan(v) else Given(v) for v in values.tolist()]
+    return found
+
+
+def _told_apart(model: TrainedModel, sheet: PredictedSheet) -> PredictedSheet:
+    """With each row's conditions after its name, if names repeat: "M1, 28 d"."""
+    names = list(sheet.names)
+    if len(set(names)) < len(names):
+        names = [shorten(name, 16) for name in names]
+        for spec, cells in _conditions(model, sheet).items():
+            words = [f"{given(c)} {pretty(spec.unit)}".strip() if isinstance(c, float) else c for c in cells]
+            names = [f"{name}, {word}" if word else name for name, word in zip(names, words, strict=True)]
+    return replace(sheet, names=names)
 
 
 def _shared_note(notes: list[str], made: np.ndarray) -> tuple[str, list[str]]:

@@ -11,6 +11,8 @@ from core.analysis.figures import Axis, Band, Bars, Chart, Colour, Line, Points,
 from core.export.spreadsheet import INK, MUTED, Book
 
 SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
+WIDTH, COLUMNS = 560, 5
+"""A chart's width in pixels, and the columns that it covers."""
 GRID = {"visible": True, "line": {"color": "#e3e7ec"}}
 
 
@@ -31,13 +33,14 @@ def chart_sheet(book: Book, chart: Chart) -> Any:
     if chart.bare or not series:
         return None
     table = Table(chart.title, [header for header, _ in columns], list(zip_longest(*(c for _, c in columns))))
-    sheet = book.table(table, chart.title.rpartition(": ")[2].capitalize())
+    words = chart.title.partition(": ")[2] or chart.title
+    sheet = book.table(table, words[:1].upper() + words[1:])
     kind = "bar" if chart.y.ticks else "column" if by_category else "scatter"
     native = book.workbook.add_chart({"type": kind})
     for each in series:
         native.add_series(
             {
-                "name": [sheet.name, 0, each.y],
+                "name": _literal(each.mark.name) or [sheet.name, 0, each.y],
                 "categories": [sheet.name, 1, each.x, each.length, each.x],
                 "values": [sheet.name, 1, each.y, each.length, each.y],
                 **({"fill": {"color": _colour(each.mark.colour)}, "gap": 50} if by_category else _look(each.mark)),
@@ -47,13 +50,24 @@ def chart_sheet(book: Book, chart: Chart) -> Any:
     native.set_title({"name": _literal(chart.title), "name_font": {"size": 12}})
     native.set_x_axis(_axis(chart.x) | spans[0])
     native.set_y_axis(_axis(chart.y) | spans[1])
-    unnamed = [place for place, each in enumerate(series) if not each.mark.name]
+    # A band's two edges share one entry.
+    names = [each.mark.name for each in series]
+    unnamed = [place for place, name in enumerate(names) if not name or name in names[:place]]
     hidden = len(series) in (1, len(unnamed))
     native.set_legend({"none": True} if hidden else {"position": "bottom", "delete_series": unnamed})
-    native.set_size({"width": 560, "height": 580 if chart.square else max(360, 22 * len(chart.y.ticks) + 120)})
-    sheet.insert_chart(1, len(columns), native, {"x_offset": 16, "y_offset": 8, "description": chart.title})
+    for_each_name = 22 if max(map(len, chart.y.ticks), default=0) < 30 else 36
+    height = WIDTH if chart.square else max(360, for_each_name * len(chart.y.ticks) + 120)
+    native.set_size({"width": WIDTH, "height": height})
+    # It stands beside the data, beneath any guide lines, which need only their two ends.
+    beside = 1 + max((place for place, (_, cells) in enumerate(columns) if len(cells) > 2), default=len(columns) - 1)
+    sheet.insert_chart(
+        1 if beside == len(columns) else 4, beside, native, {"x_offset": 16, "y_offset": 8, "description": chart.title}
+    )
     sheet.freeze_panes(1, 0)
-    sheet.set_landscape()
+    sheet.set_column_pixels(beside, beside + COLUMNS - 1, WIDTH // COLUMNS + 6)
+    sheet.set_row(0, 56)
+    sheet.set_portrait()
+    sheet.print_area(0, 0, max(len(table.rows), 6 + height // 16), beside + COLUMNS - 1)
     sheet.fit_to_pages(1, 0)
     return sheet
 
@@ -81,12 +95,18 @@ def _scatter_columns(chart: Chart) -> tuple[list[tuple[str, list]], list[_Series
 
 
 def _category_columns(chart: Chart) -> tuple[list[tuple[str, list]], list[_Series]]:
-    """Only marks that give each category one value, which a bar from zero can show."""
+    """Only marks that give each category one value, which a bar from zero can show, are drawn."""
     names, measure = (chart.y, chart.x) if chart.y.ticks else (chart.x, chart.y)
     columns: list[tuple[str, list]] = [(names.label or "Name", list(names.ticks))]
     series: list[_Series] = []
     for mark in chart.marks:
-        if isinstance(mark, Bars) and not np.any(mark.start):
+        if isinstance(mark, Bars) and np.any(mark.start):
+            if not mark.name:
+                return columns, []
+            columns.append((_named(f"{mark.name} from", measure.label), np.asarray(mark.start).tolist()))
+            columns.append((_named(f"{mark.name} to", measure.label), mark.end.tolist()))
+            continue
+        if isinstance(mark, Bars):
             places, values = mark.position, mark.end
         elif isinstance(mark, Points):
             places, values = (mark.y, mark.x) if chart.y.ticks else (mark.x, mark.y)
@@ -114,7 +134,7 @@ def _look(mark: Points | Line | Band | Bars) -> dict[str, Any]:
 
 
 def _literal(text: str) -> str:
-    """xlsxwriter takes a name such as "A!B1" for a reference to a cell, unless a ! is its first sign or is set off."""
+    """xlsxwriter takes a name such as "A!B1" for a reference to a cell, unless something parts the two."""
     return text.replace("!", "!\u200b")
 
 
@@ -123,10 +143,11 @@ def _axis(axis: Axis) -> dict[str, Any]:
         "name": _literal(axis.label) or None,
         "name_font": {"bold": False},
         "num_format": "General",
+        "interval_unit": 1 if axis.ticks else None,
         "reverse": axis.inverted,
         "log_base": 10 if axis.log else None,
-        "label_position": "low",
-        "crossing": "min" if axis.log else "max" if axis.inverted else None,
+        "label_position": "low" if axis.ticks else "next_to",
+        "crossing": "max" if axis.inverted else None if axis.ticks else "min",
         "major_gridlines": {"visible": False} if axis.ticks else GRID,
     }
 

@@ -61,7 +61,7 @@ def method(model: TrainedModel) -> list[Block]:
     for offer in readings(model):
         if not offer.variants and isinstance(formula := offer.make(0), Table):
             is_short = len(formula.rows) <= MOST_COEFFICIENTS
-            blocks.append(formula if is_short else formula.caption.partition("\n")[0])
+            blocks.append(replace(formula, title="Formula") if is_short else formula.caption.partition("\n")[0])
     if len(model.curve) > 1:
         blocks.append(error_charts.convergence([model]))
     return blocks
