@@ -19,6 +19,9 @@ from gui.widgets.basics import literal
 from gui.workspace import Workspace
 
 TOOLS = {
+    "&Charge from current readings…": "calculators:ChargeDialog",
+    "&Migration coefficient…": "calculators:MigrationDialog",
+    "&Diffusion fit to a profile…": "calculators:DiffusionDialog",
     "&Optimiser benchmark…": "optimizer_benchmark:OptimizerBenchmarkDialog",
 }
 """Dialogs in `gui.dialogs` that take the workspace and a parent. Each is imported when first opened."""

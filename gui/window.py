@@ -10,13 +10,14 @@ from gui.menus import Menus
 from gui.recovery import Recovery
 from gui.tabs.base import Tab
 from gui.tabs.data import DataTab
+from gui.tabs.life import LifeTab
 from gui.tabs.model import ModelTab
 from gui.tabs.predict import PredictTab
 from gui.tabs.results import ResultsTab
 from gui.tabs.training import TrainingTab
 from gui.workspace import Workspace
 
-TABS: tuple[type[Tab], ...] = (DataTab, ModelTab, TrainingTab, ResultsTab, PredictTab)
+TABS: tuple[type[Tab], ...] = (DataTab, ModelTab, TrainingTab, ResultsTab, PredictTab, LifeTab)
 
 
 class Window(QObject):

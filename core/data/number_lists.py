@@ -22,8 +22,8 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_words(cells: Sequence[str]) -> bool:
-    """A heading begins with a word, as in "Depth (mm)", and holds no number, or none but one in a unit."""
-    return not any(read_number(cell) for cell in cells) and not any(cell[0].isdigit() for cell in cells)
+    """A heading begins with a letter, as "Depth (mm)" does, and none of its cells is a number."""
+    return cells[0][0].isalpha() and not any(read_number(cell) for cell in cells)
 
 
 def read_cells(text: str) -> list[list[str]]:

@@ -12,6 +12,8 @@ from core.export.report import sections
 from core.export.report.answer import answer
 from core.export.report.document import Block, Report, Section
 from core.export.report.settings import ReportSettings
+from core.project.life_section import life_blocks
+from core.project.designing import limit_blocks, proposal_blocks
 from core.project.preparation import Prepared, all_predictions, prepare
 from core.project.project import Project
 from core.project.work import Work
@@ -57,11 +59,19 @@ def _has_rivals(work: Work) -> bool:
 
 
 PARTS = {
+    "limit": Part(
+        "Against the limit",
+        lambda s: limit_blocks(s.work, s.sheets, s.monitor),
+        lambda work: work.model and work.limit.of(work.model).value,
+    ),
+    "design": Part("Mix design", lambda s: proposal_blocks(s.work.design, s.work, s.prepared), lambda work: work.design),
+    "next": Part("Next tests", lambda s: proposal_blocks(s.work.batch, s.work, s.prepared), lambda work: work.batch),
     "data": Part("Data, and what import changed", lambda s: sections.data(s.model, s.sheets)),
     "method": Part("Method and settings", lambda s: sections.method(s.model)),
     "validation": Part("Validation", lambda s: sections.validation(s.model)),
     "comparison": Part("Comparison of models", _comparison, _has_rivals),
     "sensitivity": Part("Which inputs matter", lambda s: sections.importance(s.model, s.monitor)),
+    "life": Part("Service life", lambda s: life_blocks(s.work, s.monitor), lambda work: not work.life.is_blank),
     "mixes": Part("The mixes in full", lambda s: sections.mixes_given(s.sheets)),
 }
 """In the order of the report, after the predictions."""

@@ -66,9 +66,13 @@ def mixes_of_sheet(model: TrainedModel, sheet: PredictedSheet) -> dict[str, Pred
     return mixes
 
 
+def mixes_on_offer(model: TrainedModel | None, kept: Sequence[TypedMix], form: TypedMix | None) -> list[TypedMix]:
+    """The mixes kept on the Predict tab; or else the one in its form, as in the report."""
+    return list(kept or ([form] if form else [])) if model else []
+
+
 def typed_mixes(model: TrainedModel | None, kept: Sequence[TypedMix], form: TypedMix | None) -> Mixes:
-    """The mixes kept on the Predict tab, and the one in its form."""
-    mixes = [*kept, *([form] if form and all(form.name != mix.name for mix in kept) else [])]
+    mixes = mixes_on_offer(model, kept, form)
     return mixes_of_sheet(model, predict_typed(model, mixes)) if model and mixes else {}
 
 

@@ -133,8 +133,8 @@ def offers(assessment: Assessment) -> list[Offer]:
         return []
     return [
         Offer("Probability over time", lambda _: charts.probability_chart(assessment)),
-        Offer("Chloride profiles", partial(charts.profile_chart, assessment), names),
         Offer("Cover needed", lambda _: charts.cover_chart(assessment)),
+        Offer("Chloride profiles", partial(charts.profile_chart, assessment), names),
         Offer("What matters most", partial(charts.assumptions_chart, assessment), names),
         Offer("Inputs and assumptions", lambda _: inputs_table(assessment)),
     ]

@@ -1,0 +1,36 @@
+"""Service life, as the project holds it and as its report tells it."""
+
+from core.analysis.figures import Chart, Table
+from core.common.monitor import SILENT, Monitor
+from core.decisions.life import summary
+from core.decisions.life.assessment import Assessment, assess, typed_mixes
+from core.decisions.life.inputs import MethodName
+from core.decisions.life.methods import METHODS
+from core.export.report.document import Block, Callout, Heading, Pair
+from core.project.work import Work
+
+
+def assess_work(work: Work, monitor: Monitor = SILENT, method: MethodName | None = None) -> Assessment:
+    """By the method in use, unless another is named."""
+    inputs = work.life.replace(method=method or work.life.method)
+    is_predicted = any(entry.mix is not None for entry in inputs.case.concretes)
+    return assess(inputs, typed_mixes(work.model, work.mixes, work.form) if is_predicted else {}, monitor)
+
+
+def life_blocks(work: Work, monitor: Monitor = SILENT) -> list[Block]:
+    """Each method that has a result."""
+    blocks: list[Block] = []
+    for method in METHODS:
+        assessment = assess_work(work, monitor, method)
+        if not assessment.results:
+            continue
+        blocks.append(Heading(f"After {assessment.method.source}"))
+        for _, name, result in assessment.results:
+            verdict = summary.verdict(result)
+            blocks.append(Callout("answer", f"{name}: {verdict.answer.lower()}", verdict.detail))
+        if remarks := summary.cautions(assessment) + summary.obstacles(assessment):
+            blocks.append(Callout("warning", "Take note.", " ".join(remarks)))
+        comparison, *figures = summary.figures(assessment)
+        charts = [figure for figure in figures if isinstance(figure, Chart)]
+        blocks += [comparison, Pair(charts[:2]), *charts[2:], *(each for each in figures if isinstance(each, Table))]
+    return blocks

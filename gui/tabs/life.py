@@ -1,0 +1,108 @@
+"""How long will it last?"""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+
+from core.decisions.life import summary
+from core.decisions.life.assessment import Assessment, mixes_on_offer
+from core.decisions.life.inputs import Case
+from core.decisions.life.methods import METHODS
+from core.project.life_section import assess_work
+from gui.exports import export_report
+from gui.tabs.base import Tab
+from gui.widgets.basics import STRETCH, button, card, column, combo, holder, label, row
+from gui.widgets.figure_view import FigureBrowser
+from gui.widgets.life_inputs import LifeInputsPanel
+from gui.widgets.notice import Notice
+from gui.widgets.table_view import TableView
+
+METHOD_HELP = (
+    "Choose by the test that you have. The two keep separate inputs, since their parameters must not be mixed."
+)
+INVITATION = (
+    "Describe the structure and a concrete on the left. You get the probability of corrosion over time, the years to "
+    "your target reliability, and the cover needed. No spreadsheet is needed: a test result is enough."
+)
+MOST_TABLE_ROWS = 4
+
+
+class LifeTab(Tab):
+    title = "Service life"
+    watches = frozenset({"life", "results", "selected", "form", "mixes", "prepared"})
+
+    def build(self) -> QLayout:
+        self.assessment: Assessment | None = None
+        self.method = combo(((key, method.title) for key, method in METHODS.items()), METHOD_HELP)
+        self.method.activated.connect(self._change_method)
+        self.panels = {key: LifeInputsPanel(method) for key, method in METHODS.items()}
+        self._forms = QStackedWidget()
+        for panel in self.panels.values():
+            self._forms.addWidget(panel)
+            panel.edited.connect(self._edit)
+            panel.chosen.connect(self._assess)
+        inputs = card("", row(label("Method", "strong"), (self.method, 1)), (self._forms, 1), spacing=4)
+        inputs.setFixedWidth(420)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._build_waiting())
+        self._pages.addWidget(holder(self._build_results()))
+        return row(inputs, (self._pages, 1), spacing=10)
+
+    def _build_waiting(self) -> QWidget:
+        self.waiting = label(wrap=True)
+        parts = (label("How long will it last?", "title"), label(INVITATION, "muted", wrap=True), self.waiting)
+        for part in parts:
+            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        return card("", column(STRETCH, *parts, STRETCH, margin=90, spacing=14))
+
+    def _build_results(self) -> QLayout:
+        self.whose, self.answer, self.detail = label(role="muted"), label(role="answer"), label(wrap=True)
+        self.report_button = button("Export report…", lambda: export_report(self.workspace), tip="A PDF to sign.")
+        self.note, self.table, self.scope = Notice(), TableView(), label(role="muted", wrap=True)
+        self.table.key_clicked.connect(lambda place: self.panel.choose(place))
+        self.figures = FigureBrowser(self.workspace, list_width=180)
+        verdict = row(column(self.whose, self.answer, spacing=0), (self.detail, 1), self.report_button, spacing=18)
+        top = card("", verdict, self.table, self.scope, self.note, spacing=5)
+        return column(top, (card("", self.figures), 1), spacing=10)
+
+    @property
+    def panel(self) -> LifeInputsPanel:
+        return self.panels[self.project.work.life.method]
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        work = self.project.work
+        self.method.setCurrentIndex(self.method.findData(work.life.method))
+        self._forms.setCurrentWidget(self.panel)
+        self.panel.show_case(work.life.case, [mix.name for mix in mixes_on_offer(work.model, work.mixes, work.form)])
+        self._assess()
+
+    def _change_method(self) -> None:
+        self.project.update(life=self.project.work.life.replace(method=self.method.currentData()))
+
+    def _edit(self, case: Case) -> None:
+        self.project.update(life=self.project.work.life.with_case(case))
+
+    def _assess(self) -> None:
+        work = self.project.work
+        self.workspace.jobs.start("service life", lambda monitor: assess_work(work, monitor), self._show)
+
+    def _show(self, assessment: Assessment) -> None:
+        if assessment.inputs.case is not self.project.work.life.case:
+            return
+        self.assessment, results = assessment, assessment.results
+        self.panel.show_review(assessment)
+        self.waiting.setText("\n".join(summary.obstacles(assessment)))
+        self._pages.setCurrentIndex(int(bool(results)))
+        self.figures.show_offers(summary.offers(assessment))
+        if not results:
+            return
+        _, name, result = next((each for each in results if each[0] == self.panel.place), results[0])
+        verdict, table = summary.verdict(result), summary.comparison_table(assessment)
+        self.whose.setText(name[:28])
+        self.answer.setText(verdict.answer)
+        self.detail.setText(verdict.detail)
+        self.table.show_table(table)
+        self.table.setFixedHeight(self.table.height_for_rows(min(len(table.rows), MOST_TABLE_ROWS)))
+        self.scope.setText(table.caption)
+        is_predicted = any(entry.mix is not None for entry in assessment.inputs.case.concretes)
+        stale = ["The data has changed since the model was trained."] * (is_predicted and self.project.data_changed)
+        self.note.say(" ".join([*stale, *summary.obstacles(assessment), *summary.cautions(assessment)]))
