@@ -21,6 +21,8 @@ _USUAL_SHARES = np.array([[0.52, 0.16, 0.32], [0.35, 0.05, 0.6]])
 """Of the process, the plain process and the trees: in a known laboratory, and in a new one, where caution pays."""
 _TRUST = 3.0
 """A member's share is its usual one over its held-out error to this power."""
+_OUTLIER = 3.0
+"""In standard deviations of the usual scatter."""
 _ROUND = 10
 """In each round of this many trees, every mix is hidden from one."""
 _MOST_LEAVES = 2000
@@ -87,10 +89,11 @@ class Auto(Regressor):
         features = Features.learn(concrete_terms(X, context.inputs) + proportion_terms(context.inputs), X)
         slopes = {effect.term.name: effect.slope for effect in effects(context.inputs, context.target)}
         expected = np.array([slopes[term.name] for term in process.textbook.terms]) * target.per_log
-        baseline, columns = _tree_view(process, features, expected, X, process.points(X, context.study))
+        points = process.points(X, context.study)
+        baseline, columns = _tree_view(process, features, expected, X, points)
         z = target.forward(y)
         mixes = process.centre_batch if exact else np.zeros(len(y), dtype=np.int64)
-        trees, hidden = _grow(columns, z - baseline, mixes, fitting.rng, monitor.part(0.85, 1))
+        trees, hidden = _grow(columns, _tamed(z, process, points) - baseline, mixes, fitting.rng, monitor.part(0.85, 1))
 
         shares = _USUAL_SHARES * [1, exact, 1]
         if plain and hidden is not None:
@@ -109,6 +112,12 @@ def _tree_view(
     textbook = points.trend[:, 1 : 1 + len(expected)] @ expected
     offset = process.departures(points)[:, 0]
     return textbook + offset, _rounded(np.column_stack([features.transform(X), textbook, offset]))
+
+
+def _tamed(z: Floats, process: GaussianProcessFit, points: Points) -> Floats:
+    """The results with each outlier drawn in towards the process, because a tree believes whatever it is shown."""
+    mean, reach = process.mean(points), _OUTLIER * np.sqrt(process.batch_variance + process.noise_variance)
+    return np.clip(z, mean - reach, mean + reach)
 
 
 def _rounded(values: Floats) -> Floats:

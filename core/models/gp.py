@@ -21,6 +21,7 @@ from core.models.textbook import Effect, effects, usual_power
 SCORE_LABEL = "Misfit (negative log evidence per result)"
 _REWEIGHINGS = 3
 _CATEGORY_SCALE = 0.7
+"""With it, a change of category moves a row as far as two standard deviations of a number do."""
 _STRANGER = 0.35
 """How far `ln(result)` usually differs between laboratories, for a table that has only one."""
 
@@ -99,13 +100,9 @@ def _fit(fitting: Fitting, outlook: _Outlook, monitor: Monitor) -> GaussianProce
         search.advance(steps)
 
     kernel, size = search.kernel(), search.settings(search.position)[1]
-    study_scatter = np.ones(len(studies) + 1)
-    study_scatter[place[searched]] = search.study_scatter
-    study_scatter[-1] = 1.0
-    noise = size["noise"] * study_scatter[place] + JITTER
-    noise[searched] = size["noise"] * search.row_scatter + JITTER
+    study_scatter, casting, noise = _scatters(search, searched, place, len(studies))
     centres = varied_rows(batch, place, MAX_CENTRES, fitting.rng)
-    weights = centre_weights(kernel, sample, centres, noise, size["batch"] * study_scatter[place], monitor)
+    weights = centre_weights(kernel, sample, centres, noise, casting, monitor)
     pulls = weights[:, None] * points.trend[centres]
     study_pulls = np.zeros((len(studies) + 1, len(prior)))
     np.add.at(study_pulls, place[centres], pulls)
@@ -118,18 +115,30 @@ def _fit(fitting: Fitting, outlook: _Outlook, monitor: Monitor) -> GaussianProce
         slopes=prior + kernel.slopes * pulls.sum(axis=0),
         studies=studies,
         study_slopes=kernel.study_slopes * study_pulls[:-1],
-        study_scatter=study_scatter[:-1],
+        study_scatter=study_scatter,
         weights=weights,
         centres=points.inputs[centres],
         centre_textbook=points.trend[centres, 1 : 1 + len(known)],
         centre_study=place[centres],
         centre_batch=batch[centres],
+        centre_casting=casting[centres],
         centre_noise=noise[centres],
-        batch_variance=size["batch"],
+        batch_variance=size["batch"] * float(np.mean(search.mix_scatter / search.study_scatter)),
         noise_variance=size["noise"] * float(np.mean(search.row_scatter / search.study_scatter)),
         lone_study=int(named[0]) if len(named) == 1 else None,
         stranger_variance=(_STRANGER * target.per_log if y.min() >= 0 else 0.5) ** 2 if len(named) == 1 else 0.0,
     )
+
+
+def _scatters(search: KernelSearch, searched: Ints, place: Ints, studies: int) -> tuple[Floats, Floats, Floats]:
+    """Each study's scatter, and each row's variances of casting and measurement. What was not searched is usual."""
+    size = search.settings(search.position)[1]
+    by_study = np.ones(studies + 1)
+    by_study[place[searched]] = search.study_scatter
+    by_study[-1] = 1.0
+    casting, noise = by_study[place], by_study[place]
+    casting[searched], noise[searched] = search.mix_scatter, search.row_scatter
+    return by_study[:-1], size["batch"] * casting, size["noise"] * noise + JITTER
 
 
 class _Tracker:

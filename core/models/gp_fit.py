@@ -36,9 +36,9 @@ class GaussianProcessFit(Fitted):
 
     Attributes
     ----------
-    centres, centre_textbook, centre_study, centre_batch, centre_noise
+    centres, centre_textbook, centre_study, centre_batch, centre_casting, centre_noise
         The training rows, or `MAX_CENTRES` of them: scaled terms, place in `studies`, mix within that study, and the
-        variance of the measurement.
+        variances of the casting, which a mix's rows share, and of the measurement.
     batch_variance, noise_variance
         The usual scatter between castings of one recipe, and between measurements of one casting.
     study_scatter
@@ -61,6 +61,7 @@ class GaussianProcessFit(Fitted):
     centre_textbook: Floats
     centre_study: Ints
     centre_batch: Ints
+    centre_casting: Floats
     centre_noise: Floats
     batch_variance: float = Field(ge=0, allow_inf_nan=False)
     noise_variance: float = Field(ge=0, allow_inf_nan=False)
@@ -76,7 +77,7 @@ class GaussianProcessFit(Fitted):
             raise ValueError("the number of centres is not possible")
         require_shape("centres", self.centres, count, width)
         require_shape("centre_textbook", self.centre_textbook, count, known)
-        for name in ("centre_study", "centre_batch", "centre_noise"):
+        for name in ("centre_study", "centre_batch", "centre_casting", "centre_noise"):
             require_shape(name, getattr(self, name), count)
         for slopes in (self.slopes, self.kernel.slopes):
             require_shape("slopes", slopes, 1 + known + width)
@@ -88,7 +89,7 @@ class GaussianProcessFit(Fitted):
             (self.centre_study < -1) | (self.centre_study >= len(self.studies))
         ):
             raise ValueError("the studies are not listed properly")
-        if not (np.all(self.centre_noise > 0) and np.all(self.study_scatter > 0)):
+        if not np.all(np.r_[self.centre_casting, self.centre_noise, self.study_scatter] > 0):
             raise ValueError("a variance is not positive")
         return self
 
@@ -179,8 +180,7 @@ class GaussianProcessFit(Fitted):
     def _whitener(self) -> Floats:
         """The inverse Cholesky factor of the centres' covariance: quick to work out, and too large to save."""
         covariance = self.kernel.between(self._centres, self._centres) + np.diag(self.centre_noise)
-        factor = self.batch_variance * np.r_[self.study_scatter, 1.0][self.centre_study]
-        covariance += (self.centre_batch[:, None] == self.centre_batch) * factor
+        covariance += (self.centre_batch[:, None] == self.centre_batch) * self.centre_casting
         return lapack.dtrtri(np.linalg.cholesky(covariance), lower=True)[0]
 
 

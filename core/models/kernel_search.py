@@ -86,8 +86,8 @@ class Sample:
 class KernelSearch:
     """The negative log posterior of the kernel's settings (Rasmussen and Williams, 2006, section 5.4).
 
-    The search moves `position`, in which the prior is a standard normal. Between searches each row's scatter is
-    re-estimated, so that outliers and untidy studies count for less.
+    The search moves `position`, in which the prior is a standard normal. Between searches the scatter is
+    re-estimated, so that stray results, stray mixes and untidy studies count for less.
     """
 
     def __init__(self, sample: Sample, beliefs: Beliefs, report: Callable[[float], None]) -> None:
@@ -102,7 +102,7 @@ class KernelSearch:
         prior[: self.width, : self.width] += beliefs.shared_length_doubt**2
         self.root = np.linalg.cholesky(prior)
         self.position = np.zeros(len(self.centre))
-        self.row_scatter, self.study_scatter = np.ones(count), np.ones(count)
+        self.row_scatter, self.mix_scatter, self.study_scatter = np.ones((3, count))
         self.score = np.inf
 
         kinds = np.repeat(np.arange(3), [1, len(sample.doubts), self.width])
@@ -141,9 +141,10 @@ class KernelSearch:
         self.position, self.score = found.x, float(found.fun)
 
     def reweigh(self) -> None:
-        """One expectation-maximisation step for each study's scatter, and each row's under Student-t noise."""
+        """One expectation-maximisation step for the scatter of each study, row and mix."""
         weights, inverse, _ = self._solve(self._covariance(self.position)[0])
-        usual = self.settings(self.position)[1]["noise"]
+        size = self.settings(self.position)[1]
+        usual = size["noise"]
         noise = usual * self.row_scatter
         misfit, freedom = (weights * noise) ** 2 / usual, noise * inverse.diagonal()
         if self.has_studies:
@@ -152,6 +153,11 @@ class KernelSearch:
             self.study_scatter = (total / (np.bincount(study, freedom) + _STUDY_FREEDOM))[study]
         expected = misfit + self.row_scatter * (1 - freedom)
         self.row_scatter = (TAIL_FREEDOM * self.study_scatter + expected) / (TAIL_FREEDOM + 1)
+        batch, casting = self.sample.batch, size["batch"] * self.mix_scatter
+        pull = np.bincount(batch, weights)[batch]
+        precision = np.bincount(batch[self.batch_pairs // len(batch)], inverse.take(self.batch_pairs))[batch]
+        expected = self.mix_scatter * (1 + casting * (pull**2 - precision))
+        self.mix_scatter = (TAIL_FREEDOM * self.study_scatter + expected) / (TAIL_FREEDOM + 1)
 
     def cost(self, position: Floats) -> tuple[float, Floats]:
         """The value and its gradient, from `d/dθ = tr((K⁻¹ - ααᵀ) dK/dθ) / 2` with `α = K⁻¹ z`."""
@@ -188,7 +194,7 @@ class KernelSearch:
         return value, self.root.T @ gradient + position
 
     def _batch_scatter(self) -> Floats:
-        return self.study_scatter[self.batch_pairs // len(self.study_scatter)]
+        return self.mix_scatter[self.batch_pairs // len(self.mix_scatter)]
 
     def _covariance(self, position: Floats) -> tuple[Floats, Floats, Floats, Floats, Floats]:
         """What `kernel().between` gives, with scatter, from stored parts; then the pieces that the gradient needs."""

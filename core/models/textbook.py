@@ -66,7 +66,7 @@ def usual_power(target: ColumnSpec) -> float | None:
 def _transport(recipe: Recipe) -> Iterator[Effect]:
     """After Life-365: `D ∝ 10^(2.4 w/b) exp(-16.5 SF) (28/t)^m` with `m = 0.2 + 0.8 FA + 0.57 slag`.
 
-    SF, FA and slag are fractions of the binder, and t is in days.
+    SF, FA and slag are fractions of the binder, and t is in days. The slopes that Life-365 lacks are our assumptions.
     """
     if ratio := recipe.water_binder:
         yield Effect(_log(ratio), 1.8, 0.5)

@@ -54,7 +54,7 @@ def test_the_search_scores_the_kernel_that_is_kept(studies):
     search = random_search(studies)
     sample, size = search.sample, search.settings(search.position)[1]
     covariance = search.kernel().between(sample.points, sample.points) + np.diag(size["noise"] * search.row_scatter)
-    covariance += (sample.batch[:, None] == sample.batch) * size["batch"] * search.study_scatter
+    covariance += (sample.batch[:, None] == sample.batch) * size["batch"] * search.mix_scatter
     misfit = sample.results @ np.linalg.solve(covariance, sample.results) + np.linalg.slogdet(covariance)[1]
     assert search.cost(search.position)[0] == pytest.approx((misfit + search.position @ search.position) / 2, rel=1e-4)
 
@@ -76,7 +76,7 @@ def test_held_out_errors_are_those_of_really_leaving_each_mix_out():
     fitted = usual()
     points, batch = fitted._centres, fitted.centre_batch
     covariance = fitted.kernel.between(points, points) + np.diag(fitted.centre_noise)
-    covariance += (batch[:, None] == batch) * fitted.batch_variance * fitted.study_scatter[points.study]
+    covariance += (batch[:, None] == batch) * fitted.centre_casting
     results, out = covariance @ fitted.weights, batch == 3
     predicted = covariance[out][:, ~out] @ np.linalg.solve(covariance[~out][:, ~out], results[~out])
     assert fitted.held_out_errors()[out] == pytest.approx(results[out] - predicted, abs=1e-6)
@@ -114,9 +114,10 @@ def test_the_posterior_agrees_with_the_prediction_and_its_spread():
     assert np.linalg.eigvalsh(covariance).min() > -1e-9
 
 
-def test_a_slipped_decimal_point_does_little_harm():
+@pytest.mark.parametrize("rows", [[10, 50], [0, 1, 2]], ids=["two results", "a whole mix"])
+def test_a_slipped_decimal_point_does_little_harm(rows):
     y = TRAIN.y.copy()
-    y[[10, 50]] *= [10, 0.1]
+    y[rows] *= 10
     assert log_error(fit(TRAIN.replace(y=y))) < 1.25 * log_error(usual())
 
 
