@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from core.common.files import write_whole
+from core.export.calculator import workbook as calculator
+from core.export.calculator.candidates import with_error
 from core.export.model_file import MODEL_FORMAT, rows_notice, save_model
 from core.export.prediction_files import save_predictions
 from core.project.project import Project
 from core.project.reporting import ready_parts
 from core.training.sheets import PredictedSheet
+from core.training.trained import TrainedModel
 from gui.workspace import Workspace
 
 
@@ -37,7 +41,22 @@ def export_report(workspace: Workspace) -> None:
 
 
 def export_calculator(workspace: Workspace) -> None:
-    raise NotImplementedError
+    from gui.dialogs.calculator import CalculatorDialog
+
+    model, results = workspace.project.model, workspace.project.work.results
+    if model and calculator.can_export(model):
+        save_calculator(workspace, model)
+    elif model and results:
+        CalculatorDialog(workspace, model, results.models).open()
+
+
+def save_calculator(workspace: Workspace, model: TrainedModel) -> bool:
+    """False if the user chose no file."""
+    name, kinds = f"{workspace.stem} {model.name} calculator", {".xlsx": "Excel workbook"}
+    if path := workspace.ask_save("Export as Excel calculator", name, kinds):
+        remark = f"It holds {with_error(model)}. {calculator.rows_notice(model)}"
+        workspace.write(path, lambda _: write_whole(path, calculator.calculator_bytes(model)), remark)
+    return bool(path)
 
 
 EXPORTS = (

@@ -35,11 +35,12 @@ class ReportDialog(QDialog):
         self.remove_button = button("Remove", lambda: self._show_logo(b""), "link")
         logo = row(self._preview, STRETCH, self.remove_button, self.logo_button)
 
-        always = QCheckBox("Predictions, and the model's error", checked=True, enabled=False)
-        self.sections = {
-            key: QCheckBox(literal(part.title), checked=key not in settings.left_out)
-            for key, part in ready_parts(work).items()
-        }
+        always = QCheckBox("Predictions, and the model's error")
+        always.setChecked(True)
+        always.setEnabled(False)
+        self.sections = {key: QCheckBox(literal(part.title)) for key, part in ready_parts(work).items()}
+        for key, box in self.sections.items():
+            box.setChecked(key not in settings.left_out)
         self.kind = combo(REPORT_KINDS.items(), characters=20)
         self.kind.setAccessibleName("Kind of file")
         self.save_button = button("Save report…", self._save, "primary")

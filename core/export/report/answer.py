@@ -64,10 +64,11 @@ def _headline(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> Callout:
 
 
 def _range_warnings(sheets: Sequence[PredictedSheet]) -> list[Block]:
-    outside, failed = [], []
+    outside: list[str] = []
+    failed: list[str] = []
     for sheet in sheets:
         found = sheet.predictions
-        for row in np.flatnonzero(~found.in_range):
+        for row in np.flatnonzero(~found.in_range).tolist():
             (failed if np.isnan(found.value[row]) else outside).append(shorten(sheet.names[row], 30))
     total = sum(len(sheet.names) for sheet in sheets)
 

@@ -1,0 +1,146 @@
+"""The calculator's first sheet, and the workbook as a whole."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from core.analysis.axes import with_unit
+from core.analysis.verdict import error_in_words
+from core.analysis.what_if import typical_mix
+from core.common.formatting import count
+from core.concrete.classes import scale_for
+from core.export.calculator.form import GUESSED, UNTESTED, UNUSABLE, WIDTHS, Form, FormWriter
+from core.export.calculator.formulas import IF, IFERROR, INDEX, ISNUMBER, MATCH, MAX, SUMPRODUCT, Formula, joined
+from core.export.calculator.models import FORMULAS, HOLDS_ROWS
+from core.export.calculator.pages import Page, write
+from core.export.calculator.ranges import combination_fault
+from core.export.report.answer import class_rule
+from core.export.spreadsheet import MUTED, TINT, TITLE, WARNING_TINT, WORDS, Book, height_of, number_format
+from core.training.estimates import floor_of
+from core.training.sheets import TypedMix, predict_typed
+from core.training.trained import TrainedModel
+
+ANSWER_ROW, FORM_ROW = 3, 8
+AGREEMENT = 1e-9
+INSTRUCTION = "Type a mix in the yellow cells. The answer is a prediction, not a test result."
+NO_INTERVAL = (
+    "The range check is the same as Chlorcast's. The interval of each prediction is not worked out here, and early "
+    "results cannot be used: for those, open the model in Chlorcast."
+)
+FLOORED = "The model's own answer is implausibly low, so the least that it may give is shown."
+
+
+def can_export(model: TrainedModel) -> bool:
+    return model.plan.model in FORMULAS
+
+
+def rows_notice(model: TrainedModel) -> str:
+    """What the user must know before passing the calculator on, or ""."""
+    if model.plan.model not in HOLDS_ROWS:
+        return ""
+    return (
+        f"A {model.name} predicts from the tested mixes themselves, so this calculator contains mixes and, in effect, "
+        f"results from the {count(len(model.table), 'row')} that it was trained on. "
+        "Share it only with people who may see them."
+    )
+
+
+def calculator_bytes(model: TrainedModel, typed: TypedMix | None = None) -> bytes:
+    """It opens with `typed` in the form, or else with a tested mix from the middle of the data."""
+    typed = typed or typical_mix(model)
+    book = Book(f"Calculator for {model.table.target.header}")
+    front = book.sheet("Calculator")
+    weights = Page(book, "Weights", f"All that {model.name} learned.")
+    working = Page(book, "Working", "The steps from the mix to the answer.")
+    ranges = Page(book, "Ranges", "What was tested, for the lists and the range check.")
+    form = FormWriter(book, front, weights, working, ranges, model).write(FORM_ROW, typed)
+    own = working.one("The model's own answer", IFERROR(FORMULAS[model.plan.model](form.mix, model.fitted), ""))
+    prediction = _answer(book, front, model, form, own, ranges)
+    _check_agreement(model, typed, prediction)
+    _words(book, front, model, form.end + 1)
+    return book.finish()
+
+
+def _answer(book: Book, front: Any, model: TrainedModel, form: Form, own: Formula, ranges: Page) -> Formula:
+    working, target, floor = form.mix.working, model.table.target, floor_of(model.table.y)
+    combination = combination_fault(form.mix, model.range_check, ranges)
+    worst = working.one("Worst state of an input", MAX(form.states))
+    name = INDEX(form.headers, MATCH(worst, form.states, 0))
+
+    def line(place: int, label: str, content: Formula, defined: str, **style: Any) -> Formula:
+        row, look = ANSWER_ROW + place, {"bg_color": TINT, "valign": "vcenter"} | WORDS
+        book.put(front, row, 0, label, bold=True, **look)
+        front.merge_range(row, 1, row, len(WIDTHS) - 1, "", book.style(**look))
+        front.set_row(row, 30 if place in (0, 3) else 19)
+        cell = write(book, front, row, 1, content, **look, **style)
+        book.workbook.define_name(defined, f"={cell.text}")
+        return cell
+
+    value = IF(worst.equals(UNUSABLE), "", IF(ISNUMBER(own), MAX(own, floor) if math.isfinite(floor) else own, ""))
+    digits = number_format(float(np.quantile(np.abs(model.table.y), 0.25)) * 0.999)
+    value = line(0, with_unit("Prediction", target), value, "Prediction", bold=True, font_size=16, num_format=digits)
+    made = ISNUMBER(value)
+    line(1, "Class", IF(made, _class_of(model, value, ranges), ""), "Class")
+    passes = IF(worst < UNTESTED, IF(combination.equals(""), "yes", "no"), "no")
+    in_range = line(2, "In the tested range", IF(made, passes, ""), "In_range", bold=True)
+    note = IF(worst.equals(GUESSED), joined(name, " is not given: a typical value was used."), "")
+    note = IF(own <= floor, FLOORED, note) if math.isfinite(floor) else note
+    note = IF(combination.equals(""), note, combination)
+    note = IF(worst.equals(UNTESTED), joined(name, " is outside what was tested."), note)
+    note = IF(made, note, "The model gives no number for this mix.")
+    line(3, "Note", IF(worst.equals(UNUSABLE), joined(name, ": see the check beside it."), note), "Note")
+    warned = {"type": "formula", "criteria": f'={in_range.text.partition("!")[2]}<>"yes"'}
+    amber = book.workbook.add_format({"bg_color": WARNING_TINT})
+    front.conditional_format(ANSWER_ROW, 0, ANSWER_ROW + 3, len(WIDTHS) - 1, warned | {"format": amber})
+    return value
+
+
+def _class_of(model: TrainedModel, value: Formula, ranges: Page) -> Formula | str:
+    if not (scale := scale_for(model.table.target.meaning, model.table.target.unit)):
+        return "This kind of result has no classes."
+    # A value within rounding of a limit is on it, and goes to the side to which the limit belongs.
+    starts = np.r_[0, scale.limits * np.where(scale.belongs_above, 1 - 1e-9, 1 + 1e-9)]
+    classes = ranges.table(
+        "Classes", ["Name", "Begins above"], [""] * len(starts), zip(scale.names, starts, strict=True)
+    )
+    passed = SUMPRODUCT(1 * (classes.column(1) < value))
+    return joined(INDEX(classes.column(0), MAX(passed, 1)), f" {scale.quality}")
+
+
+def _check_agreement(model: TrainedModel, typed: TypedMix, prediction: Formula) -> None:
+    """A calculator that differs from the program must never reach a colleague."""
+    expected = predict_typed(model, [typed]).predictions.value[0]
+    found = math.nan if isinstance(prediction.value, str) else prediction.value
+    if not np.isclose(found, expected, AGREEMENT, AGREEMENT * 1e-3 * np.ptp(model.table.y), equal_nan=True):
+        raise ArithmeticError(f"The calculator's formulas for {model.name} give {found}, and the model {expected}.")
+
+
+def _words(book: Book, front: Any, model: TrainedModel, row: int) -> None:
+    def paragraph(row: int, text: str, least: float = 0, **style: Any) -> None:
+        front.merge_range(row, 0, row, len(WIDTHS) - 1, "", book.style(**style))
+        book.put(front, row, 0, text, **WORDS, **style)
+        front.set_row(row, max(height_of(text, sum(WIDTHS)) + 6, least))
+
+    title = f"Calculator: {model.table.target.header}"
+    paragraph(0, title, 1.7 * height_of(title, sum(WIDTHS) / 1.7) + 4, **TITLE)
+    paragraph(1, INSTRUCTION)
+    table, origin = model.table, model.origin
+    trace = (
+        f"{model.name}, trained on {count(len(table), 'row')} of {table.source} on {model.created[:10]} by Chlorcast "
+        f"{model.program_version}. Seed {model.plan.validation.seed}, data fingerprint {model.data_fingerprint}."
+    )
+    errors = error_in_words(model.model_copy(update={"early": None}))
+    reference = f"The model rests on reference data: {origin.reference}. {origin.credit}" if origin.reference else ""
+    paragraph(row, "How far it can be trusted", bold=True)
+    texts = [" ".join(errors), NO_INTERVAL, class_rule(table.target), reference, rows_notice(model)]
+    for row, text in enumerate(filter(None, texts), row + 1):  # noqa: B020
+        paragraph(row, text)
+    paragraph(row + 1, trace, font_color=MUTED)
+    for column, width in enumerate(WIDTHS):
+        front.set_column(column, column, width)
+    front.set_row(2, 6)
+    front.hide_gridlines(2)
+    front.freeze_panes(FORM_ROW + 1, 0)
+    front.set_selection(FORM_ROW + 1, 1, FORM_ROW + 1, 1)
+    front.protect(options={"format_columns": True, "format_rows": True})

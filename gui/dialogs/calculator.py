@@ -1,0 +1,85 @@
+"""Offers the models that can be a calculator in place of one that cannot."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog
+
+from core.export.calculator import candidates
+from core.export.calculator.workbook import rows_notice
+from core.training.trained import TrainedModel
+from gui.exports import save_calculator
+from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, row
+from gui.widgets.progress_line import ProgressLine
+from gui.widgets.table_view import TableView
+from gui.workspace import Workspace
+
+LANE = "calculator"
+
+
+class CalculatorDialog(QDialog):
+    """It starts with those of the last run, and trains the other kinds. The best is chosen until the user picks one."""
+
+    def __init__(self, workspace: Workspace, model: TrainedModel, run: tuple[TrainedModel, ...]) -> None:
+        super().__init__(workspace.window)
+        self._workspace, self._model = workspace, model
+        self._found = candidates.already_trained(run)
+        self._picked: TrainedModel | None = None
+        self.setWindowTitle("Export as Excel calculator")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(700, 460)
+
+        why = label(f"{candidates.why_not(model)} They are tested here on the same hidden mixes.", wrap=True)
+        self.table, self.progress = TableView(), ProgressLine(self._stop)
+        self.chooser, self.notice = combo(characters=30), label(role="muted", wrap=True)
+        self.chooser.setAccessibleName("Model to export")
+        self.chooser.activated.connect(self._pick)
+        self.save_button = button("Save calculator…", self._save, "primary")
+        self.save_button.setDefault(True)
+        choice = row(label("Export"), (self.chooser, 1))
+        actions = row(STRETCH, button("Cancel", self.reject), self.save_button)
+        self.setLayout(column(why, (self.table, 1), self.progress, choice, self.notice, actions, margin=14, spacing=10))
+        self._show()
+
+        kinds = candidates.missing_kinds(self._found)
+        self.progress.setVisible(bool(kinds))
+        self.progress.begin()
+        workspace.jobs.start(
+            LANE,
+            lambda monitor: candidates.train_candidates(model, kinds, monitor, workspace.workers),
+            lambda _: self.progress.end(),
+            progress=self.progress.advance,
+            result=self._add,
+            failed=self._fail,
+        )
+
+    def _add(self, model: TrainedModel) -> None:
+        self._found = candidates.ranked([*self._found, model])
+        self._show()
+
+    def _pick(self, place: int) -> None:
+        self._picked = self._found[place]
+        self._show()
+
+    def _show(self) -> None:
+        self.table.show_table(candidates.candidates_table(self._model, self._found))
+        place = next((place for place, model in enumerate(self._found) if model is self._picked), 0)
+        fill_combo(self.chooser, enumerate(map(candidates.with_error, self._found)), place)
+        self.notice.setText(rows_notice(self._found[place]) if self._found else "")
+        self.save_button.setEnabled(bool(self._found))
+
+    def _stop(self) -> None:
+        self._workspace.jobs.stop(LANE)
+        self.progress.end("Stopped")
+
+    def _fail(self, error: Exception) -> None:
+        self.progress.end("Not finished")
+        if not self._found:
+            self.reject()
+        self._workspace.report(error)
+
+    def _save(self) -> None:
+        if save_calculator(self._workspace, self._found[self.chooser.currentIndex()]):
+            self.accept()
+
+    def done(self, result: int) -> None:
+        self._workspace.jobs.stop(LANE)
+        super().done(result)
