@@ -4,9 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
+from core.cli.limit_arguments import add_limit_arguments, read_limit
 from core.cli.output import progress_bar
+from core.common.errors import InputError
 from core.common.files import check_destination
 from core.data.reading import read_workbook
+from core.decisions.limits import Limit, check_sheet
 from core.export.model_file import load_model
 from core.export.prediction_files import PREDICTION_SUFFIXES, save_predictions
 from core.training.distribution import LEVELS
@@ -19,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="a spreadsheet of mixes")
     parser.add_argument("--out", type=Path, required=True, metavar="TABLE.csv|.xlsx")
     add_sheet_arguments(parser)
+    add_limit_arguments(parser)
 
 
 def add_sheet_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +41,10 @@ def predict_file(model: TrainedModel, path: Path, arguments: argparse.Namespace)
 def run(arguments: argparse.Namespace) -> None:
     check_destination(arguments.out, PREDICTION_SUFFIXES, arguments.data, arguments.model)
     model = load_model(arguments.model)
-    sheet = predict_file(model, arguments.data, arguments)
+    limit = read_limit(model, arguments)
+    if limit.value is None and limit != Limit():
+        raise InputError("--age, --specimens and --scatter describe a limit: give its value with --limit.")
+    sheet = check_sheet(model, predict_file(model, arguments.data, arguments), limit)
     save_predictions(model, sheet, arguments.out)
     for cell, message in sheet.changes:
         print(f"{arguments.data.name}, {cell}: {message}", file=sys.stderr)

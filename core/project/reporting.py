@@ -12,8 +12,8 @@ from core.export.report import sections
 from core.export.report.answer import answer
 from core.export.report.document import Block, Report, Section
 from core.export.report.settings import ReportSettings
-from core.project.life_section import life_blocks
 from core.project.designing import limit_blocks, proposal_blocks
+from core.project.life_section import life_blocks
 from core.project.preparation import Prepared, all_predictions, prepare
 from core.project.project import Project
 from core.project.work import Work
@@ -64,7 +64,9 @@ PARTS = {
         lambda s: limit_blocks(s.work, s.sheets, s.monitor),
         lambda work: work.model and work.limit.of(work.model).value,
     ),
-    "design": Part("Mix design", lambda s: proposal_blocks(s.work.design, s.work, s.prepared), lambda work: work.design),
+    "design": Part(
+        "Mix design", lambda s: proposal_blocks(s.work.design, s.work, s.prepared), lambda work: work.design
+    ),
     "next": Part("Next tests", lambda s: proposal_blocks(s.work.batch, s.work, s.prepared), lambda work: work.batch),
     "data": Part("Data, and what import changed", lambda s: sections.data(s.model, s.sheets)),
     "method": Part("Method and settings", lambda s: sections.method(s.model)),

@@ -10,6 +10,9 @@ from core.data.options import ReadOptions
 from core.data.reading import read_workbook
 from core.data.workbook import Workbook
 from core.decisions.life.inputs import LifeInputs
+from core.decisions.limits import Limit
+from core.decisions.mixes.brief import Brief, Trials
+from core.decisions.mixes.proposal import Batch, Design
 from core.export.report.settings import ReportSettings
 from core.project.examples import Example
 from core.training.choices import Choices
@@ -84,6 +87,11 @@ class Work(Record):
     form: TypedMix | None = None
     mixes: tuple[TypedMix, ...] = ()
     sheet: SheetToPredict | None = None
+    limit: Limit = Limit()
+    brief: Brief = Brief()
+    trials: Trials = Trials()
+    design: Design | None = None
+    batch: Batch | None = None
     report: ReportSettings | None = None
     life: LifeInputs = LifeInputs()
 

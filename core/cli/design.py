@@ -1,0 +1,143 @@
+"""`chlorcast design`."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from core.cli.data_arguments import assignments
+from core.cli.limit_arguments import add_limit_arguments, given_numbers, read_limit, typed_number
+from core.cli.output import print_table, progress_bar
+from core.common.errors import InputError
+from core.common.files import check_destination
+from core.concrete.materials import Material, exposure_classes
+from core.decisions.mixes import tables
+from core.decisions.mixes.brief import OBJECTIVES, Aims, Brief, Range, Trials
+from core.decisions.mixes.design import design
+from core.decisions.mixes.form import Questions
+from core.decisions.mixes.next_tests import next_tests
+from core.decisions.mixes.proposal import Batch, Design
+from core.export.mix_files import MIX_SUFFIXES, save_mixes
+from core.export.model_file import load_model
+from core.training.trained import TrainedModel
+
+_OPTIONS = {"value": "--limit", "binder": "--binder", "strength": "--strength-model"}
+"""What supplies a setting that is missing."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("--out", type=Path, required=True, metavar="TABLE.csv|.xlsx")
+    add_limit_arguments(parser)
+    parser.add_argument("--confidence", metavar="0.9", help="the least chance of meeting the limit")
+    parser.add_argument("--objective", choices=list(OBJECTIVES), default="co2", help="what to keep down")
+    parser.add_argument("--study", metavar="NAME", help="the laboratory that will test the mixes")
+    parser.add_argument("--binder", metavar="KG", help="the binder content in kg/m³, for a table of shares")
+    parser.add_argument("--seed", metavar="N")
+
+    def repeated(group: Any, option: str, metavar: str, words: str) -> None:
+        group.add_argument(option, action="append", default=[], metavar=metavar, help=words)
+
+    wishes = parser.add_argument_group(
+        "ranges and wishes", "NAME is a column, w/b, binder, or an ingredient with a value in %"
+    )
+    repeated(wishes, "--fix", "NAME=VALUE", "hold it at this value")
+    repeated(wishes, "--range", "NAME=LEAST:MOST", "keep it within these; either may be left out")
+    repeated(wishes, "--at-least", "NAME=VALUE", "such as 'recycled aggregate=30%%'")
+    repeated(wishes, "--at-most", "NAME=VALUE", "such as w/b=0.45")
+    wishes.add_argument("--exposure", type=str.upper, choices=list(exposure_classes()), help="a class, after EN 206")
+    wishes.add_argument("--additions-count", action="store_true", help="count the whole binder as its cement")
+    strength = parser.add_argument_group("strength")
+    strength.add_argument("--strength", metavar="VALUE", help="the least strength, in the strength model's unit")
+    strength.add_argument("--strength-model", type=Path, metavar="FILE", help="a model trained on the strength column")
+    strength.add_argument("--strength-age", metavar="AGE", help="28 days by default")
+    materials = parser.add_argument_group("materials")
+    repeated(materials, "--specific-gravity", "INGREDIENT=VALUE", "in place of the usual one")
+    repeated(materials, "--co2", "INGREDIENT=VALUE", "kg CO₂e per kg")
+    repeated(materials, "--cost", "INGREDIENT=VALUE", "per tonne")
+    materials.add_argument("--air", metavar="PERCENT", help="by default, what the tested mixes leave")
+    trials = parser.add_argument_group("next tests")
+    trials.add_argument("--next", metavar="N", help="write a batch sheet of N mixes to test, in place of designs")
+    trials.add_argument("--goal", choices=["learn", "best", "leaner"], default="learn", help="what they are chosen for")
+    trials.add_argument("--volume", metavar="LITRES", help="the volume of a trial batch; 20 by default")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    check_destination(arguments.out, MIX_SUFFIXES, arguments.model, arguments.strength_model)
+    model = load_model(arguments.model)
+    limit, brief = read_limit(model, arguments), _read_brief(model, arguments)
+    counts = {"count": typed_number(arguments.next, "--next")} if arguments.next is not None else {}
+    trials = Trials.parse(given_numbers(arguments, "volume") | counts | {"goal": arguments.goal})
+    if arguments.strength_model and brief.aims.strength is None:
+        raise InputError("--strength-model needs --strength, the least strength to hold.")
+    if counts and brief.aims.strength is not None:
+        raise InputError("The next tests are chosen without regard to strength: leave out --strength.")
+    strength = load_model(arguments.strength_model) if arguments.strength_model else None
+    proposal: Design | Batch
+    try:
+        with progress_bar("Searching") as monitor:
+            if counts:
+                proposal = next_tests(model, limit, brief, trials, monitor=monitor)
+            else:
+                proposal = design(model, limit, brief, strength, monitor)
+    except InputError as error:
+        missing = {"value": limit.value, "binder": brief.aims.binder, "strength": strength}
+        if error.field in missing and missing[error.field] is None:
+            raise InputError(f"{error} Use {_OPTIONS[error.field]}.") from None
+        raise
+    save_mixes(proposal, trials.volume, arguments.out)
+    print(" ".join(filter(None, (tables.tested_in_words(proposal), proposal.summary))))
+    if isinstance(proposal, Design) and not proposal.met:
+        print(f"No mix meets the limit: {arguments.out.name} holds the nearest.", file=sys.stderr)
+    print_table(tables.mixes_table(proposal))
+    if isinstance(proposal, Batch):
+        print_table(tables.weighing_table(proposal, trials.volume))
+    print_table(tables.assumptions_table(proposal))
+    print("", *proposal.cautions, f"Saved {arguments.out}.", sep="\n")
+
+
+def _read_brief(model: TrainedModel, arguments: argparse.Namespace) -> Brief:
+    aims: dict[str, Any] = given_numbers(arguments, "binder", "strength", "strength_age", "air", "seed")
+    if arguments.confidence is not None:
+        confidence = typed_number(arguments.confidence.removesuffix("%"), "--confidence")
+        aims["confidence"] = round(100 * confidence, 9) if confidence <= 1 else confidence
+    aims |= {"objective": arguments.objective, "exposure": arguments.exposure or "none"}
+    brief = Brief(aims=Aims.parse(aims | {"additions_count": arguments.additions_count}), study=arguments.study)
+    questions = Questions.of(model, brief)
+    if brief.aims.binder is not None and not questions.batching.ingredients.needs_binder:
+        raise InputError("--binder is for a table of shares, and this one gives masses: use --fix binder=VALUE.")
+    figures: dict[str, dict[str, float]] = {}
+    for figure in Material.model_fields:
+        option = f"--{figure.replace('_', '-')}"
+        for name, text in assignments(getattr(arguments, figure), option).items():
+            figures.setdefault(questions.ingredient(name), {})[figure] = typed_number(text, option)
+    ranges, categories = _read_wishes(questions, arguments)
+    materials = {name: Material.parse(values) for name, values in figures.items()}
+    return brief.replace(ranges=ranges, categories=categories, materials=materials)
+
+
+def _read_wishes(questions: Questions, arguments: argparse.Namespace) -> tuple[dict[str, Range], dict[str, str]]:
+    ranges: dict[str, Range] = {}
+    categories = {}
+    for option in ("--fix", "--range", "--at-least", "--at-most"):
+        for name, text in assignments(getattr(arguments, option[2:].replace("-", "_")), option).items():
+            bound = questions.bound(name.removesuffix("%").strip() or name)
+            if bound.kind == "category" and option == "--fix":
+                categories[bound.name] = text
+                continue
+            if "%" in text or name.endswith("%"):
+                bound = questions.share_of(bound)
+            if option == "--range" and text.count(":") != 1:
+                raise InputError(f"--range takes NAME=LEAST:MOST, not “{name}={text}”.")
+            texts = {"--fix": [text, text], "--at-least": [text, ""], "--at-most": ["", text]}.get(
+                option, text.split(":")
+            )
+            ends = {
+                end: typed_number(part.replace("%", ""), f"{option} {name}", bound.high)
+                for end, part in zip(("low", "high"), texts, strict=True)
+                if part.strip()
+            }
+            if not ends:
+                raise InputError(f"{option} {name} needs a value.")
+            ranges[bound.name] = ranges.get(bound.name, Range()).replace(**ends)
+    return ranges, categories

@@ -1,0 +1,1 @@
+"""Which mixes to cast: designs that meet a limit, and the next tests."""

@@ -1,0 +1,85 @@
+"""Proposed mixes as charts. Clicking a proposed mix reports its place."""
+
+import numpy as np
+
+from core.analysis.axes import level_line, thinned, with_unit
+from core.analysis.figures import Axis, Bars, Chart, Line, Mark, Points, Text
+from core.analysis.live import CurveLog
+from core.common.formatting import number
+from core.common.records import Floats
+from core.concrete.units import quantity
+from core.decisions.mixes.proposal import Batch, Design, Mixes, Proposal
+from core.decisions.mixes.search import MET, MISSED
+from core.decisions.mixes.tables import CO2, COST, bound_title
+
+BURDENS = {"co2": CO2, "cost": COST}
+
+
+def _burden(proposal: Proposal, mixes: Mixes) -> Floats:
+    return getattr(mixes, proposal.brief.aims.objective)
+
+
+def _tips(proposal: Proposal, mixes: Mixes, verb: str) -> list[str]:
+    return [
+        f"{name}\n{verb} {quantity(result, proposal.target.unit)}\n{number(co2)} kg CO₂e/m³, cost {number(cost)} per m³"
+        for name, result, co2, cost in zip(mixes.names, mixes.result, mixes.co2, mixes.cost, strict=True)
+    ]
+
+
+def _window(values: Floats, around: Floats, reach: float) -> tuple[float, float]:
+    """All of `values`, and as much of `around` as lies within `reach` times their span or their size."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    room = reach * max(high - low, 0.4 * abs(high))
+    near = np.r_[low, high, around[(around > low - room) & (around < high + room)]]
+    margin = 0.07 * (np.ptp(near) or abs(high) or 1)
+    return max(near.min() - margin, min(near.min(), 0)), near.max() + margin
+
+
+def _chart(
+    proposal: Design | Batch, marks: list[Mark], x: Floats, y: Floats, chosen: int | None, reach: float
+) -> Chart:
+    """The proposed mixes at (`x`, `y`) over the tested ones, with `marks` between."""
+    mixes, tested, rows = proposal.mixes, proposal.tested, thinned(len(proposal.tested.names))
+    tips = _tips(proposal, tested, "Measured")
+    burden = _burden(proposal, tested)
+    measured = Points(burden[rows], tested.result[rows], "Measured", "muted", [tips[r] for r in rows], None, True, 5)
+    across = _window(np.r_[x, *(m.x for m in marks if isinstance(m, Points))], burden, reach)
+    ends = [np.r_[m.start, m.end] if isinstance(m, Bars) else m.y for m in marks if isinstance(m, Points | Bars)]
+    limit = [proposal.limit.value] if proposal.limit.value else []
+    up = _window(np.r_[y, limit, *ends], tested.result, reach)
+    marks = [measured, *marks] if len(rows) else marks
+    marks += [level_line(value, *across, "Limit", "bad") for value in limit]
+    name = "Next tests, predicted" if isinstance(proposal, Batch) else bound_title(proposal)
+    marks.append(Points(x, y, name, 0, _tips(proposal, mixes, "Predicted"), np.arange(len(x)), size=11))
+    if chosen is not None:
+        marks.insert(-1, Points(x[[chosen]], y[[chosen]], colour="ink", hollow=True, size=19))
+    labelled: list[int] = []
+    for place in ([] if chosen is None else [chosen]) + list(range(len(x))):
+        gaps = np.hypot((x[labelled] - x[place]) / np.ptp(across) * 2, (y[labelled] - y[place]) / np.ptp(up))
+        if (gaps > 0.05).all():
+            labelled.append(place)
+            marks.append(Text(x[place], y[place], f"  {mixes.names[place].split()[-1]}", anchor=(0, 0.9)))
+    axes = (
+        Axis(BURDENS[proposal.brief.aims.objective], limits=across),
+        Axis(with_unit("Result", proposal.target), limits=up),
+    )
+    return Chart("", *axes, marks)
+
+
+def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Chart:
+    x = _burden(proposal, proposal.mixes)
+    if isinstance(proposal, Batch):
+        bars = Bars(x, proposal.upper, proposal.lower, 0.012 * float(x.max()), name="90% interval", faint=True)
+        return _chart(proposal, [bars], x, proposal.mixes.result, chosen, 3)
+    marks: list[Mark] = [Line(*proposal.front.T, "Best trade-offs", 0, width=1)] if len(proposal.front) > 1 else []
+    if (best := proposal.best_tested) is not None:
+        place = _burden(proposal, proposal.tested)[[best]], proposal.tested.result[[best]]
+        marks.append(Points(*place, "Best tested", 1, [_tips(proposal, proposal.tested, "Measured")[best]], size=11))
+    return _chart(proposal, marks, x, proposal.bound, chosen, 0.7)
+
+
+def search_chart(log: CurveLog, objective: str) -> Chart:
+    """Until a mix meets the limit, it shows how near the search has come."""
+    curve = MET if MET in log.curves else MISSED
+    score = f"Least {BURDENS[objective].replace('Cost', 'cost')}" if curve == MET else "Short of the limit (%)"
+    return log.chart("", score, curve, "Generation")

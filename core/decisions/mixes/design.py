@@ -1,0 +1,143 @@
+"""Which mixes to cast to meet a limit. The window and the command line both come here."""
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.formatting import count, given, number
+from core.common.monitor import SILENT, Monitor
+from core.common.records import Floats
+from core.concrete.units import quantity
+from core.decisions.limits import Judge, Limit, measured_verdict, time_column
+from core.decisions.mixes import account
+from core.decisions.mixes.brief import OBJECTIVES, Brief
+from core.decisions.mixes.outlook import Forecaster, Outlook
+from core.decisions.mixes.proposal import Design, Mixes
+from core.decisions.mixes.search import distinct_mixes, search
+from core.decisions.mixes.space import Space
+from core.decisions.mixes.strength import STRENGTH, StrengthCheck
+from core.training.trained import TrainedModel
+
+_OUT_OF_RANGE = 1.0
+"""The shortfall of a mix of whose strength nothing is known: as if it had none."""
+MOST_FRONT_POINTS = 80
+
+
+def design(
+    model: TrainedModel,
+    limit: Limit,
+    brief: Brief,
+    strength_model: TrainedModel | None = None,
+    monitor: Monitor = SILENT,
+) -> Design:
+    """`strength_model` is used only if the brief asks for a least strength."""
+    aims, time = brief.aims, time_column(model.table)
+    space = Space(model, brief, limit.age)
+    batching, confidence = space.batching, aims.confidence / 100
+    age = limit.age if time is None or np.isnan(space.bounds[time].low) else space.bounds[time].low
+    judge = Judge(model, limit.model_copy(update={"age": age}), monitor.part(0, 0.1))
+    forecaster = Forecaster(judge, batching.study, confidence, monitor.part(0, 0.1))
+    if aims.strength is not None and strength_model is None:
+        raise InputError("There are no strength results, so a least strength cannot be held.", "strength")
+    check = StrengthCheck(strength_model, batching, aims) if strength_model and aims.strength is not None else None
+    second = Forecaster(check.judge, check.study, confidence, monitor.part(0.1, 0.1)) if check else None
+
+    def score(X: Floats) -> tuple[Floats, Floats]:
+        weakness = np.zeros(len(X))
+        if check and second:
+            rows = check.rows(X)
+            known = check.model.range_check.passes(rows)
+            weakness = np.where(known, second.shortfall(second.outlook(rows).bound), _OUT_OF_RANGE)
+        return forecaster.shortfall(forecaster.outlook(X).bound), weakness
+
+    burden_of = batching.co2 if aims.objective == "co2" else batching.cost
+    archive = search(space, burden_of, score, np.random.default_rng(aims.seed), monitor.part(0.1, 1))
+    chosen = distinct_mixes(space, archive)
+    X, met = archive.X[chosen], bool(archive.miss[chosen[0]] == 0)
+    if check and not check.model.range_check.passes(check.rows(X[:1]))[0]:
+        raise InputError("Strength cannot be checked: none of these mixes is like those tested for it.", "strength")
+    outlook = forecaster.outlook(X)
+    strength = second.outlook(check.rows(X)) if check and second else Outlook(*np.full((3, len(X)), np.nan))
+    names = [f"{'Design' if met else 'Nearest'} {place + 1}" for place in range(len(X))]
+    mixes = Mixes.of(batching, names, X, outlook.value)
+    tested, results = account.tested_mixes(space)
+    best = _best_tested(space, judge, tested, burden_of(tested.X))
+    front = archive.front()
+    front = front[np.unique(np.linspace(0, len(front) - 1, min(len(front), MOST_FRONT_POINTS)).round().astype(int))]
+    claimed = not np.isnan(outlook.chance).any() and not (check and np.isnan(strength.chance).any())
+    wanted = f"the limit of {judge.in_words()}" + (f" and a strength of {check.judge.in_words()}" if check else "")
+    wanted += f" with {given(aims.confidence)}% confidence" if claimed else " with a margin for error"
+    if met:
+        summary = f"{count(len(X), 'mix is', 'mixes are')} predicted to meet {wanted}."
+        if best is not None and judge.meets(tested.result[best]):
+            summary += _saving(burden_of(X)[0], burden_of(tested.X)[best], aims.objective)
+    else:
+        summary = f"No mix within the tested range and yours is predicted to meet {wanted}. These are the nearest: "
+        summary += f"the first would meet a limit of {quantity(outlook.bound[0], judge.target.unit)}"
+        summary += f" and {quantity(strength.bound[0], check.judge.target.unit)}." if check else "."
+    return Design(
+        **account.common_parts(space, limit, brief, mixes),
+        summary=summary,
+        cautions=(*_cautions(model, check, outlook, strength), *account.cautions(space, brief)),
+        assumptions=(*_aims_in_words(judge, brief, check, claimed), *account.assumptions(space, brief)),
+        met=met,
+        limit_words=judge.in_words(),
+        bound=outlook.bound,
+        chance=outlook.chance,
+        strength=strength.value,
+        strength_bound=strength.bound,
+        strength_target=check.judge.target if check else None,
+        strength_fingerprint=check.model.table.fingerprint if check else "",
+        front=np.column_stack([archive.burden[front], judge.value * (1 + judge.sign * archive.shortfall[front])]),
+        tested=tested,
+        best_tested=best,
+        tested_words="" if best is None else measured_verdict(judge, tested.result[best], int(results[best])),
+    )
+
+
+def _best_tested(space: Space, judge: Judge, tested: Mixes, burden: Floats) -> int | None:
+    """Of those within the user's ranges: the leanest that passes, or else the nearest to passing."""
+    rows = np.flatnonzero(account.keeps_to_wishes(space, tested.X))
+    miss = np.where(judge.meets(tested.result), 0, judge.sign * (tested.result - judge.value))
+    return int(rows[np.lexsort([burden[rows], miss[rows]])[0]]) if rows.size else None
+
+
+def _saving(designed: float, tested: float, objective: str) -> str:
+    if not tested:
+        return ""
+    change, name = 100 * (designed / tested - 1), "CO₂" if objective == "co2" else "cost"
+    if change < -0.5:
+        return f" The first has {number(-change, 2)}% less {name} than the best tested mix."
+    return f" None has less {name} than the best tested mix, whose result a new casting may not repeat."
+
+
+def _cautions(model: TrainedModel, check: StrengthCheck | None, outlook: Outlook, strength: Outlook) -> list[str]:
+    found = []
+    if np.isnan(outlook.chance).any():
+        cause = "too few mixes or studies were tested" if model.calibration else "the model was not tested"
+        found.append(f"No confidence is claimed: {cause}, so the margin is uncalibrated.")
+    if check and np.isnan(strength.chance).any():
+        found.append("No confidence is claimed for strength: its margin is uncalibrated.")
+    unchecked = (
+        "Workability is" if check or model.table.target.meaning == STRENGTH else "Strength is unchecked. Workability is"
+    )
+    return [*found, f"{unchecked} not predicted: cast a trial mix."]
+
+
+def _aims_in_words(judge: Judge, brief: Brief, check: StrengthCheck | None, claimed: bool) -> list[tuple[str, str]]:
+    confidence = f"{given(brief.aims.confidence)}%, one-sided, with test scatter"
+    lines = [
+        ("Limit", judge.in_words()),
+        ("Confidence", confidence if claimed else f"none is claimed; the margin is an uncalibrated {confidence}"),
+        ("Test scatter", judge.scatter_in_words()),
+        ("Kept down", OBJECTIVES[brief.aims.objective]),
+    ]
+    if check:
+        model = check.model
+        error = model.main_trial and quantity(model.main_trial.held_out.scores.mae, model.table.target.unit, 2)
+        source = f"{model.name} on {count(len(model.table), 'result')} of “{model.table.target.header}”"
+        lines.append(
+            ("Strength", f"{check.judge.in_words()}; {source}" + (f", held-out error ±{error}" if error else ""))
+        )
+        unset = ", ".join(f"“{model.table.inputs[column].header}”" for column in check.unset)
+        lines.append(("Strength's other inputs", unset and f"{unset}: none of an addition, and otherwise typical"))
+    return [line for line in lines if line[1]]

@@ -1,0 +1,108 @@
+"""The search for the mixes that meet a limit with the least CO₂ or cost."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.common.monitor import Monitor
+from core.common.records import Floats, Ints
+from core.decisions.mixes.space import Space
+
+STARTERS, GENERATIONS, BRED, SCORED = 700, 50, 400, 130
+ELITE = 30
+MOST_MIXES, MOST_ALTERNATIVES = 8, 4
+DISTINCT = 0.2
+"""Two mixes are distinct if their amounts, as shares of the tested ranges, lie this far apart."""
+ALTERNATIVE_PREMIUM = 0.1
+MET, MISSED = "met", "missed"
+"""The live curves: the least burden so far of a mix that meets the limit, or else the least shortfall, in percent."""
+
+Score = Callable[[Floats], tuple[Floats, Floats]]
+"""By what share each mix misses the limit, and the least strength. Negative is a margin."""
+
+
+@dataclass(frozen=True, eq=False)
+class Archive:
+    """Every mix that was scored. `burden` is its CO₂ or cost, and `weakness` its shortfall of strength, if any."""
+
+    X: Floats
+    burden: Floats
+    shortfall: Floats
+    weakness: Floats
+
+    @property
+    def miss(self) -> Floats:
+        return np.maximum(self.shortfall, 0) + self.weakness
+
+    def ranked(self) -> Ints:
+        """Those that meet the limit, by their burden; then the others, the nearest first."""
+        return np.lexsort([self.shortfall, self.burden, self.miss])
+
+    def front(self) -> Ints:
+        """The mixes that no other, as strong as asked, beats on both burden and result; the leanest first."""
+        order = np.lexsort([self.shortfall, self.burden])
+        order = order[self.weakness[order] <= 0]
+        shortfall = self.shortfall[order]
+        return order[shortfall < np.r_[np.inf, np.minimum.accumulate(shortfall)][:-1]]
+
+
+def search(
+    space: Space, burden_of: Callable[[Floats], Floats], score: Score, rng: np.random.Generator, monitor: Monitor
+) -> Archive:
+    def scored(X: Floats) -> list[Floats]:
+        shortfall, weakness = score(X)
+        return [X, burden_of(X), shortfall, np.maximum(weakness, 0)]
+
+    archive = Archive(*scored(space.start(STARTERS, rng, monitor)))
+    seen = {row.tobytes() for row in archive.X}
+    for generation in range(GENERATIONS + 1):
+        ranked = archive.ranked()
+        miss = archive.miss[ranked[0]]
+        monitor.point(generation, 100 * miss if miss else archive.burden[ranked[0]], MISSED if miss else MET)
+        monitor.progress(generation / GENERATIONS)
+        if generation == GENERATIONS:
+            break
+        X = _offspring(space, archive, ranked, burden_of, rng)
+        X = X[[row.tobytes() not in seen for row in X]][:SCORED] if len(X) else X
+        if len(X):
+            seen.update(row.tobytes() for row in X)
+            archive = Archive(*map(np.concatenate, zip(vars(archive).values(), scored(X), strict=True)))
+    return archive
+
+
+def _offspring(
+    space: Space, archive: Archive, ranked: Ints, burden_of: Callable[[Floats], Floats], rng: np.random.Generator
+) -> Floats:
+    """Of the best mixes, of the best of each blend of additions, and of the trade-off front."""
+    elite = ranked[:ELITE]
+    blends = ranked[np.sort(np.unique(space.blend(archive.X[ranked]), return_index=True)[1])[:MOST_MIXES]]
+    front = archive.front()
+    groups = [elite[: ELITE // 3], elite, blends, front if front.size else elite]
+    parents = np.concatenate([rng.choice(group, BRED // len(groups)) for group in groups])
+    donors = np.concatenate([rng.choice(group, 60) for group in (elite, ranked[: 10 * ELITE], groups[3], ranked)])
+    X = space.breed(archive.X[parents], archive.X[donors], rng)
+    # Burden is known without the model, so most of the model's time goes to the mixes that could win.
+    could_win = burden_of(X) < archive.burden[ranked[0]] if archive.miss[ranked[0]] == 0 else np.ones(len(X), bool)
+    return X[np.argsort(rng.random(len(X)) * np.where(could_win, 0.5, 1))]
+
+
+def distinct_mixes(space: Space, archive: Archive) -> Ints:
+    """The best mix, other recipes nearly as lean, and some with more margin; or else the nearest to the limit."""
+    ranked, places = archive.ranked(), space.place(archive.X)
+    chosen = [ranked[0]]
+
+    def add_first_distinct(rows: Ints) -> None:
+        gaps = np.linalg.norm(places[rows, None] - places[chosen], axis=2).min(axis=1)
+        chosen.extend(rows[gaps >= DISTINCT][:1])
+
+    met = ranked[archive.miss[ranked] == 0]
+    close = met[archive.burden[met] <= (1 + ALTERNATIVE_PREMIUM) * archive.burden[ranked[0]]] if met.size else ranked
+    for _ in range(MOST_ALTERNATIVES - 1):
+        add_first_distinct(close)
+    if met.size:
+        front = archive.front()
+        margins = np.linspace(archive.shortfall[ranked[0]], archive.shortfall[front[-1]], MOST_MIXES - len(chosen) + 2)
+        for margin in margins[1:-1]:
+            add_first_distinct(front[archive.shortfall[front] <= margin])
+    return ranked[np.isin(ranked, chosen)]

@@ -1,0 +1,106 @@
+"""The second model, which holds a least strength."""
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.formatting import given
+from core.common.monitor import SILENT, Monitor
+from core.common.records import Floats
+from core.data.columns import ColumnSpec
+from core.data.dataset import Column, Dataset
+from core.data.headers import read_header
+from core.data.matching import match_column
+from core.data.table import TrainingTable, training_table
+from core.decisions.limits import Judge, Limit, time_column
+from core.decisions.mixes.batching import Batching
+from core.decisions.mixes.bounds import STANDARD_AGE, usual_value
+from core.decisions.mixes.brief import Aims
+from core.decisions.process import remembered
+from core.training.plan import TrainingPlan
+from core.training.train import TrainingData, train
+from core.training.trained import TrainedModel
+from core.training.workers import Workers
+
+STRENGTH = "compressive_strength"
+
+
+def strength_table(dataset: Dataset | None, model: TrainedModel) -> TrainingTable | None:
+    """The data with its strength as the result: that at 28 days, or else the fullest. None if it has none."""
+    if dataset is None or model.table.target.meaning == STRENGTH:
+        return None
+    found = [c for c in dataset.columns if c.spec.meaning == STRENGTH and c.role in ("result", "input", "target")]
+    found = [column for column in found if not column.spec.is_category and np.isfinite(column.values).any()]
+    inputs = [column for column in dataset.with_role("input") if column.spec.group != "result"]
+    if not found or not inputs:
+        return None
+    best = max(found, key=lambda c: (read_header(c.spec.header).age == STANDARD_AGE, np.isfinite(c.values).sum()))
+    columns = (*inputs, *dataset.with_role("study"), Column(best.spec, "target", best.values))
+    return training_table(Dataset(dataset.name, dataset.sheet, columns, dataset.row_names, dataset.left_out))
+
+
+def train_strength(table: TrainingTable, monitor: Monitor = SILENT, workers: Workers | None = None) -> TrainedModel:
+    def make() -> TrainedModel:
+        try:
+            return train(TrainingData(table), [TrainingPlan()], monitor.part(0, 1, curves=False), workers)[0]
+        except InputError as error:
+            raise InputError(f"Strength cannot be checked. {error}", "strength") from None
+
+    return remembered(f"strength {table.fingerprint}", make)
+
+
+class StrengthCheck:
+    """Puts the mixes of one model to another, whose columns may have other names and units."""
+
+    def __init__(self, model: TrainedModel, batching: Batching, aims: Aims) -> None:
+        table = model.table
+        if table.target.meaning != STRENGTH:
+            raise InputError(f"The strength model predicts “{table.target.header}”, not compressive strength.")
+        self.model, self._batching = model, batching
+        self._held = {c: usual_value(table.X[:, c], s) for c, s in enumerate(table.inputs) if s.group == "condition"}
+        time, age = time_column(table), aims.strength_age
+        if time is not None and table.inputs[time].meaning == "age":
+            self._held[time] = age = age or self._held[time]
+            low, high = model.range_check.low[time], model.range_check.high[time]
+            if not low <= age <= high:
+                raise InputError(
+                    f"Strength was tested only at ages from {given(low)} to {given(high)}.", "strength_age"
+                )
+        try:
+            self.judge = Judge(model, Limit(value=aims.strength, age=age))
+        except InputError as error:
+            raise InputError(str(error), "strength_age") from None
+        name = batching.table.studies[batching.study] if batching.study >= 0 else None
+        self.study = table.studies.index(name) if name in table.studies else model.usual_study
+        sample = self._as_dataset(batching.tested[:1])
+        self.unset = [
+            column
+            for column, spec in enumerate(table.inputs)
+            if column not in self._held and match_column(sample, spec) is None
+        ]
+        for column in self.unset:
+            spec = table.inputs[column]
+            if spec.known and (spec.known.essential or spec.group == "ratio"):
+                raise InputError(
+                    f"The strength model needs “{spec.header}”, which these mixes do not give.", "strength"
+                )
+            absent = spec.group == "binder" or spec.meaning in ("rubber", "recycled_aggregate")
+            self._held[column] = 0.0 if absent else np.nan
+
+    def rows(self, X: Floats) -> Floats:
+        mixes = self._as_dataset(X)
+        return np.column_stack(
+            [
+                np.full(len(X), self._held[column]) if column in self._held else match_column(mixes, spec)
+                for column, spec in enumerate(self.model.table.inputs)
+            ]
+        )
+
+    def _as_dataset(self, X: Floats) -> Dataset:
+        """The mixes' own columns, and the masses that only follow from them."""
+        batching = self._batching
+        columns = [Column(spec, "input", values) for spec, values in zip(batching.table.inputs, X.T, strict=True)]
+        for each, masses in zip(batching.ingredients.listed, batching.masses(X).T, strict=True):
+            if each.base != "kg":
+                spec = ColumnSpec(header=f"Mass of {each.name}", meaning=each.meaning, unit="kg/m3")
+                columns.append(Column(spec, "input", masses))
+        return Dataset("", "", tuple(columns), ("",) * len(X), np.zeros(len(X), dtype=bool))

@@ -1,0 +1,133 @@
+"""Proposed mixes as tables for reading."""
+
+import numpy as np
+
+from core.analysis.axes import short_names, with_unit
+from core.analysis.figures import Cell, Given, Table
+from core.common.formatting import given
+from core.common.records import Floats
+from core.decisions.limits import chance_in_words
+from core.decisions.mixes.proposal import Batch, Design, Mixes, Proposal
+
+CO2, COST = "CO₂ (kg/m³)", "Cost (per m³)"
+FILLER = "Aggregate, to fill"
+Columns = dict[str, list[Cell]]
+
+
+def _chances(chances: Floats) -> list[Cell]:
+    return [None if np.isnan(chance) else chance_in_words(chance) for chance in chances.tolist()]
+
+
+def _exact(cells: list) -> list[Cell]:
+    return [Given(cell) if isinstance(cell, float) else cell for cell in cells]
+
+
+def bound_title(design: Design) -> str:
+    claimed = not np.isnan(design.chance).any()
+    return f"At {given(design.brief.aims.confidence)}% confidence" if claimed else "With margin"
+
+
+def _table(title: str, proposal: Proposal, answers: Columns, with_inputs: bool, caption: str) -> Table:
+    """Columns that say nothing are left out: answers that are all unknown, and inputs that are all zero."""
+    mixes = proposal.mixes
+    answers = {header: cells for header, cells in answers.items() if any(c is not None and c == c for c in cells)}
+    used = [c for c in range(len(proposal.inputs)) if with_inputs and mixes.X[:, c].any()]
+    names = short_names(list(proposal.inputs))
+    rows = [
+        [name, *(cells[place] for cells in answers.values()), *(_exact(proposal.cells(x))[c] for c in used)]
+        for place, (name, x) in enumerate(zip(mixes.names, mixes.X, strict=True))
+    ]
+    return Table(title, ["Mix", *answers, *(names[c] for c in used)], rows, caption, keys=range(len(rows)))
+
+
+def design_table(design: Design, with_inputs: bool = True) -> Table:
+    mixes, target = design.mixes, design.target
+    answers: Columns = {
+        CO2: mixes.co2.tolist(),
+        COST: mixes.cost.tolist(),
+        "Predicted": mixes.result.tolist(),
+        bound_title(design): design.bound.tolist(),
+        "Chance": _chances(design.chance),
+    }
+    if design.strength_target:
+        answers[with_unit("Strength", design.strength_target)] = design.strength.tolist()
+    caption = f"Results are of “{target.header}”. The limit is {design.limit_words}."
+    return _table("Designed mixes" if design.met else "The nearest mixes", design, answers, with_inputs, caption)
+
+
+def batch_table(batch: Batch, with_inputs: bool = True) -> Table:
+    answers: Columns = {"Predicted": batch.mixes.result.tolist()}
+    answers |= {"90% from": batch.lower.tolist(), "90% to": batch.upper.tolist(), CO2: batch.mixes.co2.tolist()}
+    if batch.trials.goal == "learn":
+        answers["Doubt removed (%)"] = (100 * batch.worth).tolist()
+    else:
+        answers["Chance to beat"] = _chances(batch.worth)
+    return _table("Next tests", batch, answers, with_inputs, f"Results are of “{batch.target.header}”.")
+
+
+def mixes_table(proposal: Design | Batch, with_inputs: bool = True) -> Table:
+    return design_table(proposal, with_inputs) if isinstance(proposal, Design) else batch_table(proposal, with_inputs)
+
+
+def _recipe(proposal: Proposal, mixes: Mixes, place: int) -> Columns:
+    """One mix, by the names of its lines. Headers and ingredients are the user's, so none may be lost to a clash."""
+    lines: Columns = {}
+    masses = mixes.masses[place].round(2).tolist()
+    for name, mass in zip(proposal.ingredients, masses, strict=True):
+        lines[f"{name} (kg/m³)"] = [Given(mass)]
+    names = short_names(list(proposal.inputs))
+    for spec, name, cell in zip(proposal.inputs, names, _exact(proposal.cells(mixes.X[place])), strict=True):
+        if not (name in proposal.ingredients and spec.unit == "kg/m3"):
+            lines[" ".join(spec.header.split()) + " " * (spec.header in lines)] = [cell]
+    return lines
+
+
+def recipes_table(proposal: Design | Batch, places: list[int], answers: bool = False) -> Table:
+    """Mixes side by side, a line for each ingredient. For a design, the best tested mix comes first."""
+    shown = [(proposal.mixes, place) for place in places]
+    headers = [proposal.mixes.names[place] for place in places]
+    best = proposal.best_tested if isinstance(proposal, Design) else None
+    if best is not None:
+        shown, headers = [(proposal.tested, best), *shown], ["Best tested", *headers]
+    recipes = [_recipe(proposal, mixes, place) for mixes, place in shown]
+    rows: list[list[Cell]] = [[name, *(recipe[name][0] for recipe in recipes)] for name in recipes[0]]
+    rows = [row for row in rows if any(row[1:])]
+    if answers:
+        results = [float(mixes.result[place]) for mixes, place in shown]
+        nothing: list[Cell] = [None] * len(places)
+        top: list[list[Cell]] = []
+        if best is not None:
+            top.append([with_unit("Measured", proposal.target), Given(f"{results[0]:.5g}"), *nothing])
+        top.append([with_unit("Predicted", proposal.target), *[None] * (best is not None), *results[-len(places) :]])
+        top.append([CO2, *(float(mixes.co2[place]) for mixes, place in shown)])
+        top.append([COST, *(float(mixes.cost[place]) for mixes, place in shown)])
+        rows = top + rows
+    return Table("The mixes in full", ["", *headers], rows, tested_in_words(proposal))
+
+
+def tested_in_words(proposal: Design | Batch) -> str:
+    if not isinstance(proposal, Design):
+        return ""
+    if proposal.best_tested is None:
+        return "No mix within your ranges has been tested under these conditions."
+    return f"The best tested mix is {proposal.tested.names[proposal.best_tested]}. {proposal.tested_words}"
+
+
+def weighing_table(proposal: Proposal, litres: float, places: list[int] | None = None) -> Table:
+    """What to weigh out for a trial, a line for each ingredient: to 10 g, and to 0.1 g for less than a kilogram."""
+    places = list(range(len(proposal.mixes.names))) if places is None else places
+    kilograms = np.column_stack([proposal.mixes.masses, proposal.filler])[places].T * litres / 1000
+    kilograms = np.where(kilograms < 1, kilograms.round(4), kilograms.round(2))
+    rows: list[list[Cell]] = [
+        [name, *map(Given, line)]
+        for name, line in zip((*proposal.ingredients, FILLER), kilograms, strict=True)
+        if line.any()
+    ]
+    rows.append(["Total", *map(Given, kilograms.sum(axis=0).round(2))])
+    headers = [f"kg for {given(litres)} L", *(proposal.mixes.names[place] for place in places)]
+    caption = "Masses are on the same basis as your data: correct them for the moisture of the aggregate."
+    return Table("Weigh out", headers, rows, caption)
+
+
+def assumptions_table(proposal: Proposal) -> Table:
+    return Table("Assumptions", ["Item", "Taken as"], proposal.assumptions)

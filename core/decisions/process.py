@@ -1,0 +1,38 @@
+"""The Gaussian process beside a model. It knows how sure it is of each mix, and how much of that is test scatter."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from core.common.monitor import SILENT, Monitor
+from core.models.fitted import Context
+from core.models.gp_fit import GaussianProcessFit
+from core.training.plan import TrainingPlan
+from core.training.trained import TrainedModel
+
+Made = TypeVar("Made")
+MOST_REMEMBERED = 4
+
+_remembered: dict[str, Any] = {}
+
+
+def remembered(key: str, make: Callable[[], Made]) -> Made:
+    """Keeps the last few fits that decisions need. `lru_cache` cannot: tables have no hash, and monitors differ."""
+    if (made := _remembered.get(key)) is None:
+        made = _remembered[key] = make()
+        for old in list(_remembered)[:-MOST_REMEMBERED]:
+            _remembered.pop(old, None)
+    return made
+
+
+def process_of(model: TrainedModel, monitor: Monitor = SILENT) -> GaussianProcessFit:
+    """The model's own process, or else one fitted to its table."""
+    own, table = getattr(model.fitted, "process", model.fitted), model.table
+    if isinstance(own, GaussianProcessFit):
+        return own
+
+    def fit() -> Any:
+        regressor = TrainingPlan(model="gp").regressor()
+        quiet = monitor.part(0, 1, curves=False)
+        return regressor.fit(table.X, table.y, context=Context.of(table), monitor=quiet).fitted_
+
+    return remembered(f"process {table.fingerprint}", fit)
