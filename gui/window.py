@@ -10,6 +10,7 @@ from gui.menus import Menus
 from gui.recovery import Recovery
 from gui.tabs.base import Tab
 from gui.tabs.data import DataTab
+from gui.tabs.design import DesignTab
 from gui.tabs.life import LifeTab
 from gui.tabs.model import ModelTab
 from gui.tabs.predict import PredictTab
@@ -17,7 +18,7 @@ from gui.tabs.results import ResultsTab
 from gui.tabs.training import TrainingTab
 from gui.workspace import Workspace
 
-TABS: tuple[type[Tab], ...] = (DataTab, ModelTab, TrainingTab, ResultsTab, PredictTab, LifeTab)
+TABS: tuple[type[Tab], ...] = (DataTab, ModelTab, TrainingTab, ResultsTab, PredictTab, DesignTab, LifeTab)
 
 
 class Window(QObject):

@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from scipy.special import ndtri
 
-from core.analysis.figures import Cell, Table
+from core.analysis.figures import Cell, Line, Table
+from core.analysis.what_if import MixView
 from core.common.errors import InputError
 from core.common.formatting import given, number
 from core.common.monitor import SILENT, Monitor
@@ -20,7 +21,7 @@ from core.data.table import InputRows, TrainingTable
 from core.decisions.process import process_of
 from core.training.distribution import Distribution
 from core.training.predictions import predict
-from core.training.sheets import PredictedSheet
+from core.training.sheets import PredictedSheet, TypedMix, predict_typed
 from core.training.trained import TrainedModel
 
 MOST_TYPED_SHARE = 0.8
@@ -66,6 +67,15 @@ def time_column(table: TrainingTable) -> int | None:
 
 def with_its_unit(value: float, spec: ColumnSpec) -> str:
     return f"{given(value)} {pretty(spec.unit)}".strip()
+
+
+def limit_in_words(table: TrainingTable, limit: Limit) -> str:
+    """Such as: at most 2000 C at 56 d, as the mean of 3 specimens."""
+    side, time = "at least" if higher_is_better(table.target.meaning) else "at most", time_column(table)
+    words = f"{side} {with_its_unit(limit.value or 0, table.target)}"
+    if time is not None and limit.age is not None:
+        words += f" at {with_its_unit(limit.age, table.inputs[time])}"
+    return words + (f", as the mean of {limit.specimens} specimens" if limit.specimens > 1 else "")
 
 
 def chance_in_words(chance: float) -> str:
@@ -128,11 +138,7 @@ class Judge:
         return mean.quantile(confidence if self.sign > 0 else 1 - confidence)
 
     def in_words(self) -> str:
-        """ "at most 2000 C at 56 d, as the mean of 3 specimens"."""
-        words = f"{'at most' if self.sign > 0 else 'at least'} {with_its_unit(self.value, self.target)}"
-        if self.time is not None and self.limit.age is not None:
-            words += f" at {with_its_unit(self.limit.age, self.model.table.inputs[self.time])}"
-        return words + (f", as the mean of {self.limit.specimens} specimens" if self.limit.specimens > 1 else "")
+        return limit_in_words(self.model.table, self.limit)
 
     def scatter_in_words(self) -> str:
         """What averaging takes the test scatter to be, or "" if nothing is averaged."""
@@ -217,6 +223,24 @@ def _measured_verdicts(judge: Judge, sheet: PredictedSheet, made: Flags) -> list
     counts = np.bincount(groups, ~np.isnan(results))
     means = np.bincount(groups, np.nan_to_num(results)) / np.maximum(counts, 1)
     return [measured_verdict(judge, means[g], int(counts[g])) if counts[g] else "" for g in groups[: len(X)]]
+
+
+def checked_view(
+    model: TrainedModel, view: MixView, mix: TypedMix, limit: Limit, monitor: Monitor = SILENT
+) -> tuple[MixView, str]:
+    """The Predict tab's view of a typed mix with the limit drawn in, and that mix's verdict."""
+    sheet = check_sheet(model, predict_typed(model, [mix]), limit, monitor)
+    if not isinstance(sheet, CheckedSheet):
+        return view, ""
+    if view.kept and view.kept_table:
+        kept = check_sheet(model, view.kept, limit, monitor)
+        view = replace(view, kept=kept, kept_table=with_limit(view.kept_table, kept))
+    judge = Judge(model, limit.of(model), monitor)
+    # The chart is of the mix at its own age, so a limit at another would mislead there.
+    if view.scale and judge.is_at_age(sheet.predictions.rows.X)[0]:
+        line = Line(np.full(2, judge.value), np.array(view.scale.y.limits), colour="bad", dashed=True)
+        view = replace(view, scale=replace(view.scale, marks=[*view.scale.marks, line]))
+    return view, sheet.verdicts[0] and f"{sheet.verdicts[0]} The limit is {sheet.limit}."
 
 
 def limit_columns(sheet: PredictedSheet) -> dict[str, list[Cell]]:

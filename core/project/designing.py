@@ -89,7 +89,7 @@ def proposal_blocks(proposal: Design | Batch | None, work: Work, prepared: Prepa
     places = list(range(len(proposal.mixes.names)))
     for start in range(0, len(places), MOST_COLUMNS):
         some = places[start : start + MOST_COLUMNS]
-        blocks.append(replace(tables.recipes_table(proposal, some), caption=""))
+        blocks.append(tables.recipes_table(proposal, some))
         if isinstance(proposal, Batch):
             blocks.append(tables.weighing_table(proposal, work.trials.volume, some))
     return [*blocks, tables.assumptions_table(proposal)]

@@ -9,16 +9,17 @@ from core.training.distribution import LEVELS
 from gui.exports import export_report
 from gui.tabs.base import Need, Tab
 from gui.widgets.basics import button, column, combo, label
+from gui.widgets.limit_form import LimitButton
 from gui.widgets.model_bar import MODEL_STATE, ModelBar
 from gui.widgets.one_mix import OneMixPage
 from gui.widgets.sheet_page import SheetPage
 
-OF_BOTH = {"results", "selected", "level"}
+OF_BOTH = {"results", "selected", "level", "limit"}
 
 
 class PredictTab(Tab):
     title = "Predict"
-    watches = MODEL_STATE | {"level", "form", "mixes", "sheet"}
+    watches = MODEL_STATE | {"level", "limit", "form", "mixes", "sheet"}
 
     def need(self) -> Need | None:
         return self.need_model("predict new mixes")
@@ -41,11 +42,13 @@ class PredictTab(Tab):
             "Export report…", partial(export_report, self.workspace), tip="A PDF to sign, or a workbook."
         )
         beside = (label("  Interval"), self.level, label("  Predict"), self.one_mix_button, self.sheet_button)
-        self.bar = ModelBar(self.workspace, beside, (self.report_button,))
+        self.limit = LimitButton(self.workspace)
+        self.bar = ModelBar(self.workspace, beside, (self.limit, self.report_button))
         return column(self.bar, (self.pages, 1), spacing=10)
 
     def refresh(self, changed: frozenset[str]) -> None:
         self.bar.refresh()
+        self.limit.refresh()
         self.level.setCurrentIndex(self.level.findData(self.project.work.level))
         if changed & {*OF_BOTH, "form", "mixes"}:
             self.one_mix.refresh()

@@ -3,6 +3,8 @@
 from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from core.analysis.what_if import MixView, typical_mix, view_of_mix
+from core.common.monitor import Monitor
+from core.decisions.limits import checked_view
 from core.training.form import fits_model
 from core.training.sheets import TypedMix
 from gui.exports import export_predictions
@@ -25,10 +27,12 @@ class OneMixPage(QWidget):
         fields = card("", (self._form_area, 1), row(self.keep_button, reset, STRETCH))
         fields.setFixedWidth(385)
         self.answer, self.detail = label(role="answer"), label(wrap=True)
+        self.verdict = label(role="strong", wrap=True)
         self.note = Notice()
         self.scale = FigureView(workspace, compact=True)
         self.scale.setFixedHeight(112)
-        answer = card("", row(self.answer, (self.detail, 1), spacing=20), self.scale, self.note, spacing=2)
+        words = row(self.answer, (column(self.detail, self.verdict, spacing=0), 1), spacing=20)
+        answer = card("", words, self.scale, self.note, spacing=2)
         self.setLayout(row(fields, (column(answer, (card("", self._build_pages()), 1), spacing=10), 1), spacing=10))
 
     def _build_pages(self) -> QTabWidget:
@@ -74,12 +78,18 @@ class OneMixPage(QWidget):
     def _predict(self) -> None:
         assert self.form is not None
         work, model, mix, varied = self._project.work, self.form.model, self.form.mix, self.varied.currentIndex()
-        self._workspace.jobs.start(
-            "one mix", lambda _: view_of_mix(model, mix, work.mixes, varied, work.level), self._show
-        )
 
-    def _show(self, view: MixView) -> None:
+        def run(monitor: Monitor) -> tuple[MixView, str]:
+            return checked_view(
+                model, view_of_mix(model, mix, work.mixes, varied, work.level), mix, work.limit, monitor
+            )
+
+        self._workspace.jobs.start("one mix", run, lambda found: self._show(*found))
+
+    def _show(self, view: MixView, verdict: str) -> None:
         self.view = view
+        self.verdict.setText(verdict)
+        self.verdict.setVisible(bool(verdict))
         self.answer.setText(view.answer)
         self.detail.setText(view.detail)
         self.note.say(view.note, "warning" if view.is_doubtful else "info")

@@ -7,6 +7,7 @@ from core.analysis.what_if import predictions_table
 from core.common.formatting import count
 from core.common.monitor import Monitor
 from core.data.reading import read_pasted, read_workbook
+from core.decisions.limits import check_sheet, with_limit
 from core.project.preparation import predict_sheet
 from core.project.work import SheetToPredict
 from core.training.sheets import PredictedSheet
@@ -55,7 +56,8 @@ class SheetPage(QWidget):
 
         def run(monitor: Monitor) -> tuple[PredictedSheet, Table] | None:
             sheet = predict_sheet(work, prepared, monitor)
-            return (sheet, predictions_table(model, sheet)) if sheet else None
+            sheet = sheet and check_sheet(model, sheet, work.limit, monitor)
+            return (sheet, with_limit(predictions_table(model, sheet), sheet)) if sheet else None
 
         self._workspace.jobs.start(LANE, run, self._show, failed=self._fail, progress=self._advance)
 

@@ -14,7 +14,9 @@ from core.data.workbook import Workbook
 
 @dataclass(frozen=True)
 class AddedResults:
-    options: ReadOptions
+    """`rows` are for `ReadOptions.added`."""
+
+    rows: list[dict[str, Typed]]
     words: str
 
 
@@ -50,7 +52,7 @@ def with_results(options: ReadOptions, dataset: Dataset, workbook: Workbook) -> 
         words += f" {count(waiting, 'row has', 'rows have')} no result yet."
     if lacking := [f"“{column.spec.header}”" for column in inputs if column.spec.header not in found]:
         words += f" The sheet does not give {', '.join(lacking)}: fill that in on the Data tab."
-    return AddedResults(options.replace(added=(*options.added, *new)), f"{words} Train again to learn from them.")
+    return AddedResults(new, f"{words} Train again to learn from them.")
 
 
 def _cells(sheet: Dataset, column: Column) -> list[Typed] | None:

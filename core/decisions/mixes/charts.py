@@ -78,8 +78,12 @@ def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Char
     return _chart(proposal, marks, x, proposal.bound, chosen, 0.7)
 
 
-def search_chart(log: CurveLog, objective: str) -> Chart:
-    """Until a mix meets the limit, it shows how near the search has come."""
-    curve = MET if MET in log.curves else MISSED
-    score = f"Least {BURDENS[objective].replace('Cost', 'cost')}" if curve == MET else "Short of the limit (%)"
-    return log.chart("", score, curve, "Generation")
+def search_chart(curve: Floats, objective: str, met: bool) -> Chart:
+    """`curve` has a generation and its score in each row. Until a mix meets the limit, it shows how near one came."""
+    least = CO2 if objective == "co2" else COST.lower()
+    score = f"Least {least} that meets the limit" if met else "Short of the limit (%)"
+    return Chart("", Axis("Generation"), Axis(score), [Line(*curve.T), Points(*curve[-1:].T)])
+
+
+def live_chart(log: CurveLog, objective: str) -> Chart:
+    return search_chart(np.array(log.curves.get(MET) or log.curves[MISSED]), objective, MET in log.curves)

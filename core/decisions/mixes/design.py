@@ -50,7 +50,7 @@ def design(
         return forecaster.shortfall(forecaster.outlook(X).bound), weakness
 
     burden_of = batching.co2 if aims.objective == "co2" else batching.cost
-    archive = search(space, burden_of, score, np.random.default_rng(aims.seed), monitor.part(0.1, 1))
+    archive, curve = search(space, burden_of, score, np.random.default_rng(aims.seed), monitor.part(0.1, 1))
     chosen = distinct_mixes(space, archive)
     X, met = archive.X[chosen], bool(archive.miss[chosen[0]] == 0)
     if check and not check.model.range_check.passes(check.rows(X[:1]))[0]:
@@ -88,6 +88,7 @@ def design(
         strength_target=check.judge.target if check else None,
         strength_fingerprint=check.model.table.fingerprint if check else "",
         front=np.column_stack([archive.burden[front], judge.value * (1 + judge.sign * archive.shortfall[front])]),
+        curve=curve,
         tested=tested,
         best_tested=best,
         tested_words="" if best is None else measured_verdict(judge, tested.result[best], int(results[best])),

@@ -1,13 +1,17 @@
 """What can be asked of one model's mixes: the lines of the Design form, and the names on the command line."""
 
+import math
 from dataclasses import dataclass
 
 from core.common.errors import InputError
+from core.common.formatting import given
+from core.concrete.materials import is_assumed
 from core.data.headers import read_header
 from core.data.wording import name_key
 from core.decisions.mixes.batching import Batching
 from core.decisions.mixes.bounds import Bound, tested_bounds
 from core.decisions.mixes.brief import Brief
+from core.decisions.mixes.ingredients import Ingredients
 from core.decisions.mixes.proportions import BINDER, WATER_BINDER, WATER_CEMENT
 from core.decisions.mixes.strength import STRENGTH
 from core.training.trained import TrainedModel
@@ -33,6 +37,20 @@ class Questions:
         short = {"w/b": WATER_BINDER, "w/c": WATER_CEMENT, "binder": BINDER}.get(name.casefold())
         name = short if short in names and name not in names and short else name
         return self.bounds[_find(name, names, meanings, len(inputs))]
+
+    def categories(self, bound: Bound) -> tuple[str, list[str]]:
+        """The name that a column of text is held at unless asked, and the others that were tested."""
+        assert bound.column is not None
+        names, codes = self.model.table.inputs[bound.column].categories or (), self.model.range_check.seen[bound.column]
+        usual = "Not given" if math.isnan(bound.usual) else names[int(bound.usual)]
+        return usual, [names[code] for code in codes if code != bound.usual]
+
+    def usual_figures(self, ingredient: str) -> list[str]:
+        """What a blank field of `Material` stands for. † marks the program's own assumption."""
+        batching, place = self.batching, self.batching.names.index(ingredient)
+        meaning = batching.ingredients.listed[place].meaning
+        words = [given(values[place]) + "†" * is_assumed(meaning, name) for name, values in batching.usual.items()]
+        return ["by mix", *words[1:]] if batching.weighed_by_density[place] else words
 
     def share_of(self, bound: Bound) -> Bound:
         """The bound on the same ingredient that is in percent."""
@@ -67,13 +85,21 @@ def _find(name: str, names: list[str], meanings: list[str | None], columns: int)
     raise InputError(f"The model has no “{name}”; it has {', '.join(f'“{each}”' for each in names)}.")
 
 
+def obstacle(model: TrainedModel) -> str:
+    """Why no mix can be designed with this model, or ""."""
+    try:
+        Ingredients(model.table.inputs)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
 def brief_for(model: TrainedModel, brief: Brief) -> Brief:
     """The brief without what was asked of an earlier model and means nothing to this one."""
     brief = brief if brief.study in model.table.studies else brief.replace(study=None)
-    try:
-        questions = Questions.of(model, brief)
-    except InputError:
+    if obstacle(model):
         return brief
+    questions = Questions.of(model, brief)
     is_category = {bound.name: bound.kind == "category" for bound in questions.bounds}
     aims = brief.aims
     if not questions.batching.ingredients.needs_binder:

@@ -85,11 +85,14 @@ class Proposal(Record):
         pairs = zip(self.inputs, x.tolist(), strict=True)
         return [None if np.isnan(v) else spec.categories[int(v)] if spec.categories else v for spec, v in pairs]
 
-    def typed(self, place: int, model: TrainedModel) -> TypedMix:
-        """A mix as the Predict tab keeps them."""
+    def kept_with(self, kept: tuple[TypedMix, ...], place: int, model: TrainedModel) -> tuple[TypedMix, ...]:
+        """The Predict tab's mixes with one of these last. It never takes the place of another of the same name."""
         values = dict(zip((spec.header for spec in self.inputs), self.cells(self.mixes.X[place]), strict=True))
         usual = model.table.studies[model.usual_study] if model.usual_study >= 0 else None
-        return TypedMix(name=self.mixes.names[place], values=values, study=self.brief.study or usual)
+        mix = TypedMix(name=self.mixes.names[place], values=values, study=self.brief.study or usual)
+        others = tuple(each for each in kept if each != mix)
+        names = (mix.name + f" ({copy})" * (copy > 1) for copy in range(1, len(others) + 2))
+        return *others, mix.replace(name=next(name for name in names if all(name != each.name for each in others)))
 
 
 class Design(Proposal):
@@ -103,6 +106,8 @@ class Design(Proposal):
         The same for strength, or NaN if it is unchecked.
     front
         The CO₂ or cost, and the bound, of the best trade-offs that the search found.
+    curve
+        The search's generations and scores.
     tested, best_tested, tested_words
         The mixes measured under the limit's conditions, the place of the best, and its verdict.
     """
@@ -116,6 +121,7 @@ class Design(Proposal):
     strength_target: ColumnSpec | None
     strength_fingerprint: str
     front: Floats
+    curve: Floats
     tested: Mixes
     best_tested: int | None
     tested_words: str
@@ -124,6 +130,7 @@ class Design(Proposal):
     def _check_answers(self) -> Self:
         self._require_one_each("bound", "chance", "strength", "strength_bound")
         require_shape("front", self.front, None, 2)
+        require_shape("curve", self.curve, None, 2)
         if self.best_tested is not None and not 0 <= self.best_tested < len(self.tested.names):
             raise ValueError("the best tested mix is not listed")
         return self

@@ -49,17 +49,22 @@ class Archive:
 
 def search(
     space: Space, burden_of: Callable[[Floats], Floats], score: Score, rng: np.random.Generator, monitor: Monitor
-) -> Archive:
+) -> tuple[Archive, Floats]:
+    """Every mix that was scored, and the last of the live curves."""
+
     def scored(X: Floats) -> list[Floats]:
         shortfall, weakness = score(X)
         return [X, burden_of(X), shortfall, np.maximum(weakness, 0)]
 
     archive = Archive(*scored(space.start(STARTERS, rng, monitor)))
     seen = {row.tobytes() for row in archive.X}
+    curves: dict[str, list[tuple[int, float]]] = {MET: [], MISSED: []}
     for generation in range(GENERATIONS + 1):
         ranked = archive.ranked()
         miss = archive.miss[ranked[0]]
-        monitor.point(generation, 100 * miss if miss else archive.burden[ranked[0]], MISSED if miss else MET)
+        curve, best = (MISSED, 100 * miss) if miss else (MET, archive.burden[ranked[0]])
+        curves[curve].append((generation, best))
+        monitor.point(generation, best, curve)
         monitor.progress(generation / GENERATIONS)
         if generation == GENERATIONS:
             break
@@ -68,7 +73,7 @@ def search(
         if len(X):
             seen.update(row.tobytes() for row in X)
             archive = Archive(*map(np.concatenate, zip(vars(archive).values(), scored(X), strict=True)))
-    return archive
+    return archive, np.array(curves[MET] or curves[MISSED])
 
 
 def _offspring(

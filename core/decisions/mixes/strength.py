@@ -48,6 +48,13 @@ def train_strength(table: TrainingTable, monitor: Monitor = SILENT, workers: Wor
     return remembered(f"strength {table.fingerprint}", make)
 
 
+def usual_strength_age(table: TrainingTable) -> float | None:
+    """None if age is not an input of the strength model."""
+    time = time_column(table)
+    is_age = time is not None and table.inputs[time].meaning == "age"
+    return usual_value(table.X[:, time], table.inputs[time or 0]) if is_age else None
+
+
 class StrengthCheck:
     """Puts the mixes of one model to another, whose columns may have other names and units."""
 
@@ -58,8 +65,8 @@ class StrengthCheck:
         self.model, self._batching = model, batching
         self._held = {c: usual_value(table.X[:, c], s) for c, s in enumerate(table.inputs) if s.group == "condition"}
         time, age = time_column(table), aims.strength_age
-        if time is not None and table.inputs[time].meaning == "age":
-            self._held[time] = age = age or self._held[time]
+        if time is not None and (usual := usual_strength_age(table)) is not None:
+            self._held[time] = age = age or usual
             low, high = model.range_check.low[time], model.range_check.high[time]
             if not low <= age <= high:
                 raise InputError(

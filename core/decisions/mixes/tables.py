@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.analysis.axes import short_names, with_unit
+from core.analysis.axes import short_names, shorten, with_unit
 from core.analysis.figures import Cell, Given, Table
 from core.common.formatting import given
 from core.common.records import Floats
@@ -69,40 +69,46 @@ def mixes_table(proposal: Design | Batch, with_inputs: bool = True) -> Table:
     return design_table(proposal, with_inputs) if isinstance(proposal, Design) else batch_table(proposal, with_inputs)
 
 
-def _recipe(proposal: Proposal, mixes: Mixes, place: int) -> Columns:
-    """One mix, by the names of its lines. Headers and ingredients are the user's, so none may be lost to a clash."""
-    lines: Columns = {}
-    masses = mixes.masses[place].round(2).tolist()
-    for name, mass in zip(proposal.ingredients, masses, strict=True):
-        lines[f"{name} (kg/m³)"] = [Given(mass)]
+def _recipe(proposal: Proposal, mixes: Mixes, place: int) -> dict[str, Cell]:
+    """One mix's masses, then those of its own columns that are not these masses again."""
+    masses = zip(proposal.ingredients, mixes.masses[place].round(2), strict=True)
+    lines: dict[str, Cell] = {f"{name} (kg/m³)": Given(mass) for name, mass in masses}
     names = short_names(list(proposal.inputs))
     for spec, name, cell in zip(proposal.inputs, names, _exact(proposal.cells(mixes.X[place])), strict=True):
         if not (name in proposal.ingredients and spec.unit == "kg/m3"):
-            lines[" ".join(spec.header.split()) + " " * (spec.header in lines)] = [cell]
+            lines[" ".join(spec.header.split())] = cell
     return lines
 
 
-def recipes_table(proposal: Design | Batch, places: list[int], answers: bool = False) -> Table:
-    """Mixes side by side, a line for each ingredient. For a design, the best tested mix comes first."""
-    shown = [(proposal.mixes, place) for place in places]
-    headers = [proposal.mixes.names[place] for place in places]
-    best = proposal.best_tested if isinstance(proposal, Design) else None
-    if best is not None:
-        shown, headers = [(proposal.tested, best), *shown], ["Best tested", *headers]
+def _side_by_side(proposal: Design | Batch, places: list[int]) -> tuple[list[str], list[tuple[Mixes, int]]]:
+    """For a design, the best tested mix comes first."""
+    headers, shown = [proposal.mixes.names[place] for place in places], [(proposal.mixes, place) for place in places]
+    if isinstance(proposal, Design) and proposal.best_tested is not None:
+        return ["Best tested", *headers], [(proposal.tested, proposal.best_tested), *shown]
+    return headers, shown
+
+
+def recipes_table(proposal: Design | Batch, places: list[int]) -> Table:
+    """Mixes side by side, with a line for each ingredient and condition."""
+    headers, shown = _side_by_side(proposal, places)
     recipes = [_recipe(proposal, mixes, place) for mixes, place in shown]
-    rows: list[list[Cell]] = [[name, *(recipe[name][0] for recipe in recipes)] for name in recipes[0]]
-    rows = [row for row in rows if any(row[1:])]
-    if answers:
-        results = [float(mixes.result[place]) for mixes, place in shown]
-        nothing: list[Cell] = [None] * len(places)
-        top: list[list[Cell]] = []
-        if best is not None:
-            top.append([with_unit("Measured", proposal.target), Given(f"{results[0]:.5g}"), *nothing])
-        top.append([with_unit("Predicted", proposal.target), *[None] * (best is not None), *results[-len(places) :]])
-        top.append([CO2, *(float(mixes.co2[place]) for mixes, place in shown)])
-        top.append([COST, *(float(mixes.cost[place]) for mixes, place in shown)])
-        rows = top + rows
-    return Table("The mixes in full", ["", *headers], rows, tested_in_words(proposal))
+    rows: list[list[Cell]] = [[name, *(recipe[name] for recipe in recipes)] for name in recipes[0]]
+    return Table("The mixes in full", ["", *headers], [row for row in rows if any(row[1:])])
+
+
+def one_mix_table(proposal: Design | Batch, place: int) -> Table:
+    """Its answers, then its recipe."""
+    recipes, answers = recipes_table(proposal, [place]), mixes_table(proposal, with_inputs=False)
+    rows: list[list[Cell]] = [list(pair) for pair in zip(answers.headers[1:], answers.rows[place][1:], strict=True)]
+    rows.sort(key=lambda row: row[0] in (CO2, COST))
+    if isinstance(proposal, Design) and (best := proposal.best_tested) is not None:
+        tested = proposal.tested
+        theirs = {CO2: float(tested.co2[best]), COST: float(tested.cost[best])}
+        rows = [[name, theirs.get(str(name)), cell] for name, cell in rows]
+        rows.insert(0, ["Measured", Given(f"{tested.result[best]:.5g}"), None])
+    # As text, so that a column of numbers with a chance among them lines up.
+    lines = [[shorten(str(row[0]), 26), *map(recipes.text, row[1:])] for row in (*rows, *recipes.rows)]
+    return Table("", recipes.headers, lines)
 
 
 def tested_in_words(proposal: Design | Batch) -> str:

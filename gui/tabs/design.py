@@ -1,0 +1,142 @@
+"""Which mix should I cast?"""
+
+from functools import partial
+
+from PySide6.QtWidgets import QButtonGroup, QLayout
+
+from core.common.errors import InputError
+from core.common.monitor import Monitor
+from core.data.reading import read_workbook
+from core.decisions.mixes.batch_results import AddedResults, with_results
+from core.decisions.mixes.form import obstacle
+from core.decisions.mixes.proposal import Batch, Design
+from core.export.mix_files import save_mixes
+from core.project.designing import batch_work, design_work, strength_data, why_out_of_date
+from gui.exports import export_report
+from gui.tabs.base import Need, Tab
+from gui.widgets.basics import button, card, column, label, row
+from gui.widgets.design_form import DesignForm
+from gui.widgets.model_bar import MODEL_STATE, ModelBar
+from gui.widgets.proposal_view import ProposalView
+
+LANE = "design"
+FILE_KINDS = {".xlsx": "Excel workbook", ".csv": "Text, separated by commas"}
+INVITATIONS = {
+    False: "Give the limit that the mix must meet, and press “Find mixes”.\n\nYou get castable mixes with the least "
+    "CO₂ or cost that are predicted to meet it, beside the best mix that you have tested.",
+    True: "Press “Propose tests” for a varied batch of mixes to cast next.\n\nIts batch sheet says what to weigh "
+    "out. Fill in the results, and add them to your data here.",
+}
+
+
+class DesignTab(Tab):
+    title = "Design"
+    watches = MODEL_STATE | {"limit", "brief", "trials", "design", "batch"}
+
+    def need(self) -> Need | None:
+        if self.project.model and (words := obstacle(self.project.model)):
+            return Need(words, "Go to the Data tab", partial(self.workspace.tab_wanted.emit, "Data"))
+        return self.need_model("design mixes and plan the next tests")
+
+    def build(self) -> QLayout:
+        self.design_button, self.trials_button = button("&Mixes that meet a limit"), button("The &next tests")
+        self._switch = QButtonGroup(self)
+        for place, switch in enumerate((self.design_button, self.trials_button)):
+            switch.setCheckable(True)
+            switch.setChecked(not place)
+            self._switch.addButton(switch, place)
+        self._switch.idClicked.connect(self._change_question)
+        self.form = DesignForm(self.workspace)
+        self.find_button = button("", self._find, "primary")
+        self.export_button = button("", self._export)
+        self.add_button = button("&Add results…", self._add_results, tip="Add a filled-in batch sheet to your data.")
+        self.report_button = button("Export report…", partial(export_report, self.workspace))
+        self.view = ProposalView(self.workspace, (self.export_button,), self._stop, self._keep)
+        beside = label("  Find"), self.design_button, self.trials_button
+        self.bar = ModelBar(self.workspace, beside, (self.add_button, self.report_button))
+        asking = card("", (self.form, 1), self.find_button)
+        asking.setFixedWidth(395)
+        return column(self.bar, (row(asking, (self.view, 1), spacing=10), 1), spacing=10)
+
+    @property
+    def proposal(self) -> Design | Batch | None:
+        return self.project.work.batch if self.form.for_trials else self.project.work.design
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        self.bar.refresh()
+        self.form.refresh(strength_data(self.project.work, self.project.prepared))
+        self._show()
+
+    def _show(self) -> None:
+        work, for_trials, proposal = self.project.work, self.form.for_trials, self.proposal
+        self.find_button.setText("&Propose tests" if for_trials else "&Find mixes")
+        self.export_button.setText("&Save batch sheet…" if for_trials else "E&xport mixes…")
+        self.add_button.setVisible(self.project.dataset is not None)
+        if self.workspace.jobs.is_busy(LANE):
+            return
+        self.view.invitation.setText(INVITATIONS[for_trials])
+        self.view.show_proposal(proposal, work.trials.volume)
+        stale = why_out_of_date(proposal, work, self.project.prepared) if proposal else ""
+        self.view.stale.say(stale and f"Out of date. {stale}", "warning", ("Search again", self._find))
+        self.view.keep_button.setEnabled(not stale)
+
+    def _change_question(self, place: int) -> None:
+        self.form.for_trials = bool(place)
+        self.form.arrange()
+        self._stop()
+
+    def _find(self) -> None:
+        if not self.form.is_sound():
+            return
+        work, prepared = self.project.work, self.project.prepared
+        if self.form.for_trials:
+            run = partial(batch_work, work, prepared)
+        else:
+            run = partial(design_work, work, prepared, workers=self.workspace.workers)  # type: ignore[assignment]
+        self.workspace.message.emit("", "info")
+        self.view.begin(work.brief.aims.objective)
+        callbacks = {"failed": self._fail, "progress": self.view.progress.advance, "points": self.view.add_points}
+        self.workspace.jobs.start(LANE, run, self._finish, **callbacks)
+
+    def _finish(self, proposal: Design | Batch) -> None:
+        self.project.update(**{"design" if isinstance(proposal, Design) else "batch": proposal})
+        self._show()
+
+    def _fail(self, error: Exception) -> None:
+        self._show()
+        if not (isinstance(error, InputError) and self.form.mark(error)):
+            self.workspace.report(error)
+
+    def _stop(self) -> None:
+        self.workspace.jobs.stop(LANE)
+        self._show()
+
+    def _keep(self, place: int) -> None:
+        work, proposal = self.project.work, self.proposal
+        if proposal and work.model:
+            mixes = proposal.kept_with(work.mixes, place, work.model)
+            self.project.update(mixes=mixes)
+            self.workspace.status.emit(f"{mixes[-1].name} is kept on the Predict tab, under “Side by side”.")
+
+    def _export(self) -> None:
+        proposal, work = self.proposal, self.project.work
+        name = "batch sheet" if self.form.for_trials else "designed mixes"
+        if proposal and (path := self.workspace.ask_save(f"Save {name}", f"{self.workspace.stem} {name}", FILE_KINDS)):
+            remark = "Fill in its results, then press “Add results…”." * self.form.for_trials
+            self.workspace.write(path, lambda _: save_mixes(proposal, work.trials.volume, path), remark)
+
+    def _add_results(self) -> None:
+        path = self.workspace.ask_open("Add the results of a batch sheet")
+        options, dataset = self.project.work.options, self.project.dataset
+        if path is None or dataset is None:
+            return
+
+        def read(monitor: Monitor) -> AddedResults:
+            return with_results(options, dataset, read_workbook(path, monitor=monitor))
+
+        def add(added: AddedResults) -> None:
+            now = self.project.work.options
+            self.project.edit(now.replace(added=(*now.added, *added.rows)))
+            self.workspace.message.emit(added.words, "good")
+
+        self.workspace.jobs.start("reading results", read, add)
