@@ -59,7 +59,7 @@ def read_list(text: str, near: float, unit: str | None = None) -> list[float]:
 def read_series(text: str) -> list[list[str]]:
     """The cells of one or two series, whether they run down the columns or along the rows."""
     lines = read_cells(text)
-    if len(lines) <= 2 and any(len(cells) > 2 for cells in lines):
+    if len(lines) == 1 or (len(lines) == 2 and any(len(cells) > 2 for cells in lines)):
         return lines
     if len({len(cells) for cells in lines}) > 1:
         usual = max(map(len, lines), key=[len(cells) for cells in lines].count)

@@ -135,17 +135,13 @@ def _amount_unit(draft: Draft, drafts: Sequence[Draft]) -> str | None:
     largest = draft.sizes.max(initial=0)
     if draft.header.share:
         return _share_unit(draft)
-    if not draft.known.optional:
-        if (
-            draft.typical > _SMALLEST_MASS
-            or not largest
-            or any(other.typical > 2 * _SMALLEST_MASS for other in amounts)
-        ):
-            if mass != "kg/m3":
-                draft.assume(f"has no unit, and is taken to be in {pretty(mass)} like its neighbours.")
-            elif not stated and any(other.meaning == "water" and other.typical > 260 for other in bulk):
-                draft.assume("has no unit, and is taken to be in kg/m³, though the water would suit lb/yd³.")
-            return mass
+    beside_masses = any(other.typical > 2 * _SMALLEST_MASS for other in amounts)
+    if not draft.known.optional and (draft.typical > _SMALLEST_MASS or not largest or beside_masses):
+        if mass != "kg/m3":
+            draft.assume(f"has no unit, and is taken to be in {pretty(mass)} like its neighbours.")
+        elif not stated and any(other.meaning == "water" and other.typical > 260 for other in bulk):
+            draft.assume("has no unit, and is taken to be in kg/m³, though the water would suit lb/yd³.")
+        return mass
     binders = [other.values for other in amounts if other.group == "binder"]
     if draft.group == "binder" and len(binders) > 1 and len(draft.values):
         total = np.nansum(binders, axis=0)

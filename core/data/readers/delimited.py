@@ -37,6 +37,7 @@ _DETECTED = [
 ]
 # A number that means the same in every locale and loses nothing as a float: not 3.592, 007 or 1.10.
 _PLAIN = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)(?:0|[1-9]\d{0,14})(?:\.\d{0,20}[1-9])?", re.ASCII)
+_LONGEST_LINE = 1_000_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -56,14 +57,17 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def _lines(text: str) -> Iterator[str]:
-    return (line[0].rstrip(" \r\n") + "\n" for line in _LINE.finditer(text))
+    for line in _LINE.finditer(text):
+        if line.end() - line.start() > _LONGEST_LINE:
+            raise InputError(f"has a line of more than {_LONGEST_LINE:,} characters, so it is not a table.")
+        yield line[0].rstrip(" \r\n") + "\n"
 
 
 def _separator(text: str) -> str:
     import clevercsv
 
     sample = "".join(line[:2000].rstrip("\n") + "\n" for line in islice(filter(str.strip, _lines(text[:200_000])), 50))
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=[",", ";", "\t", "|"])
     return dialect.delimiter if dialect and dialect.delimiter else " "
 
 
@@ -71,8 +75,6 @@ def read_delimited(name: str, text: str, monitor: Monitor, separator: str | None
     """The cells, and the separator between them."""
     if re.match(r"\s*<(?:!doctype|html|\?xml|table|meta)", text[:200], re.IGNORECASE):
         raise InputError("is a web page or XML, not a spreadsheet: open it in Excel and save it as xlsx.")
-    # Kept visible, so that a cell with a stray NUL is named and not taken for the digits around it.
-    text = text.replace("\0", "\ufffd")
     if hint := re.match(r'"?sep=(.)"?[,;]*(?:\r\n|\r|\n)', text):
         separator, text = hint[1], text[hint.end() :]
     separator = separator or _separator(text)

@@ -116,3 +116,8 @@ def test_an_edit_to_a_row_that_has_changed_is_dropped_and_counted():
     kept = carry_over(options, workbook(clean()), new)
     assert values(build_dataset(new, kept), "Charge")[2] == 2600
     assert lost_edits(options, kept) == 1
+
+
+def test_the_file_s_values_can_be_restored():
+    dataset, _ = edited(clean(), (edits.with_value, 1, 3, "200"), (edits.without_corrections, [1]))
+    assert (understood(dataset), dataset.problems) == (CLEAN, ())

@@ -1,5 +1,6 @@
 import datetime
 import zipfile
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -98,6 +99,16 @@ def test_stray_cells_far_away_take_no_room(tmp_path):
     path = write_xlsx(tmp_path / "mixes.xlsx", clean())
     assert read_workbook(write_xlsx(path, clean(), stray)).sheets[0].codes.shape == (8, 8)
     assert understood(open_dataset(path)) == CLEAN
+
+
+def test_a_legacy_workbook_with_a_merge_a_percentage_an_error_a_date_and_a_hidden_row():
+    dataset = open_dataset(Path(__file__).parent / "legacy.xls")
+    assert [column.shown() for column in dataset.columns] == [
+        [380, 380, 300, 300],
+        [10, None, None, 25],
+        [4120, 3310, 2480, 1730],
+    ]
+    assert cells(dataset) == ["B3", "B4", "A5"]
 
 
 def write_ods(path, rows, manifest=""):
