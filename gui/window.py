@@ -62,7 +62,9 @@ class Window(QObject):
     def _begin(self) -> None:
         self.frame.notice.clear()
         self.frame.statusBar().clearMessage()
-        if self.project.is_empty:
+        if self.project.is_empty and not self.project.work.life.is_blank:
+            self.show_tab(LifeTab.title)
+        elif self.project.is_empty:
             self.frame.pages.setCurrentWidget(self.frame.start_screen)
         else:
             self.show_tab("Predict" if self.project.dataset is None else "Results" if self.project.model else "Data")

@@ -14,7 +14,7 @@ from core.decisions.life import summary
 from core.decisions.life.assessment import Assessment, Mixes, Result, assess, mixes_of_sheet
 from core.decisions.life.coefficient import TESTS
 from core.decisions.life.common_settings import LONGEST_YEARS
-from core.decisions.life.inputs import MOST_CONCRETES, Case, Entry, LifeInputs, Values
+from core.decisions.life.inputs import MOST_CONCRETES, Case, Entry, LifeInputs, Review, Values
 from core.decisions.life.methods import METHODS, Method
 from core.decisions.life.outcome import Outcome
 from core.export.model_file import load_model
@@ -82,10 +82,9 @@ def _entries(method: Method, arguments: argparse.Namespace) -> tuple[tuple[Entry
 
 def _check(assessment: Assessment) -> None:
     """Nothing that was asked for is passed over in silence."""
-    for review in (assessment.structure, *(each.review for each in assessment.candidates)):
-        if fault := review.fault:
-            raise InputError(f"{_option(fault.field)}: {fault}" if fault.field not in (None, "mix") else str(fault))
-    reviews = (assessment.structure, *(each.review for each in assessment.candidates))
+    reviews: list[Review[Any]] = [assessment.structure, *(each.review for each in assessment.candidates)]
+    if fault := next((review.fault for review in reviews if review.fault), None):
+        raise InputError(f"{_option(fault.field)}: {fault}" if fault.field and fault.field != "mix" else str(fault))
     if missing := dict.fromkeys(_option(name) for review in reviews for name in review.missing):
         raise InputError(f"There is no result without {', '.join(missing)}.")
     for entry, each in zip(assessment.inputs.case.concretes, assessment.candidates, strict=True):

@@ -36,7 +36,7 @@ class CalculatorDialog(QDialog):
         self.resize(940, 600)
         heading = column(label(self.calculator.title, "heading"), label(self.calculator.method, "muted"), spacing=2)
         middle = row(self._build_inputs(), (self._build_result(), 1), spacing=10)
-        foot = row((self._build_adding(), 1))
+        foot = self._build_adding()
         self.setLayout(
             column(heading, (middle, 1), foot, row(STRETCH, button("Close", self.reject)), margin=14, spacing=10)
         )
@@ -77,11 +77,19 @@ class CalculatorDialog(QDialog):
 
     def _build_adding(self) -> QFrame:
         self.mix, self.column = combo(tip=MIX_HELP), combo(tip="The column that takes the result.")
-        self.age, self._age_caption = QLineEdit(accessibleName="Age"), label()
+        self.age, self._age_caption = QLineEdit(), label()
         self.age.setFixedWidth(70)
         self.add_button = button("&Add to the data", self._add, "primary", "Adds a row. Your file is not changed.")
         self._controls = holder(
-            row(label("Same mix as"), (self.mix, 1), self._age_caption, self.age, (self.column, 1), self.add_button)
+            row(
+                label("Same mix as"),
+                (self.mix, 1),
+                self._age_caption,
+                self.age,
+                label("Into"),
+                (self.column, 1),
+                self.add_button,
+            )
         )
         self.said = label(wrap=True)
         return card("", self._controls, self.said, spacing=4)
@@ -105,7 +113,7 @@ class CalculatorDialog(QDialog):
         def work(_: Monitor) -> tuple[Measurement | None, InputError | None, tuple[str, ...]]:
             found = review(schema, values)
             try:
-                return found.settings and found.settings.measure(), found.fault, found.missing
+                return found.settings.measure() if found.settings else None, found.fault, found.missing
             except InputError as error:
                 return None, error, ()
 
@@ -149,8 +157,8 @@ class CalculatorDialog(QDialog):
         fill_combo(self.mix, [(None, "A new mix"), *enumerate(recording.row_titles(dataset))])
         self.mix.setCurrentIndex(max(self.mix.findText(chosen), 0))
         fill_combo(self.column, zip(headers, headers, strict=True), self.column.currentData())
-        self.column.setVisible(len(headers) > 1)
         self._age_caption.setText(recording.age_caption(dataset))
+        self.age.setAccessibleName(self._age_caption.text())
         for widget in (self.age, self._age_caption):
             widget.setVisible(recording.age_column(dataset) is not None)
 

@@ -110,7 +110,7 @@ def _review(method: Method, name: str, entry: Entry, mixes: Mixes) -> Candidate:
 
 
 def _work_out(method: Method, structure: Structure, concrete: Concrete, mix: PredictedMix | None) -> Result:
-    variation, cautions, cautious = concrete.variation / 100, [], None
+    variation, cautions, cautious = concrete.variation / 100, list[str](), None
     if mix:
         coefficient = mix.coefficient(variation, structure)
         cautions += filter(None, mix.prediction.notes)

@@ -23,9 +23,9 @@ TESTS = {"migration_coefficient": "migration", "diffusion_coefficient": "bulk", 
 """The test behind each kind of result that is a coefficient; None if the data does not say."""
 
 
-def generator(structure: Structure, variable: str) -> np.random.Generator:
+def generator(seed: int, variable: str) -> np.random.Generator:
     """Each variable has its own stream, so that changing one leaves the draws of the others as they were."""
-    return np.random.default_rng([structure.seed, zlib.crc32(variable.encode())])
+    return np.random.default_rng([seed, zlib.crc32(variable.encode())])
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +38,10 @@ class Coefficient:
 
 
 def measured(results: Sequence[float], least_variation: float, structure: Structure, source: str = "") -> Coefficient:
-    """Normal and positive. Replicates that scatter more than `least_variation` give `s √(1 + 1/n)`, as for a next one."""
+    """Normal and positive. Replicates that scatter more than `least_variation` give their own `s √(1 + 1/n)`."""
     mean, count = float(np.mean(results)), len(results)
     own = float(np.std(results, ddof=1)) * (1 + 1 / count) ** 0.5 / mean if count > 1 else 0.0
-    variation, rng = max(own, least_variation), generator(structure, "coefficient")
+    variation, rng = max(own, least_variation), generator(structure.seed, "coefficient")
     samples = rng.normal(mean, variation * mean, structure.samples)
     while (impossible := np.flatnonzero(samples <= 0)).size:
         samples[impossible] = rng.normal(mean, variation * mean, impossible.size)
@@ -79,11 +79,11 @@ class PredictedMix:
         """A prediction holds the scatter of tests already, so it is widened only up to `least_variation`."""
         distribution, value = self.prediction.distribution, float(self.prediction.value[0])
         assert distribution is not None
-        samples = distribution.sample(generator(structure, "coefficient"), structure.samples)[:, 0]
+        samples = distribution.sample(generator(structure.seed, "coefficient"), structure.samples)[:, 0]
         own = float(distribution.quantile(ndtr(1))[0] - distribution.quantile(ndtr(-1))[0]) / (2 * value)
         if own < least_variation:
             lacking = np.sqrt(least_variation**2 - own**2)
-            samples = samples * generator(structure, "widening").lognormal(0, lacking, structure.samples)
+            samples = samples * generator(structure.seed, "widening").lognormal(0, lacking, structure.samples)
         low, high = (number(float(end[0]) * self._factor) for end in distribution.interval(0.9))
         basis = (
             f"predicted by {self.model.name}, 90% interval {low} to {high}; CoV {percent(max(own, least_variation))}"

@@ -15,8 +15,8 @@ LONGEST_YEARS = 150
 COEFFICIENT_UNIT = "1e-12 m2/s"
 PLAUSIBLE_COEFFICIENTS = (0.005, 150.0)
 NO_CONVERSION = (
-    "Charge passed is not converted into a coefficient: it measures every ion in the pore water, and heating, as well as "
-    "chloride, so no conversion holds from one binder to the next. Use a migration or bulk-diffusion test."
+    "Charge passed is not converted into a coefficient: it responds to every ion in the pore water, and to heating, "
+    "so no conversion holds from one binder to the next. Use a migration or bulk-diffusion test."
 )
 
 

@@ -3,14 +3,14 @@
     C(x, t) = C0 + (Cs − C0) erfc((x − Δx) / 2√(Dapp t))   for x > Δx, else Cs
     Dapp    = D_RCM exp(be (1/293 − 1/T)) (t0 / t)^a
 
-x is the depth and Δx the convection depth (mm); t the time and t0 the age at test (years); C0 and Cs the initial and surface
-chloride (% of binder); D_RCM the migration coefficient; T the temperature (K); be a constant (K); a the ageing exponent.
-Corrosion starts when C reaches the critical content at the cover. The equation is solved exactly for each sample's time
-and cover, so nothing is stepped or searched.
+x is the depth and Δx the convection depth (mm); t the time and t0 the age at test (years); C0 and Cs the initial and
+surface chloride (% of binder); D_RCM the migration coefficient; T the temperature (K); be a constant (K); a the ageing
+exponent. Corrosion starts when C reaches the critical content at the cover. The equation is solved exactly for each
+sample's time and cover, so nothing is stepped or searched.
 """
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.special import erfcinv
@@ -91,28 +91,29 @@ def at_means(structure: FibStructure, concrete: FibConcrete, coefficient: float)
     )
 
 
-def _beta(structure: FibStructure, variable: str, mean: float, sd: float, low: float, high: float) -> Floats:
+@lru_cache(maxsize=8)
+def _beta(seed: int, count: int, variable: str, mean: float, sd: float, low: float, high: float) -> Floats:
+    """Kept, since these draws are the slow ones and most edits leave them as they are."""
     if not sd or not mean:
-        return np.full(structure.samples, float(mean))
+        return np.full(count, float(mean))
     share, weight = (mean - low) / (high - low), (mean - low) * (high - mean) / sd**2 - 1
-    return low + (high - low) * generator(structure, variable).beta(
-        share * weight, (1 - share) * weight, structure.samples
-    )
+    return low + (high - low) * generator(seed, variable).beta(share * weight, (1 - share) * weight, count)
 
 
 def _draw(site: FibStructure, concrete: FibConcrete, coefficient: Coefficient) -> Draws:
     def normal(variable: str, mean: float, sd: float) -> Floats:
-        return generator(site, variable).normal(mean, sd, site.samples)
+        return generator(site.seed, variable).normal(mean, sd, site.samples)
 
+    beta = partial(_beta, site.seed, site.samples)
     log_variance = np.log1p((site.surface_spread / site.surface) ** 2)
     return Draws(
-        ageing=_beta(site, "ageing", *concrete.exponent, 0, 1),
+        ageing=beta("ageing", *concrete.exponent, 0, 1),
         coefficient=coefficient.samples,
         surface=site.surface * np.exp(normal("surface", -log_variance / 2, np.sqrt(log_variance))),
-        critical=_beta(site, "critical", site.critical, site.critical_sd, site.critical_low, site.critical_high),
+        critical=beta("critical", site.critical, site.critical_sd, site.critical_low, site.critical_high),
         temperature=normal("temperature", site.temperature, site.temperature_sd),
         activation=normal("activation", site.activation, site.activation_sd),
-        convection=_beta(site, "convection", site.convection_depth, site.convection_sd, 0, DEEPEST_CONVECTION),
+        convection=beta("convection", site.convection_depth, site.convection_sd, 0, DEEPEST_CONVECTION),
         cover_error=normal("cover", 0, site.cover_sd),
         initial=site.initial,
         test_years=concrete.age / DAYS_A_YEAR,

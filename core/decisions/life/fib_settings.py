@@ -47,8 +47,8 @@ class FibStructure(Structure):
     surface: float = setting(
         ...,
         "Surface chloride",
-        "The site's own value, in percent of the binder's mass. As a rough guide only: XS1 1.5 to 3, XS2 3.5, XS3 3 to 5, "
-        "XD1 and XD2 2, XD3 3.",
+        "The site's own value, in percent of the binder's mass. As a rough guide only: XS1 1.5 to 3, XS2 3.5, "
+        "XS3 3 to 5, XD1 and XD2 2, XD3 3.",
         unit=OF_BINDER,
         gt=0,
         le=20,

@@ -18,7 +18,7 @@ Form = TypeVar("Form", bound=Settings)
 
 
 class Entry(Record):
-    """One concrete. `mix` names the mix of the Predict tab whose prediction is its coefficient; None is typed results."""
+    """One concrete. `mix` names the mix whose prediction is its coefficient; None is typed results."""
 
     values: Values = {}
     mix: str | None = None
@@ -69,7 +69,7 @@ class LifeInputs(Record):
 
 @dataclass(frozen=True)
 class Review(Generic[Form]):
-    """A form as it stands: its settings if it is whole and right; else its first fault, and the fields still to fill."""
+    """A form's settings if it is whole and right; else its first fault, and the fields still to fill."""
 
     settings: Form | None
     fault: InputError | None = None

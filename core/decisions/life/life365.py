@@ -2,10 +2,10 @@
 
     D(t) = D28 (28 days / t)^m exp(U/R (1/293 − 1/T))      constant after 25 years
 
-t is the concrete's age, m the decay exponent, U the activation energy (J/mol) and T each month's temperature (K). D is the
-same at every depth, so the law is solved exactly in `τ = ∫ D dt`: each small rise of the surface chloride at time s adds
-its own `erfc(x / 2√(τ(t) − τ(s)))`. A coefficient k times as large moves every content √k times as deep, so one solution
-serves all samples. The member is exposed on one face, and is thick beside its cover.
+t is the concrete's age, m the decay exponent, U the activation energy (J/mol) and T each month's temperature (K). D is
+the same at every depth, so the law is solved exactly in `τ = ∫ D dt`: each small rise of the surface chloride at time s
+adds its own `erfc(x / 2√(τ(t) − τ(s)))`. A coefficient k times as large moves every content √k times as deep, so one
+solution serves all samples. The member is exposed on one face, and is thick beside its cover.
 """
 
 from dataclasses import dataclass, replace
@@ -76,9 +76,9 @@ class Ingress:
         """For each time, the reach of each equal rise of the surface chloride, and the surface chloride by then."""
         build_up, initial = self.structure.build_up_years, self.structure.initial
         moments = np.minimum(years, build_up)[:, None] * (np.arange(RISES) + 0.5) / RISES
-        progress = partial(np.interp, xp=_MONTH_ENDS, fp=self._progress)
+        now, then = (np.interp(each, _MONTH_ENDS, self._progress) for each in (years[:, None], moments))
         surface = initial + (self.surface - initial) * years / np.maximum(years, build_up)
-        return np.sqrt(progress(years)[:, None] - progress(moments)), surface[:, None]
+        return np.sqrt(now - then), surface[:, None]
 
     def chloride(self, depths: Floats, years: float) -> Floats:
         return chloride_at(depths[:, None], *self._rises(np.array([years])), self.structure.initial).mean(axis=1)
@@ -102,7 +102,7 @@ def evaluate(structure: Life365Structure, concrete: Life365Concrete, coefficient
         structure, concrete, coefficient.value, concrete.exponent, structure.surface_maximum, structure.critical
     )
     stretch = np.sqrt(np.maximum(coefficient.samples / coefficient.value, 1e-12))
-    cover_error = generator(structure, "cover").normal(0, structure.cover_sd, structure.samples)
+    cover_error = generator(structure.seed, "cover").normal(0, structure.cover_sd, structure.samples)
     years = np.union1d(np.linspace(0, LONGEST_YEARS**0.5, 400)[1:-1] ** 2, [structure.years, LONGEST_YEARS])
     front = ingress.front(years)
     begun = ~np.isnan(front)

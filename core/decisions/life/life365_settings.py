@@ -39,7 +39,7 @@ class Life365Structure(Structure):
     temperature: str = setting(
         ...,
         "Temperatures",
-        "Twelve monthly means from January on, with spaces between them, or one for the whole year. Cells can be pasted.",
+        "Twelve monthly means from January on, typed with spaces between them or pasted; or one for the whole year.",
         unit="°C",
     )
     surface: float | None = setting(

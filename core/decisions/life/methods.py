@@ -41,7 +41,7 @@ def _implied_by_fib(values: Mapping[str, Any]) -> dict[str, float]:
     mean, sd = fib_settings.AGEING.get(values.get("binder", ""), fib_settings.CAUTIOUS_AGEING)
     found = {"ageing": mean, "ageing_sd": sd}
     if "zone" in values:
-        found["convection"] = fib_settings.FibStructure.model_construct(zone=values["zone"]).convection_depth  # type: ignore[call-arg]
+        found["convection"] = fib_settings.FibStructure.model_construct(zone=values["zone"]).convection_depth
     if surface := _numbers(values, "surface"):
         found["surface_sd"] = fib_settings.SURFACE_VARIATION * surface["surface"]
     return found
@@ -74,6 +74,6 @@ METHODS: dict[MethodName, Method] = {
         _implied_by_life365,
         "% of concrete",
         "Decay exponent",
-        "For uncracked concrete exposed on one face. Probabilities carry the scatter of the coefficient and the cover only.",
+        "For uncracked concrete exposed on one face. Only the coefficient and the cover vary.",
     ),
 }

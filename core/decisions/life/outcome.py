@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from core.analysis.figures import Given
 from core.common.records import Floats
 from core.decisions.life.common_settings import LONGEST_YEARS, Structure
 
@@ -108,23 +109,27 @@ class Outcome:
         return self.minimum_cover == self.structure.code_minimum
 
 
-def years_text(years: float) -> str:
+def shown_years(years: float) -> float | str:
     """Rounded down, so that a life just short of the design life does not read as reaching it."""
     if years > LONGEST_YEARS:
         return OVER
+    return "under 0.1" if years < 0.1 else Given(np.floor(years * 10) / 10 if years < 30 else np.floor(years))
+
+
+def shown_cover(cover: float) -> float | str:
+    return f"over {THICKEST_COVER}" if cover > THICKEST_COVER else Given(cover)
+
+
+def shown_percent(probability: float) -> float | str:
     return (
-        "under 0.1" if years < 0.1 else f"{np.floor(years * 10) / 10:.1f}" if years < 30 else f"{np.floor(years):.0f}"
+        "under 0.1"
+        if probability < 0.001
+        else "over 99.9"
+        if probability > 0.999
+        else Given(round(100 * probability, 1))
     )
 
 
-def cover_text(cover: float) -> str:
-    return f"over {THICKEST_COVER}" if cover > THICKEST_COVER else f"{cover:g}"
-
-
-def probability_text(probability: float) -> str:
-    return "under 0.1%" if probability < 0.001 else "over 99.9%" if probability > 0.999 else f"{probability:.1%}"
-
-
-def reliability_text(outcome: Outcome) -> str:
-    bound = {0.0: "over ", 1.0: "under "}.get(outcome.probability, "")
-    return f"{bound}{outcome.reliability:.2f}".replace("-", "−")
+def shown_reliability(outcome: Outcome) -> float | str:
+    bound = {0.0: "over", 1.0: "under"}.get(outcome.probability)
+    return f"{bound} {outcome.reliability:.1f}" if bound else Given(round(outcome.reliability, 2))

@@ -1,18 +1,19 @@
 """An assessment in words and tables, for the window, the report and the command line."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from core.analysis.figures import Cell, Figure, Offer, Table
-from core.common.formatting import given, number
+from core.analysis.figures import Cell, Figure, Given, Offer, Table
+from core.common.formatting import editable, given, number
 from core.common.settings import Settings
 from core.decisions.life import charts
 from core.decisions.life.assessment import Assessment, Result
+from core.decisions.life.common_settings import Concrete, Structure
 from core.decisions.life.inputs import Review
 from core.decisions.life.life365_settings import Life365Structure
-from core.decisions.life.outcome import Outcome, cover_text, probability_text, reliability_text, years_text
+from core.decisions.life.outcome import Outcome, shown_cover, shown_percent, shown_reliability, shown_years
 
 
 class Verdict(NamedTuple):
@@ -20,24 +21,32 @@ class Verdict(NamedTuple):
     detail: str
 
 
+def _years(years: float) -> str:
+    return f"{editable(shown_years(years))} years"
+
+
+def _millimetres(cover: float) -> str:
+    return f"{editable(shown_cover(cover))} mm"
+
+
 def verdict(result: Result) -> Verdict:
     outcome, structure = result.outcome, result.outcome.structure
     sentences = [
-        f"{'Meets' if outcome.meets_target else 'Falls short of'} the design life of {given(structure.years)} years at "
-        f"β = {given(structure.reliability)}, which needs {cover_text(outcome.nominal_cover)} mm of nominal cover "
-        f"({cover_text(outcome.minimum_cover)} mm minimum{', set by the code' if outcome.code_governs else ''})."
+        f"At β = {given(structure.reliability)}, this {'meets' if outcome.meets_target else 'falls short of'} the "
+        f"design life of {given(structure.years)} years, which needs {_millimetres(outcome.nominal_cover)} of nominal "
+        f"cover ({_millimetres(outcome.minimum_cover)} minimum{', set by the code' if outcome.code_governs else ''})."
     ]
     if cautious := result.cautious:
         sentences.append(
-            f"With an ageing exponent of 0.30 in place of {outcome.exponent:.2f}: {years_text(cautious.life)} years, "
-            f"and {cover_text(cautious.nominal_cover)} mm."
+            f"With an ageing exponent of 0.30 in place of {outcome.exponent:.2f}: {_years(cautious.life)}, "
+            f"and {_millimetres(cautious.nominal_cover)}."
         )
     if isinstance(structure, Life365Structure):
         sentences.append(
-            f"At the mean values, corrosion starts after {years_text(outcome.typical_start)} years, and the first repair "
-            f"is due after {years_text(outcome.typical_start + structure.propagation)}."
+            f"At the mean values, corrosion starts after {_years(outcome.typical_start)}, and the first repair is due "
+            f"after {_years(outcome.typical_start + structure.propagation)}."
         )
-    return Verdict(f"{years_text(outcome.life).capitalize()} years", " ".join(sentences))
+    return Verdict(_years(outcome.life).capitalize(), " ".join(sentences))
 
 
 def cautions(assessment: Assessment) -> list[str]:
@@ -53,8 +62,8 @@ def cautions(assessment: Assessment) -> list[str]:
 def obstacles(assessment: Assessment) -> list[str]:
     """Why the structure, or a concrete, has no result."""
 
-    def words(review: Review[Any], form: type[Settings]) -> str:
-        blank = ", ".join(f"“{form.model_fields[name].title}”" for name in review.missing)
+    def words(review: Review[Any], form: type[Structure] | type[Concrete]) -> str:
+        blank = ", ".join(f"“{form.model_fields[name].title}”" for name in form.basics if name in review.missing)
         return str(review.fault) if review.fault else f"Fill in {blank}." if blank else ""
 
     method = assessment.method
@@ -64,40 +73,29 @@ def obstacles(assessment: Assessment) -> list[str]:
 
 
 def comparison_table(assessment: Assessment) -> Table:
-    def line(name: str, outcome: Outcome) -> list[Cell]:
-        covers = f"{cover_text(outcome.nominal_cover)} / {cover_text(outcome.minimum_cover)}"
-        chances = [probability_text(outcome.probability), reliability_text(outcome)]
-        typical = [years_text(outcome.typical_start)] if at_means else []
-        return [
-            name,
-            outcome.coefficient,
-            f"{outcome.exponent:.2f}",
-            *chances,
-            years_text(outcome.life),
-            *typical,
-            covers,
-        ]
-
-    structure, rows, keys = assessment.results[0][2].outcome.structure, [], []
+    structure, rows, keys = assessment.results[0][2].outcome.structure, list[list[Cell]](), list[int]()
     at_means = isinstance(structure, Life365Structure)
+    columns: dict[str, Callable[[Outcome], Cell]] = {
+        f"{'D28' if at_means else 'D'} (×10⁻¹² m²/s)": lambda outcome: outcome.coefficient,
+        assessment.method.exponent: lambda outcome: Given(round(outcome.exponent, 3)),
+        "Probability (%)": lambda outcome: shown_percent(outcome.probability),
+        "β": shown_reliability,
+        "Life (years)": lambda outcome: shown_years(outcome.life),
+        **({"At means (years)": lambda outcome: shown_years(outcome.typical_start)} if at_means else {}),
+        "Nominal (mm)": lambda outcome: shown_cover(outcome.nominal_cover),
+        "Minimum (mm)": lambda outcome: shown_cover(outcome.minimum_cover),
+    }
     for place, name, result in assessment.results:
-        rows += [line(name, result.outcome), *([line(f"{name}, cautious", result.cautious)] if result.cautious else [])]
-        keys += [place] * (len(rows) - len(keys))
-    headers = [
-        "Concrete",
-        f"{'D28' if at_means else 'D'} (×10⁻¹² m²/s)",
-        "Exponent",
-        "Probability",
-        "β",
-        "Life (years)",
-    ]
-    headers += [*(["At the means"] if at_means else []), "Cover needed (mm)"]
+        for title, outcome in ((name, result.outcome), (f"{name}, cautious", result.cautious)):
+            if outcome:
+                rows.append([title, *(cell(outcome) for cell in columns.values())])
+                keys.append(place)
     caption = (
         f"Probability that corrosion starts within {given(structure.years)} years; life until β falls to "
-        f"{given(structure.reliability)}; cover as nominal / minimum"
+        f"{given(structure.reliability)}; and the cover needed"
         f"{', not checked against a code minimum' if structure.code_minimum is None else ''}. {assessment.method.scope}"
     )
-    return Table(f"Service life, after {assessment.method.source}", headers, rows, caption, keys)
+    return Table(f"Service life, after {assessment.method.source}", ["Concrete", *columns], rows, caption, keys)
 
 
 def inputs_table(assessment: Assessment) -> Table:

@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+from core.cli.commands import run
+from core.export.model_file import save_model
+from tests import made_up
+from tests.lives import MONTHS, coefficient_model
+
+SITE = "--zone splash --surface 3.0 --surface-sd 1.5 --initial 0.1 --temperature 10 --temperature-sd 5 --cover 55"
+FIB = f"life --method fib --coefficient 1.9 --age 28 --binder cem3b {SITE} --years 50"
+LIFE365 = f"life --method life365 --zone spray --cover 60 --temperature {MONTHS} --fly-ash 15"
+
+
+def test_the_worked_example(capsys):
+    assert run([*FIB.split(), "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["pf"], found["beta"]) == pytest.approx((0.10, 1.28), rel=0.02)
+    assert found["cautious"]["beta"] < 1
+    assert run(FIB.split()) == 0
+    assert "48 years" in capsys.readouterr().out
+
+
+def test_life365(capsys):
+    assert run(f"{LIFE365} --water-binder 0.36 --json".split()) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert (found["initiation_years"], found["repair_years"]) == pytest.approx((19.58, 25.58), rel=0.03)
+
+
+def test_coefficients_come_from_a_models_predictions(tmp_path, capsys):
+    save_model(coefficient_model(), tmp_path / "m.chlormodel")
+    mixes = made_up.write_csv(tmp_path / "mixes.csv", mixes=3, ages=(28,))
+    words = [*f"life --method fib {SITE} --json --model".split(), str(tmp_path / "m.chlormodel"), "--mixes", str(mixes)]
+    assert run(words) == 0
+    found = json.loads(capsys.readouterr().out)["concretes"]
+    truth = made_up.dataset(mixes=3, ages=(28,)).columns[-1].values / 300
+    assert [each["coefficient"] for each in found] == pytest.approx(truth, rel=0.3)
+    assert run([*words, "--age", "90"]) == 2
+    assert "--age differs" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (f"{FIB} --cover -5", "--cover: Nominal cover must be greater than 0"),
+        (f"{FIB} --cover nan", "--cover"),
+        (f"{FIB} --zone moon", "--zone"),
+        (f"{FIB} --temperature 10 12", "--temperature"),
+        (f"{FIB} --test charge", "not converted"),
+        (f"{FIB} --decay 0.3", "never mixed"),
+        ("life --method fib --coefficient 1.9 --cover 50", "--zone, --temperature, --surface, --age"),
+        (f"{LIFE365} --coefficient 3", "--age, --exposure"),
+    ],
+)
+def test_faults(words, message, capsys):
+    assert run(words.split()) == 2
+    printed = capsys.readouterr()
+    assert message in printed.err and not printed.out

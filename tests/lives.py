@@ -1,0 +1,23 @@
+"""The worked example of service life, and models that predict a coefficient."""
+
+from dataclasses import replace
+from functools import cache
+
+from core.data.columns import ColumnSpec
+from core.data.dataset import Column
+from core.training.train import TrainingData, train
+from tests import made_up
+from tests.trained import quick_plan
+
+SITE = {"zone": "splash", "temperature": 10, "surface": 3, "cover": 55}
+CONCRETE = {"test": "migration", "coefficient": "1.9", "age": 28, "binder": "cem3b"}
+MONTHS = "-0.4 0.7 5.3 10.8 16.6 21.7 24.7 24.1 20.1 14.1 8.6 2.6"
+
+
+@cache
+def coefficient_model(scatter=0.1, meaning="migration_coefficient", unit="1e-12 m2/s", folds=5):
+    data = made_up.dataset(scatter=scatter)
+    values = data.columns[-1].values / 300 * (1e-12 if unit == "m2/s" else 1)
+    target = Column(ColumnSpec(header="D", meaning=meaning, unit=unit), "target", values)
+    data = replace(data, columns=(*data.columns[:-1], target))
+    return train(TrainingData.of(data), [quick_plan("empirical", "none", folds=folds)])[0]
