@@ -108,7 +108,7 @@ class Judge:
         return X
 
     def is_at_age(self, X: Floats) -> Flags:
-        return np.isclose(self.at_age(X), X, equal_nan=True).all(axis=1)
+        return np.asarray(np.isclose(self.at_age(X), X, equal_nan=True).all(axis=1))
 
     def averaged(self, single: Distribution, X: Floats, study: Ints) -> Distribution:
         """The distribution of the mean of n specimens. Of the variance, the test's share s becomes s / n."""
@@ -237,10 +237,12 @@ def checked_view(
         view = replace(view, kept=kept, kept_table=with_limit(view.kept_table, kept))
     judge = Judge(model, limit.of(model), monitor)
     # The chart is of the mix at its own age, so a limit at another would mislead there.
-    if view.scale and judge.is_at_age(sheet.predictions.rows.X)[0]:
+    at_age = judge.is_at_age(sheet.predictions.rows.X)[0]
+    if view.scale and at_age:
         line = Line(np.full(2, judge.value), np.array(view.scale.y.limits), colour="bad", dashed=True)
         view = replace(view, scale=replace(view.scale, marks=[*view.scale.marks, line]))
-    return view, sheet.verdicts[0] and f"{sheet.verdicts[0]} The limit is {sheet.limit}."
+    verdict, is_plain = sheet.verdicts[0], at_age and limit.specimens == 1
+    return view, verdict if is_plain or not verdict else f"{verdict} The limit is {sheet.limit}."
 
 
 def limit_columns(sheet: PredictedSheet) -> dict[str, list[Cell]]:

@@ -69,16 +69,15 @@ class DesignTab(Tab):
 
     def _show(self) -> None:
         work, for_trials, proposal = self.project.work, self.form.for_trials, self.proposal
-        self.find_button.setText("&Propose tests" if for_trials else "&Find mixes")
+        self.find_button.setText("&Propose tests" if for_trials else "Fin&d mixes")
         self.export_button.setText("&Save batch sheet…" if for_trials else "E&xport mixes…")
-        self.add_button.setVisible(self.project.dataset is not None)
+        self.add_button.setVisible(for_trials and self.project.dataset is not None)
         if self.workspace.jobs.is_busy(LANE):
             return
         self.view.invitation.setText(INVITATIONS[for_trials])
-        self.view.show_proposal(proposal, work.trials.volume)
         stale = why_out_of_date(proposal, work, self.project.prepared) if proposal else ""
+        self.view.show_proposal(proposal, work.trials.volume, bool(stale))
         self.view.stale.say(stale and f"Out of date. {stale}", "warning", ("Search again", self._find))
-        self.view.keep_button.setEnabled(not stale)
 
     def _change_question(self, place: int) -> None:
         self.form.for_trials = bool(place)
@@ -88,11 +87,12 @@ class DesignTab(Tab):
     def _find(self) -> None:
         if not self.form.is_sound():
             return
-        work, prepared = self.project.work, self.project.prepared
-        if self.form.for_trials:
-            run = partial(batch_work, work, prepared)
-        else:
-            run = partial(design_work, work, prepared, workers=self.workspace.workers)  # type: ignore[assignment]
+        work, prepared, workers = self.project.work, self.project.prepared, self.workspace.workers
+        for_trials = self.form.for_trials
+
+        def run(monitor: Monitor) -> Design | Batch:
+            return batch_work(work, prepared, monitor) if for_trials else design_work(work, prepared, monitor, workers)
+
         self.workspace.message.emit("", "info")
         self.view.begin(work.brief.aims.objective)
         callbacks = {"failed": self._fail, "progress": self.view.progress.advance, "points": self.view.add_points}

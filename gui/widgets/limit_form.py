@@ -89,7 +89,8 @@ class LimitButton(QPushButton):
     """It says what the limit is. Its fields drop down from it, so that they take no room from the predictions."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(toolTip=tooltip(LIMIT_HELP))
+        super().__init__()
+        self.setToolTip(tooltip(LIMIT_HELP))
         self._project = workspace.project
         self.form = LimitForm(workspace)
         self.panel = QFrame(self, Qt.WindowType.Popup)

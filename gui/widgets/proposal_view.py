@@ -64,18 +64,19 @@ class ProposalView(QWidget):
             self._states.addWidget(holder(layout))
         self.setLayout(column(card("", self.stale, (self._states, 1))))
 
-    def show_proposal(self, proposal: Design | Batch | None, litres: float) -> None:
+    def show_proposal(self, proposal: Design | Batch | None, litres: float, is_stale: bool) -> None:
         self._states.setCurrentIndex(2 if proposal else 0)
-        if proposal:
-            self.weighing.show_figure(tables.weighing_table(proposal, litres))
-        if proposal is self.proposal:
-            return
-        self.proposal = proposal
+        was_shown, self.proposal = proposal is self.proposal, proposal
         if proposal is None:
             return
-        is_design = isinstance(proposal, Design)
-        kind = "info" if not isinstance(proposal, Design) else "good" if proposal.met else "warning"
-        self.verdict.say(" ".join(filter(None, (tables.tested_in_words(proposal), proposal.summary))), kind)
+        is_design, kind = isinstance(proposal, Design), "info"
+        if isinstance(proposal, Design) and not is_stale:
+            kind = "warning" if not proposal.met else "good" if proposal.claims_confidence else "info"
+        self.verdict.say("\n".join(filter(None, (tables.tested_in_words(proposal), proposal.summary))), kind)
+        self.weighing.show_figure(tables.weighing_table(proposal, litres))
+        self.keep_button.setEnabled(not is_stale)
+        if was_shown:
+            return
         self.cautions.setText(" ".join(proposal.cautions))
         fill_combo(self.chooser, enumerate(proposal.mixes.names))
         self.table.show_figure(tables.mixes_table(proposal))

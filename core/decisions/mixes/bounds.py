@@ -75,7 +75,7 @@ def tested_bounds(model: TrainedModel, batching: Batching) -> list[Bound]:
     for each in batching.proportions:
         values = each.of(masses)
         values = values[np.isfinite(values)]
-        is_column = not each.bottom and len(each.top) == 1 and ingredients.columns(each.top, "kg")
+        is_column = not each.bottom and len(each.top) == 1 and bool(ingredients.columns(each.top, "kg"))
         is_column = is_column or any(_same(values, batching.tested[:, column]) for column in amounts)
         is_asked_for = each.name == BINDER and ingredients.needs_binder
         if values.size and not (is_column or is_asked_for or (each.top, each.bottom) in seen):
@@ -134,8 +134,9 @@ def _narrowed(bound: Bound, wanted: Range, field: str, beyond_tests: bool) -> Bo
         low, high = (min(low, high), high) if wanted.low is None else (low, max(low, high))
     else:
         low, high = max(low, bound.low), min(high, bound.high)
-        if np.isclose(low, high, rtol=1e-6, atol=0):
-            low = high
+        # The end of a tested range may be typed as it is shown, which is rounded.
+        if low > high and np.isclose(bound.shown(low), bound.shown(high), rtol=1e-6, atol=0):
+            low = high = min(low, bound.high)
     if not low <= high or np.isnan(bound.low):
         raise InputError(f"{bound.name} cannot be {wanted.in_words()}: the tests cover {bound.tested}.", field)
     return replace(bound, low=low, high=high, asked=True)

@@ -71,7 +71,8 @@ def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Char
     if isinstance(proposal, Batch):
         bars = Bars(x, proposal.upper, proposal.lower, 0.012 * float(x.max()), name="90% interval", faint=True)
         return _chart(proposal, [bars], x, proposal.mixes.result, chosen, 3)
-    marks: list[Mark] = [Line(*proposal.front.T, "Best trade-offs", 0, width=1)] if len(proposal.front) > 1 else []
+    burdens, bounds = proposal.front.T
+    marks: list[Mark] = [Line(burdens, bounds, "Best trade-offs", width=1)] if len(bounds) > 1 else []
     if (best := proposal.best_tested) is not None:
         place = _burden(proposal, proposal.tested)[[best]], proposal.tested.result[[best]]
         marks.append(Points(*place, "Best tested", 1, [_tips(proposal, proposal.tested, "Measured")[best]], size=11))

@@ -135,6 +135,10 @@ class Design(Proposal):
             raise ValueError("the best tested mix is not listed")
         return self
 
+    @property
+    def claims_confidence(self) -> bool:
+        return not np.isnan(self.chance).any()
+
 
 class Batch(Proposal):
     """The next mixes to test. `lower` and `upper` are their 90% intervals; `worth` is what each was chosen for, 0 to 1.

@@ -39,7 +39,7 @@ class Repair:
             self._decimals = np.nan_to_num(np.maximum(-np.floor(np.log10(size / 20)), 0), posinf=0).astype(int)
         ingredients = batching.ingredients
         aggregate = [
-            place for place in np.flatnonzero(batching.aggregate) if self._free[ingredients.columns([place])[0]]
+            place for place in ingredients.having(group="aggregate") if self._free[ingredients.columns([place])[0]]
         ]
         litres = batching.litres(tested)
         # A laboratory that kept its aggregates as they were while the paste changed leaves nothing to fill with.
@@ -80,7 +80,7 @@ class Repair:
     def checks(self, X: Floats) -> Iterator[tuple[str, Flags]]:
         """Each way in which mending may have failed, with the rows where it did not."""
         masses = self._batching.masses(X)
-        yield "leave no room for cement", (masses >= 0).all(axis=1) & np.isfinite(masses).all(axis=1)
+        yield "leave no room for cement", np.isfinite(masses.sum(axis=1)) & (masses.min(axis=1) >= 0)
         for bound in reversed(self._bounds):
             assert bound.proportion is not None
             values, slack = bound.proportion.of(masses), _slack(bound)

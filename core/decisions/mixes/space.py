@@ -93,8 +93,7 @@ class Space:
         nudges = nudged * rng.normal(size=(count, width)) * 10 ** rng.uniform(-2, -0.4, (count, 1))
         children = parents + stride * (first - second) + nudges * np.maximum(self.repair.high - self.repair.low, 0)
         # An addition that would make an untested blend is left out, rather than the whole mix.
-        untested = np.flatnonzero(~self._is_tested_blend(children))
-        children[np.ix_(untested, self._additions)] *= parents[np.ix_(untested, self._additions)] > 0
+        children[:, self._additions] *= (parents[:, self._additions] > 0) | self._is_tested_blend(children)[:, None]
         return self.allowed(children)
 
     def allowed(self, X: Floats) -> Floats:
@@ -102,7 +101,7 @@ class Space:
         X = self.repair.without_traces(X)
         if self._properties:
             nearest = self._with_properties.query(self._likeness(X))[1]
-            X[:, self._properties] = self.mixes[np.ix_(nearest, self._properties)]
+            X[:, self._properties] = self.mixes[nearest][:, self._properties]
         X = self.repair.mended(X)
         kept = np.ones(len(X), dtype=bool)
         for refusal, passed in self._checks(X):

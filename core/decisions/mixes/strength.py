@@ -95,12 +95,10 @@ class StrengthCheck:
 
     def rows(self, X: Floats) -> Floats:
         mixes = self._as_dataset(X)
-        return np.column_stack(
-            [
-                np.full(len(X), self._held[column]) if column in self._held else match_column(mixes, spec)
-                for column, spec in enumerate(self.model.table.inputs)
-            ]
-        )
+        rows = np.empty((len(X), len(self.model.table.inputs)))
+        for column, spec in enumerate(self.model.table.inputs):
+            rows[:, column] = self._held[column] if column in self._held else match_column(mixes, spec)
+        return rows
 
     def _as_dataset(self, X: Floats) -> Dataset:
         """The mixes' own columns, and the masses that only follow from them."""

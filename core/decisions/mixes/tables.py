@@ -23,8 +23,7 @@ def _exact(cells: list) -> list[Cell]:
 
 
 def bound_title(design: Design) -> str:
-    claimed = not np.isnan(design.chance).any()
-    return f"At {given(design.brief.aims.confidence)}% confidence" if claimed else "With margin"
+    return f"At {given(design.brief.aims.confidence)}% confidence" if design.claims_confidence else "With margin"
 
 
 def _table(title: str, proposal: Proposal, answers: Columns, with_inputs: bool, caption: str) -> Table:
