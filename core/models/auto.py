@@ -17,7 +17,7 @@ from core.models.terms import Features
 from core.models.textbook import effects
 from core.models.trees import Trees
 
-_USUAL_SHARES = np.array([[0.52, 0.16, 0.32], [0.35, 0.05, 0.6]])
+_USUAL_SHARES = np.array([[0.52, 0.16, 0.32], [0.55, 0.05, 0.4]])
 """Of the process, the plain process and the trees: in a known laboratory, and in a new one, where caution pays."""
 _TRUST = 3.0
 """A member's share is its usual one over its held-out error to this power."""
