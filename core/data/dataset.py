@@ -76,12 +76,6 @@ class Dataset:
         return [column for column in self.columns if column.role == role]
 
     @property
-    def untested(self) -> Flags:
-        """The rows that have no result yet."""
-        targets = self.with_role("target")
-        return np.isnan(targets[0].values) if targets else np.ones(len(self), dtype=bool)
-
-    @property
     def hidden_rows(self) -> list[int]:
         """The rows that are hidden in the file and have not been left out."""
         return np.flatnonzero(self.cells.hidden & ~self.left_out).tolist() if self.cells else []

@@ -27,7 +27,6 @@ def test_one_bad_result_is_unknown_and_named(text):
     dataset = read(changed(G3=text))
     assert values(dataset, "Charge") == [4120, None, 2480, 1730, 1390, 1050]
     assert cells(dataset) == ["G3"]
-    assert dataset.untested.tolist() == [False, True, False, False, False, False]
 
 
 def test_a_blank_is_zero_only_in_an_optional_ingredient():
