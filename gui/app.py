@@ -58,7 +58,7 @@ def warm_up(window: "Window", workers: "Workers") -> None:
     """Load the numerical libraries while the user is still choosing a file."""
 
     def load(_: object) -> None:
-        for module in (*TRAINING_MODULES, "scipy.stats", "openpyxl"):
+        for module in (*TRAINING_MODULES, "scipy.stats", "xlsxwriter"):
             import_module(module)
         workers.warm_up(*TRAINING_MODULES)
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from openpyxl import load_workbook
 from pypdf import PdfReader
 
 from core.common.formatting import number
@@ -62,9 +61,11 @@ def main_job(user: Driver, folder: Path) -> None:
     user.click(predict.sheet.open_button)
     user.will_pick_file(folder / "predictions.xlsx")
     user.click(predict.sheet.export_button)
-    headers, *rows = load_workbook(folder / "predictions.xlsx").worksheets[0].values
+    headers, rows = read_sheet(saved, read_workbook(folder / "predictions.xlsx")).as_typed()
     exported = [[row[headers.index(name)] for row in rows] for name in ("prediction", "lower", "upper")]
-    agree = np.allclose(exported, [expected.value, expected.lower, expected.upper], rtol=1e-9, atol=0)
+    agree = np.allclose(
+        np.array(exported, dtype=float), [expected.value, expected.lower, expected.upper], rtol=1e-9, atol=0
+    )
     _check(agree, "the exported predictions are those of the saved model")
 
     user.click(predict.report_button)

@@ -17,6 +17,7 @@ ICON = str(RESOURCES / "icons" / "chlorcast.svg")
 class StartScreen(QWidget):
     open_wanted = Signal()
     paste_wanted = Signal()
+    life_wanted = Signal()
     path_chosen = Signal(object)
     example_chosen = Signal(object)
 
@@ -36,6 +37,9 @@ class StartScreen(QWidget):
             label("You can also drop a file on this window.", "muted"),
             self._recent,
             STRETCH,
+            button(
+                "Service life from a measured coefficient", self.life_wanted.emit, "link", "It needs no spreadsheet."
+            ),
             spacing=10,
         )
         self.example_buttons = {}

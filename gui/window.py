@@ -47,6 +47,7 @@ class Window(QObject):
         workspace.open_wanted.connect(self.files.open)
         frame.start_screen.open_wanted.connect(self.files.open)
         frame.start_screen.paste_wanted.connect(self.files.paste)
+        frame.start_screen.life_wanted.connect(lambda: self.show_tab("Service life"))
         frame.start_screen.path_chosen.connect(self.files.open_path)
         frame.start_screen.example_chosen.connect(self.files.open_example)
         frame.file_dropped.connect(self.files.open_path)
