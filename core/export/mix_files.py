@@ -6,31 +6,48 @@ from pathlib import Path
 from core.analysis.figures import Cell, Table
 from core.common.files import write_whole
 from core.common.formatting import given
-from core.decisions.mixes.proposal import Batch, Design, Proposal
+from core.decisions.mixes.proposal import Batch, Design
 from core.decisions.mixes.tables import assumptions_table, weighing_table
 from core.export.spreadsheet import WARNING_TINT, WORDS, Book
 from core.export.text_tables import csv_bytes
 
 MIX_SUFFIXES = (".xlsx", ".csv")
+Columns = dict[str, Sequence[Cell]]
 
 
-def _own_columns(proposal: Proposal) -> tuple[list[str], list[list[Cell]]]:
-    study, headers = proposal.study or (), [spec.header for spec in proposal.inputs]
-    named = "Mix" not in headers
-    pairs = zip(proposal.mixes.names, proposal.mixes.X, strict=True)
-    return ["Mix"] * named + [*study[:1], *headers], [
-        [name] * named + [*study[1:], *proposal.cells(x)] for name, x in pairs
-    ]
+def save_mixes(proposal: Design | Batch, litres: float, path: Path) -> None:
+    """`litres` is the trial volume. No trial mass stands as a number beside the inputs, where it could pass for one."""
+    weighing, is_workbook = weighing_table(proposal, litres), path.suffix.lower() == ".xlsx"
+    blank = [None] * len(proposal.mixes.names)
+    columns = _own_columns(proposal, to_fill_in=is_workbook or isinstance(proposal, Batch))
+    if isinstance(proposal, Design):
+        columns = _joined(columns, _answers(proposal))
+    else:
+        columns = _joined(columns, {"Notes": blank if is_workbook else _weighing_notes(weighing, litres)})
+    title = "Mixes" if isinstance(proposal, Design) else "Results"
+    table = Table(title, list(columns), list(zip(*columns.values(), strict=True)), exact=True)
+    write_whole(path, _workbook(proposal, table, weighing) if is_workbook else csv_bytes(table))
 
 
-def _with(title: str, proposal: Proposal, more: dict[str, Sequence[Cell]]) -> Table:
-    headers, rows = _own_columns(proposal)
-    rows = [[*row, *(cells[place] for cells in more.values())] for place, row in enumerate(rows)]
-    return Table(title, [*headers, *more], rows, exact=True)
+def _joined(first: Columns, second: Columns) -> Columns:
+    """In their order. A column of the user's is never lost to one of ours with the same header."""
+    return first | {header: cells for header, cells in second.items() if header not in first}
 
 
-def design_sheet(design: Design) -> Table:
-    """Each header after the model's own has a word in it by which import knows not to use the column."""
+def _own_columns(proposal: Design | Batch, to_fill_in: bool) -> Columns:
+    count = len(proposal.mixes.names)
+    columns: Columns = {"Mix": proposal.mixes.names}
+    if proposal.study and (to_fill_in or proposal.study[1]):
+        columns[proposal.study[0]] = [proposal.study[1]] * count
+    inputs = zip(*map(proposal.cells, proposal.mixes.X), strict=True)
+    columns |= {spec.header: cells for spec, cells in zip(proposal.inputs, inputs, strict=True)}
+    if to_fill_in and proposal.binder:
+        columns["Total binder (kg/m³)"] = [proposal.binder] * count
+    return columns | ({proposal.target.header: [None] * count} if to_fill_in else {})
+
+
+def _answers(design: Design) -> Columns:
+    """Each header has a word in it by which import knows not to use the column."""
     numbers = {
         "predicted": design.mixes.result,
         "predicted_bound": design.bound,
@@ -38,50 +55,27 @@ def design_sheet(design: Design) -> Table:
         "predicted_co2": design.mixes.co2,
         "predicted_cost": design.mixes.cost,
     } | ({"predicted_strength": design.strength} if design.strength_target else {})
-    more: dict[str, Sequence[Cell]] = {name: [float(f"{v:.6g}") for v in values] for name, values in numbers.items()}
-    verdict = "Predicted to meet" if design.met else "NOT predicted to meet all that was asked, with"
-    more["design_note"] = [f"{verdict} the limit of {design.limit_words}."] * len(design.mixes.names)
-    return _with("Mixes", design, more)
+    answers: Columns = {header: [float(f"{value:.6g}") for value in values] for header, values in numbers.items()}
+    verdict = "Predicted to meet" if design.met else "NOT predicted to meet"
+    return answers | {"design_note": [f"{verdict} {design.wanted}."] * len(design.mixes.names)}
 
 
-def batch_sheet(batch: Batch, notes: Sequence[Cell]) -> Table:
-    """A row for each test, with an empty cell for its result. It holds no trial mass as a number."""
-    blank: list[Cell] = [None] * len(notes)
-    more: dict[str, Sequence[Cell]] = {"Total binder (kg/m³)": [batch.binder] * len(notes)} if batch.binder else {}
-    return _with("Results", batch, more | {batch.target.header: blank, "Notes": notes})
+def _weighing_notes(weighing: Table, litres: float) -> list[Cell]:
+    """For a csv file, which has room for only one table."""
+    return [
+        f"Weigh out for {given(litres)} L: "
+        + "; ".join(f"{row[0]} {weighing.text(row[place])} kg" for row in weighing.rows[:-1] if row[place])
+        for place in range(1, len(weighing.headers))
+    ]
 
 
-def save_mixes(proposal: Design | Batch, litres: float, path: Path) -> None:
-    """`litres` is the trial volume."""
-    weighing = weighing_table(proposal, litres)
-    if path.suffix.lower() == ".xlsx":
-        content = _workbook(proposal, weighing)
-    elif isinstance(proposal, Design):
-        content = csv_bytes(design_sheet(proposal))
-    else:
-        # A csv file has one table, so the trial masses go into its notes.
-        notes = [
-            f"Weigh out for {given(litres)} L: "
-            + "; ".join(f"{row[0]} {weighing.text(row[place])} kg" for row in weighing.rows[:-1] if row[place])
-            for place in range(1, len(weighing.headers))
-        ]
-        content = csv_bytes(batch_sheet(proposal, notes))
-    write_whole(path, content)
-
-
-def _workbook(proposal: Design | Batch, weighing: Table) -> bytes:
-    count = len(proposal.mixes.names)
+def _workbook(proposal: Design | Batch, table: Table, weighing: Table) -> bytes:
     book = Book("Designed mixes" if isinstance(proposal, Design) else "Batch sheet")
-    if isinstance(proposal, Design):
-        book.table(design_sheet(proposal))
-    else:
-        table = batch_sheet(proposal, [None] * count)
-        sheet = book.table(table)
-        for row in range(count):
-            book.put(sheet, row + 1, len(table.headers) - 2, None, bg_color=WARNING_TINT, border=1)
-    sheet = book.table(weighing)
-    book.put(sheet, len(weighing.rows) + 2, 0, weighing.caption, **WORDS | {"text_wrap": False})
+    sheet = book.table(table)
+    for row in range(1, len(table.rows) + 1):
+        book.put(sheet, row, table.headers.index(proposal.target.header), None, bg_color=WARNING_TINT, border=1)
+    book.put(book.table(weighing), len(weighing.rows) + 2, 0, weighing.caption, **WORDS | {"text_wrap": False})
     about = assumptions_table(proposal)
     words = [("Summary", proposal.summary), *(("Bear in mind", caution) for caution in proposal.cautions)]
-    book.table(Table("Assumptions", about.headers, [*words, *about.rows]))
+    book.table(Table(about.title, about.headers, [*words, *about.rows]))
     return book.finish()

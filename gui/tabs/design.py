@@ -49,7 +49,9 @@ class DesignTab(Tab):
         self.form = DesignForm(self.workspace)
         self.find_button = button("", self._find, "primary")
         self.export_button = button("", self._export)
-        self.add_button = button("&Add results…", self._add_results, tip="Add a filled-in batch sheet to your data.")
+        self.add_button = button(
+            "&Add results…", self._add_results, tip="Add a filled-in sheet of these mixes to your data."
+        )
         self.report_button = button("Export report…", partial(export_report, self.workspace))
         self.view = ProposalView(self.workspace, (self.export_button,), self._stop, self._keep)
         beside = label("  Find"), self.design_button, self.trials_button
@@ -71,7 +73,7 @@ class DesignTab(Tab):
         work, for_trials, proposal = self.project.work, self.form.for_trials, self.proposal
         self.find_button.setText("&Propose tests" if for_trials else "Fin&d mixes")
         self.export_button.setText("&Save batch sheet…" if for_trials else "E&xport mixes…")
-        self.add_button.setVisible(for_trials and self.project.dataset is not None)
+        self.add_button.setVisible(self.project.dataset is not None)
         if self.workspace.jobs.is_busy(LANE):
             return
         self.view.invitation.setText(INVITATIONS[for_trials])

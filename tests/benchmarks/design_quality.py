@@ -148,7 +148,7 @@ def replay_table(table, seeds):
     """Starts that hold one of the best already need no picks, and are drawn again."""
     sign = -1 if higher_is_better(table.target.meaning) else 1
     is_best = sign * table.y <= np.quantile(sign * table.y, BEST_SHARE)
-    ingredients = Ingredients(table.inputs)
+    ingredients = Ingredients(table)
     masses = ingredients.masses(np.nan_to_num(table.X), 400)
     water, binder = (masses[:, ingredients.having(group=group)].sum(axis=1) for group in ("water", "binder"))
 

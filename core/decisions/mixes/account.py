@@ -64,6 +64,7 @@ def common_parts(space: Space, limit: Limit, brief: Brief, mixes: Mixes) -> dict
         "ingredients": tuple(batching.names),
         "mixes": mixes,
         "filler": filler,
+        "binder": brief.aims.binder if model.origin.reference and batching.ingredients.needs_binder else None,
     }
 
 
@@ -128,6 +129,8 @@ def cautions(space: Space, brief: Brief) -> list[str]:
         found.append("The table has no aggregate, so CO₂ and cost are of the paste alone.")
     elif not batching.fills:
         found.append("The table's masses do not add up to a cubic metre, so volume is unchecked.")
+    if unweighed := [f"“{batching.table.inputs[column].header}”" for column in batching.ingredients.unweighed]:
+        found.append(f"No mass follows from {', '.join(unweighed)}, so CO₂, cost and weighing leave that out.")
     if batching.study < 0 and space.model.table.studies:
         found.append("Predicted for a laboratory with no tests in the data.")
     if brief.aims.exposure != "none":

@@ -34,7 +34,7 @@ class Batching:
 
     def __init__(self, model: TrainedModel, brief: Brief) -> None:
         table = self.table = model.table
-        self.ingredients = Ingredients(table.inputs)
+        self.ingredients = Ingredients(table)
         self.names = [each.name for each in self.ingredients.listed]
         if brief.study is not None and brief.study not in table.studies:
             raise InputError(f"The model knows no laboratory called “{brief.study}”.", "study")

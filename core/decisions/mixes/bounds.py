@@ -77,6 +77,7 @@ def tested_bounds(model: TrainedModel, batching: Batching) -> list[Bound]:
         values = values[np.isfinite(values)]
         is_column = not each.bottom and len(each.top) == 1 and bool(ingredients.columns(each.top, "kg"))
         is_column = is_column or any(_same(values, batching.tested[:, column]) for column in amounts)
+        is_column = is_column or any(each.name == spec.header for spec in table.inputs)
         is_asked_for = each.name == BINDER and ingredients.needs_binder
         if values.size and not (is_column or is_asked_for or (each.top, each.bottom) in seen):
             bounds.append(Bound(each.name, "proportion", float(values.min()), float(values.max()), None, each))
@@ -149,7 +150,7 @@ def _exposure_bounds(batching: Batching, brief: Brief) -> list[Bound]:
     ratio, content = (WATER_BINDER, BINDER) if brief.aims.additions_count else (WATER_CEMENT, CEMENT)
     name = f"exposure class {brief.aims.exposure}"
     if ratio not in by_name:
-        raise InputError(f"The table gives no water or w/c, so {name} cannot be checked.", "exposure")
+        raise InputError(f"The table does not give both water and cement, so {name} cannot be checked.", "exposure")
     lowest, most = np.nanmin(by_name[ratio].of(masses)), np.nanmax(by_name[content].of(masses))
     if lowest > rule.water_cement_ratio + 1e-9 or most < rule.cement - 1e-9:
         raise InputError(

@@ -80,7 +80,7 @@ def design(
         cautions=(*_cautions(model, check, outlook, strength), *account.cautions(space, brief)),
         assumptions=(*_aims_in_words(judge, brief, check, claimed), *account.assumptions(space, brief)),
         met=met,
-        limit_words=judge.in_words(),
+        wanted=wanted,
         bound=outlook.bound,
         chance=outlook.chance,
         strength=strength.value,

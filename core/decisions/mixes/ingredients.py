@@ -1,7 +1,7 @@
 """From a table's own columns, be they masses, shares or ratios, to the kilograms in a cubic metre."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,12 +10,12 @@ from core.common.errors import InputError
 from core.common.records import Floats
 from core.concrete.materials import usual_figures
 from core.concrete.meanings import meanings
-from core.data.columns import ColumnSpec
+from core.data.table import TrainingTable
 
 
 @dataclass(frozen=True)
 class Ingredient:
-    """Its mass is `factor` × its column × its `base`: "kg" (nothing), "binder" or "cement".
+    """Its mass is `factor` × its column × its `base`: "kg" (nothing), "binder", "cement" or "coarse".
 
     Cement that is whatever the additions leave of the binder has the base "rest" and no column.
     """
@@ -36,8 +36,8 @@ class Ingredient:
 class Ingredients:
     """`listed` are the ingredients whose masses the columns give. `unweighed` are the columns of any others."""
 
-    def __init__(self, inputs: Sequence[ColumnSpec]) -> None:
-        self._inputs = inputs
+    def __init__(self, table: TrainingTable) -> None:
+        self._inputs = table.inputs
         self.listed: list[Ingredient] = []
         self.unweighed: list[int] = []
         self._list_amounts()
@@ -49,6 +49,7 @@ class Ingredients:
                 "a w/b ratio. Give the columns their meanings and units on the Data tab, and train again."
             )
         self._list_implied()
+        self._list_recycled_share(table.X)
 
     def having(self, *, meaning: str = "", group: str = "", base: str = "") -> list[int]:
         """Places in `listed`."""
@@ -71,7 +72,14 @@ class Ingredients:
     def needs_binder(self) -> bool:
         """Nothing in the table says how much binder a cubic metre holds."""
         from_water = self._ratio and self.having(meaning="water", base="kg")
-        return not (self._total or from_water or self.having(meaning="cement", base="kg"))
+        return not (self._total or from_water or self.sums_binder)
+
+    @property
+    def sums_binder(self) -> bool:
+        """The binder is the sum of masses in the table: it gives the cement's, or has a binder with no cement."""
+        if self.having(meaning="cement", base="kg"):
+            return True
+        return bool(self.having(group="binder", base="kg")) and not (self._total or self._ratio)
 
     def masses(self, X: Floats, binder_content: float = np.nan) -> Floats:
         """`(rows, listed)` in kg/m³. `binder_content` serves a table that `needs_binder`."""
@@ -83,7 +91,7 @@ class Ingredients:
             return masses[:, self.having(**kind)].sum(axis=1)
 
         with np.errstate(all="ignore"):
-            if self.having(meaning="cement", base="kg"):
+            if self.sums_binder:
                 weighed = total(group="binder", base="kg") + total(group="binder", base="cement") * total(
                     meaning="cement"
                 )
@@ -99,21 +107,26 @@ class Ingredients:
             on_cement = total(group="binder", base="cement")
             masses[:, rest[0]] = (binder - total(group="binder") + on_cement) / (1 + on_cement)
         masses[:, self.having(base="cement")] *= total(meaning="cement")[:, None]
+        for recycled in self.having(base="coarse"):
+            coarse = self.having(meaning="coarse_aggregate")[0]
+            masses[:, recycled] *= masses[:, coarse]
+            masses[:, coarse] -= masses[:, recycled]
         return masses
 
     def notes(self) -> list[str]:
         """What was assumed in reading the columns as masses."""
         notes = []
-        if self.having(group="binder", base="binder") and self.having(meaning="cement", base="kg"):
+        if self.having(base="rest"):
+            notes.append("Cement is what the additions leave of the binder.")
+        if self.having(base="coarse"):
+            notes.append("Recycled aggregate is a share, by mass, of the coarse aggregate, whose column includes it.")
+        if self.having(group="binder", base="binder") and self.sums_binder:
             notes.append("Additions given as shares are taken as shares of the whole binder.")
         if self.having(group="admixture", base="binder"):
             notes.append("Admixtures given as shares are taken as shares of the binder, by mass.")
         for water in (self.listed[place] for place in self.having(meaning="water") if self._ratio):
             if water.base != "kg" and len(self.having(group="binder")) > 1:
                 notes.append(f"Water is “{self._inputs[water.column or 0].header}” times the {water.base}.")
-        if self.unweighed:
-            names = ", ".join(f"“{self._inputs[column].header}”" for column in self.unweighed)
-            notes.append(f"No mass follows from {names}, so CO₂, cost and trial batches leave that out.")
         return notes
 
     def _first(self, meaning: str, unit: str) -> tuple[int, float] | None:
@@ -141,7 +154,7 @@ class Ingredients:
     def _list_implied(self) -> None:
         if len(self.having(group="binder")) > 1 and len(shares := self.having(meaning="cement", base="binder")) == 1:
             del self.listed[shares[0]]
-        if not self.having(meaning="cement"):
+        if not self.having(meaning="cement") and not self.sums_binder:
             self.listed.insert(0, Ingredient("Cement", "cement", None, base="rest"))
         if not self.having(meaning="silica_fume") and (ratio := self._first("silica_fume_cement_ratio", "")):
             self.listed.append(Ingredient("Silica fume", "silica_fume", *ratio, "cement"))
@@ -152,3 +165,28 @@ class Ingredients:
             self.listed.append(Ingredient("Water", "water", *self._ratio, base))
         if not self.having(group="aggregate") and (total := self._first("total_aggregate", "kg/m3")):
             self.listed.append(Ingredient("Aggregate", "total_aggregate", *total))
+
+    def _list_recycled_share(self, X: Floats) -> None:
+        """A share of recycled aggregate has a mass if the coarse aggregate's column includes it.
+
+        That shows in the tested mixes: a column of natural aggregate alone would fall as the share rises.
+        """
+        coarse, share = self.having(meaning="coarse_aggregate"), self._first("recycled_aggregate", "fraction")
+        if len(coarse) != 1 or not share or share[0] not in self.unweighed or is_fine(self._inputs[share[0]].header):
+            return
+        natural = self.listed[coarse[0]]
+        shares, masses = X[:, share[0]] * share[1], X[:, natural.column] * natural.factor
+        known = np.isfinite(shares + masses)
+        shares, masses = shares[known], masses[known]
+        if not known.any() or not np.ptp(shares):
+            return
+        slope, at_none = np.polyfit(shares, masses, 1)
+        if slope > -0.3 * at_none:
+            self.unweighed.remove(share[0])
+            self.listed[coarse[0]] = replace(natural, name=f"{natural.name}, natural")
+            self.listed.insert(coarse[0] + 1, Ingredient("Recycled aggregate", "recycled_aggregate", *share, "coarse"))
+
+
+def is_fine(name: str) -> bool:
+    """Whether a recycled aggregate stands in for sand."""
+    return any(word in name.casefold() for word in ("fine", "sand", "rfa", "细"))

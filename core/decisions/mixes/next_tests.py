@@ -75,7 +75,6 @@ def next_tests(
         upper=found.upper,
         worth=picks.worth if calibrated or trials.goal == "learn" else np.full(len(X), np.nan),
         tested=tested,
-        binder=brief.aims.binder if model.origin.reference and batching.ingredients.needs_binder else None,
     )
 
 

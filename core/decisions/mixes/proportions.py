@@ -6,10 +6,9 @@ import numpy as np
 
 from core.common.records import Floats
 from core.data.table import TrainingTable
-from core.decisions.mixes.ingredients import Ingredients
+from core.decisions.mixes.ingredients import Ingredients, is_fine
 
 WATER_BINDER, WATER_CEMENT, BINDER, CEMENT = "Water/binder", "Water/cement", "Binder (kg/m³)", "Cement content (kg/m³)"
-_FINE = ("fine", "sand", "rfa", "细")
 
 
 @dataclass(frozen=True)
@@ -47,21 +46,25 @@ def proportions_of(ingredients: Ingredients) -> list[Proportion]:
     water, aggregate = ingredients.having(meaning="water"), ingredients.having(group="aggregate")
     found = []
 
-    def add(name: str, top: list[int], bottom: list[int], scale: float, *meanings: str | None) -> None:
-        raising = ingredients.columns(top)
+    def add(name: str, top: list[int], bottom: list[int] | None, scale: float, *meanings: str | None) -> None:
+        """With `bottom` None it is a mass. It is left out if the table lacks its ingredients."""
+        if not top or bottom == [] or top == bottom:
+            return
+        bottom = bottom or []
+        raising = ingredients.columns(top, "kg") or ingredients.columns(top)
         lowering = ingredients.columns([place for place in bottom if place not in top], "kg")
         if name == BINDER:
             raising = ingredients.binder_columns
         elif top == cement and not raising:
             lowering = ingredients.columns(binder)
-        if top and set(top) != set(bottom):
-            found.append(Proportion(name, tuple(top), tuple(bottom), scale, meanings, tuple(raising), tuple(lowering)))
+        found.append(Proportion(name, tuple(top), tuple(bottom), scale, meanings, tuple(raising), tuple(lowering)))
 
     for name, bottom in ((WATER_BINDER, binder), (WATER_CEMENT, cement)):
         add(name, water, bottom, 1, "water_binder_ratio", "water_cement_ratio")
-    add(BINDER, binder, [], 1, "binder")
-    add(CEMENT, cement, [], 1)
-    add("Aggregate (kg/m³)", aggregate, [], 1, "total_aggregate")
+    add(BINDER, binder, None, 1, "binder")
+    add(CEMENT, cement, None, 1)
+    add("Water content (kg/m³)", [] if ingredients.needs_binder else water, None, 1)
+    add("Aggregate (kg/m³)", aggregate, None, 1, "total_aggregate")
     add("Silica fume/cement", ingredients.having(meaning="silica_fume"), cement, 1, "silica_fume_cement_ratio")
     for place, each in enumerate(ingredients.listed):
         if each.base == "rest":
@@ -71,7 +74,7 @@ def proportions_of(ingredients: Ingredients) -> list[Proportion]:
         if each.group in ("binder", "admixture") and each.meaning != "fibre":
             add(f"{each.name} (% of binder)", [place], binder, 100, each.meaning)
         elif each.meaning == "recycled_aggregate":
-            size = "fine" if any(word in each.name.casefold() for word in _FINE) else "coarse"
+            size = "fine" if is_fine(each.name) else "coarse"
             natural = ingredients.having(meaning=f"{size}_aggregate")
             if natural:
                 add(f"{each.name} (% of {size} aggregate)", [place], [place, *natural], 100, each.meaning)
@@ -90,7 +93,7 @@ def repeated_columns(
     that is off (the table may give effective water in one and all water in the other), it is off by the usual factor.
     """
     sources = set(ingredients.columns(range(len(ingredients.listed))))
-    if not ingredients.having(meaning="cement", base="kg"):
+    if not ingredients.sums_binder:
         sources |= set(ingredients.binder_columns)
     found = {}
     for column, spec in enumerate(table.inputs):

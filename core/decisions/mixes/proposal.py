@@ -51,6 +51,8 @@ class Proposal(Record):
         The names of the columns of `mixes.masses`.
     filler
         The kg/m³ of aggregate that fill each mix, where the table gives none; otherwise zeros.
+    binder
+        The binder content, where the model has only shares but the laboratory's own sheet may have masses.
     cautions, assumptions
         What to bear in mind, in sentences; and every setting in force, with its label.
     """
@@ -65,6 +67,7 @@ class Proposal(Record):
     ingredients: tuple[str, ...]
     mixes: Mixes
     filler: Floats
+    binder: float | None
     summary: str
     cautions: tuple[str, ...]
     assumptions: tuple[tuple[str, str], ...]
@@ -100,6 +103,8 @@ class Design(Proposal):
 
     Attributes
     ----------
+    wanted
+        The limit, strength and confidence in words.
     bound, chance
         The result at the confidence asked for, and the chance of meeting the limit (NaN if none is claimed).
     strength, strength_bound
@@ -113,7 +118,7 @@ class Design(Proposal):
     """
 
     met: bool
-    limit_words: str
+    wanted: str
     bound: Floats
     chance: Floats
     strength: Floats
@@ -141,17 +146,13 @@ class Design(Proposal):
 
 
 class Batch(Proposal):
-    """The next mixes to test. `lower` and `upper` are their 90% intervals; `worth` is what each was chosen for, 0 to 1.
-
-    `binder` is the binder content, where the laboratory's own sheet has masses and the model only shares.
-    """
+    """The next mixes to test. `lower` and `upper` are their 90% intervals; `worth` is what each was chosen for."""
 
     trials: Trials
     lower: Floats
     upper: Floats
     worth: Floats
     tested: Mixes
-    binder: float | None = None
 
     @model_validator(mode="after")
     def _check_answers(self) -> Self:

@@ -74,7 +74,7 @@ class Repair:
             self._make_exact(X, bound)
         masses = self._batching.masses(X)
         for column, proportion in self._batching.repeated.items():
-            X[:, column] = np.round(np.nan_to_num(proportion.of(masses)), self._decimals[column] + 1)
+            X[:, column] = np.round(np.nan_to_num(proportion.of(masses), posinf=0), self._decimals[column] + 1)
         return self.clipped(X)
 
     def checks(self, X: Floats) -> Iterator[tuple[str, Flags]]:
@@ -114,7 +114,7 @@ class Repair:
         litres = self._batching.litres(X)
         theirs = litres[:, self._fillers].sum(axis=1)
         growth = 1 + (self._batching.room(X) - litres.sum(axis=1)) / np.maximum(theirs, 1)
-        X[:, self._batching.ingredients.columns(self._fillers)] *= growth[:, None]
+        X[:, self._batching.ingredients.columns(self._fillers, "kg")] *= growth[:, None]
 
     def _make_exact(self, X: Floats, bound: Bound) -> None:
         """One column takes up what rounding did to a fixed proportion, by Newton's method, with finer figures."""

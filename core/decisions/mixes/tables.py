@@ -50,7 +50,7 @@ def design_table(design: Design, with_inputs: bool = True) -> Table:
     }
     if design.strength_target:
         answers[with_unit("Strength", design.strength_target)] = design.strength.tolist()
-    caption = f"Results are of “{target.header}”. The limit is {design.limit_words}."
+    caption = f"Results are of “{target.header}”. Asked for: {design.wanted}."
     return _table("Designed mixes" if design.met else "The nearest mixes", design, answers, with_inputs, caption)
 
 
