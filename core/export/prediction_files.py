@@ -9,6 +9,7 @@ from core.analysis.verdict import error_in_words
 from core.common.files import write_whole
 from core.common.formatting import percent
 from core.concrete.units import pretty
+from core.decisions.limits import limit_columns
 from core.export.report.answer import class_rule
 from core.export.report.sections import changes_table
 from core.export.spreadsheet import Book
@@ -18,6 +19,7 @@ from core.training.trained import TrainedModel
 
 PREDICTION_SUFFIXES = (".xlsx", ".csv")
 ANSWERS = ("prediction", "lower", "upper", "in_range", "class", "note")
+CHANCE = "The chance, from 0 to 1, of meeting the limit that limit_note names. Empty where none can be claimed."
 
 
 def answers_table(sheet: PredictedSheet) -> Table:
@@ -25,10 +27,12 @@ def answers_table(sheet: PredictedSheet) -> Table:
     found = sheet.predictions
     numbers = [array.tolist() for array in (found.value, found.lower, found.upper)]
     in_range = ["yes" if passed else "no" for passed in found.in_range]
-    answers = zip(*numbers, in_range, found.classes, found.notes, strict=True)
-    headers = [f"earlier {header}" if header in ANSWERS else header for header in sheet.headers]
+    extra = limit_columns(sheet)
+    names = (*ANSWERS, *extra)
+    answers = zip(*numbers, in_range, found.classes, found.notes, *extra.values(), strict=True)
+    headers = [f"earlier {header}" if header in names else header for header in sheet.headers]
     return Table(
-        "Predictions", [*headers, *ANSWERS], [[*own, *more] for own, more in zip(sheet.cells, answers, strict=True)]
+        "Predictions", [*headers, *names], [[*own, *more] for own, more in zip(sheet.cells, answers, strict=True)]
     )
 
 
@@ -56,6 +60,7 @@ def _about(model: TrainedModel, sheet: PredictedSheet) -> Table:
         ("lower, upper", ends),
         ("in_range", "Whether the mix is like those that were tested. If it is not, the note says why."),
         ("class", class_rule(target) or "This kind of result has no classes."),
+        *([("predicted_chance", CHANCE)] if limit_columns(sheet) else []),
         ("Error", " ".join(error_in_words(model))),
         *settings_table(model).rows,
         *([("Credit", model.origin.credit)] if model.origin.credit else []),
