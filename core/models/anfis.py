@@ -63,6 +63,7 @@ class Anfis(Regressor):
 
     def _fit(self, fitting: Fitting) -> AnfisFit:
         problem, settings = Problem.of(fitting), fitting.settings
+        problem.refuse_too_many(settings.clusters * (problem.width + 1), "clusters")
         centres, spreads = fuzzy_c_means(problem.Z, settings.clusters, fitting.rng, settings.fuzziness, fitting.monitor)
         if fitting.preset == "recommended":
             system = _recommended(fitting, problem, centres)

@@ -58,6 +58,7 @@ class Elman(Regressor):
 
     def _fit(self, fitting: Fitting) -> ElmanFit:
         problem = Problem.of(fitting)
+        problem.refuse_too_many(ElmanWeights.size(fitting.settings.neurons, problem.width), "neurons")
         networks, trend = (_published if fitting.preset == "published" else _recommended)(fitting, problem)
         layer = np.vstack([network.layer for network in networks])
         fitting.monitor.progress(1.0)

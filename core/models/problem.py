@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
+from core.common.errors import InputError
 from core.common.records import Floats, Ints
 from core.data.table import UNKNOWN_STUDY
 from core.models.base import Fitting
@@ -15,6 +16,8 @@ from core.models.terms import Features, column_terms
 SCORED_ROWS = 2000
 """The most rows on which a forest or a published model scores the candidates of its search."""
 TRAINING_RMSE = "Training RMSE (0–1 scale)"
+MOST_WEIGHTS = 3500
+"""The most weights that are solved for together; the time grows with the cube."""
 _DECIMALS = 10
 """Rounding away the last digits makes a search take the very same path in every unit."""
 
@@ -57,6 +60,15 @@ class Problem:
     @property
     def width(self) -> int:
         return self.Z.shape[1]
+
+    def refuse_too_many(self, weights: int, setting: str) -> None:
+        """`setting` is the one that the number of weights grows with."""
+        if weights > MOST_WEIGHTS:
+            raise InputError(
+                f"With {self.width} inputs this model would have {weights:,} weights, over the limit of "
+                f"{MOST_WEIGHTS:,}: use fewer inputs or fewer {setting}.",
+                setting,
+            )
 
     def take(self, rows: Ints) -> Self:
         return replace(self, Z=self.Z[rows], z=self.z[rows], study=self.study[rows], batch=self.batch[rows])

@@ -8,8 +8,8 @@ from pydantic import Field
 from core.common.records import Floats, Record
 from core.common.settings import Preset
 
-_REACH = 1.0
-"""How far a recommended prediction may pass the tested results, as a share of their span."""
+_REACH = 10.0
+"""By what factor a recommended prediction may pass the tested results. Without logarithms, it may by their span."""
 
 
 class TargetScale(Record):
@@ -39,7 +39,8 @@ class TargetScale(Record):
         limits = None
         if preset == "recommended":
             z = (values - centre) / scale
-            limits = (float(z.min() - _REACH * np.ptp(z)), float(z.max() + _REACH * np.ptp(z)))
+            margin = np.log(_REACH) / scale if log else np.ptp(z)
+            limits = (float(z.min() - margin), float(z.max() + margin))
         return cls(log=log, centre=float(centre), scale=float(scale), limits=limits)
 
     def forward(self, y: Floats) -> Floats:

@@ -10,6 +10,7 @@ from scipy.optimize import approx_fprime
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import LinearRegression
 
+from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.models import fuzzy
 from core.models.anfis import Anfis
@@ -154,6 +155,12 @@ def test_a_recommended_model_learns_that_one_laboratory_reads_double(family):
     assert np.median(unknown / first) == pytest.approx(2**0.5, rel=0.1)
 
 
+@pytest.mark.parametrize(("family", "setting"), [(Elman, "neurons"), (Anfis, "clusters")])
+def test_a_model_too_large_to_solve_is_refused(family, setting):
+    with pytest.raises(InputError, match=f"With 400 inputs.*fewer {setting}"):
+        family().fit(RNG(0).random((20, 400)), np.arange(20))
+
+
 def test_trees_agree_with_scikit_learn_in_any_batch():
     forest = ExtraTreesRegressor(20, random_state=0).fit(TABLE.X, TABLE.y)
     trees, rows = Trees.of(forest.estimators_), made_up.table(mixes=800, seed=1).X
@@ -187,6 +194,6 @@ def test_the_target_scale():
     y = np.array([1.0, 10.0, 100.0])
     scale = TargetScale.learn(y)
     assert scale.forward(y) == pytest.approx(np.array([-1, 0, 1]) * 1.5**0.5)
-    assert scale.inverse(np.array([-1e9, 0, 1e9])) == pytest.approx([0.01, 10, 1e4])
+    assert scale.inverse(np.array([-1e9, 0, 1e9])) == pytest.approx([0.1, 10, 1000])
     assert not TargetScale.learn(y - 1).log
     assert TargetScale.learn(y, "published", "range").forward(y) == pytest.approx([0, 1 / 11, 1])
