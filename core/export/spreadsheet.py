@@ -24,12 +24,12 @@ ROWS_MEASURED = 2000
 """A column's width is set from so many rows."""
 
 
-def number_format(value: float) -> str:
-    """Three significant digits, with whole numbers in full, as the window shows them."""
-    power = math.floor(math.log10(abs(value))) if value else 2
+def number_format(value: float, digits: int = 3) -> str:
+    """`digits` significant digits, with whole numbers in full, as the window shows them."""
+    power = math.floor(math.log10(abs(value))) if value else 0
     if not -3 <= power <= 6:
-        return "0.00E+00"
-    return "0" if power >= 2 or value == round(value) else "0." + "0" * (2 - power)
+        return f"0.{'0' * (digits - 1)}E+00"
+    return "0" if power >= digits - 1 or value == round(value) else "0." + "0" * (digits - 1 - power)
 
 
 def text_width(text: str) -> float:

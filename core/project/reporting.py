@@ -6,6 +6,7 @@ from datetime import date
 
 from core import __version__
 from core.analysis.comparison import compare
+from core.analysis.verdict import mixes
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.export.report import sections
@@ -81,6 +82,15 @@ PARTS = {
 
 def ready_parts(work: Work) -> dict[str, Part]:
     return {key: part for key, part in PARTS.items() if part.is_ready(work)}
+
+
+def mixes_in_words(work: Work) -> str:
+    """Which mixes page one will show."""
+    typed = f"{mixes(len(work.mixes))} that you kept" if work.mixes else "the mix in the form" if work.form else ""
+    sheet = work.sheet and (work.sheet.workbook.name if work.sheet.workbook else "the rows with no result")
+    if not (typed or sheet):
+        return "No mixes yet: type one, or open a sheet of them, on the Predict tab."
+    return f"For {', and '.join(filter(None, (typed, sheet)))}."
 
 
 def report_of(

@@ -5,7 +5,7 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialog
 
 from core.export.report.settings import REPORT_KINDS
-from core.project.reporting import ready_parts
+from core.project.reporting import mixes_in_words, ready_parts
 from gui.report.letterhead import LOGO_SUFFIXES, read_logo, remember, remembered
 from gui.report.saving import save_report
 from gui.widgets.basics import STRETCH, button, card, column, combo, label, literal, row
@@ -38,6 +38,8 @@ class ReportDialog(QDialog):
         always = QCheckBox("Predictions, and the model's error")
         always.setChecked(True)
         always.setEnabled(False)
+        which = label(mixes_in_words(work), "muted", wrap=True)
+        which.setIndent(24)
         self.sections = {key: QCheckBox(literal(part.title)) for key, part in ready_parts(work).items()}
         for key, box in self.sections.items():
             box.setChecked(key not in settings.left_out)
@@ -46,7 +48,7 @@ class ReportDialog(QDialog):
         self.save_button = button("Save report…", self._save, "primary")
         self.save_button.setDefault(True)
         heading = card("First page", self.form, logo, self.logo_fault, STRETCH)
-        contents = card("Sections", *([always] if work.model else []), *self.sections.values(), STRETCH)
+        contents = card("Sections", *([always, which] if work.model else []), *self.sections.values(), STRETCH)
         actions = row(label("Save as"), self.kind, STRETCH, button("Cancel", self.reject), self.save_button)
         self.setLayout(column(row((heading, 3), (contents, 2), spacing=12), actions, margin=14, spacing=12))
         self._show_logo(settings.logo)

@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QPicture
+from PySide6.QtGui import QFont, QFontMetricsF, QPicture
 
+from core.analysis.axes import shorten
 from core.analysis.figures import Chart
 from core.export.report.document import Pair, Report
+from gui.charts.axis import LONGEST_LABEL
 from gui.charts.pictures import chart_drawing
 from gui.report.typesetting import report_font
 
@@ -23,15 +25,18 @@ class Drawing(NamedTuple):
 
 def drawings(report: Report) -> Iterator[tuple[Chart, Drawing]]:
     """One chart at each step. Titles are left for the page to set, with the figure's number."""
+    font = report_font(LETTER_PIXELS)
     for block in report.blocks:
         for chart in block.charts if isinstance(block, Pair) else [block] if isinstance(block, Chart) else []:
-            size = _size(chart, isinstance(block, Pair))
-            yield chart, Drawing(chart_drawing(replace(chart, title=""), size, report_font(LETTER_PIXELS)), size)
+            size = _size(chart, isinstance(block, Pair), font)
+            yield chart, Drawing(chart_drawing(replace(chart, title=""), size, font), size)
 
 
-def _size(chart: Chart, is_small: bool) -> QSize:
+def _size(chart: Chart, is_small: bool, font: QFont) -> QSize:
+    # The label of the upright axis must fit along it.
+    least = round(QFontMetricsF(font).horizontalAdvance(shorten(chart.y.label, LONGEST_LABEL))) + 110
     if is_small:
-        return QSize(HALF_WIDTH, 240)
+        return QSize(HALF_WIDTH, max(240, least))
     if chart.y.ticks:
         return QSize(FULL_WIDTH, min(80 + 20 * len(chart.y.ticks), 800))
-    return QSize(FULL_WIDTH, 390 if chart.square else 250)
+    return QSize(FULL_WIDTH, max(390 if chart.square else 250, least))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from core.export.calculator.formulas import Formula, formula
-from core.export.spreadsheet import ACCENT, HEADER, MUTED, TITLE, Book, height_of
+from core.export.spreadsheet import ACCENT, HEADER, MUTED, TITLE, Book, height_of, number_format
 
 LABEL_WIDTH, CELL_WIDTH = 40, 15
 
@@ -101,4 +101,8 @@ class Page:
         row, self._row = self._row, self._row + 1
         self._book.put(self.sheet, row, 0, label, text_wrap=True)
         self.sheet.set_row(row, height_of(label, LABEL_WIDTH) + 1)
-        return [write(self._book, self.sheet, row, 1 + c, content).value for c, content in enumerate(contents)]
+        return [write(self._book, self.sheet, row, 1 + c, cell, **_look(cell)).value for c, cell in enumerate(contents)]
+
+
+def _look(content: Any) -> dict[str, str]:
+    return {} if isinstance(content, str | Formula) else {"num_format": number_format(float(content), 6)}

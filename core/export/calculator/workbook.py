@@ -7,12 +7,12 @@ import numpy as np
 
 from core.analysis.axes import with_unit
 from core.analysis.verdict import error_in_words
-from core.analysis.what_if import typical_mix
 from core.common.formatting import count
 from core.concrete.classes import scale_for
 from core.export.calculator.form import GUESSED, UNTESTED, UNUSABLE, WIDTHS, Form, FormWriter
 from core.export.calculator.formulas import IF, IFERROR, INDEX, ISNUMBER, MATCH, MAX, SUMPRODUCT, Formula, joined
 from core.export.calculator.models import FORMULAS, HOLDS_ROWS
+from core.export.calculator.opening import opening_mix
 from core.export.calculator.pages import Page, write
 from core.export.calculator.ranges import combination_fault
 from core.export.report.answer import class_rule
@@ -47,8 +47,8 @@ def rows_notice(model: TrainedModel) -> str:
 
 
 def calculator_bytes(model: TrainedModel, typed: TypedMix | None = None) -> bytes:
-    """It opens with `typed` in the form, or else with a tested mix from the middle of the data."""
-    typed = typed or typical_mix(model)
+    """It opens with `typed` in the form, or else with a made-up mix from the middle of the data."""
+    typed = typed or opening_mix(model)
     book = Book(f"Calculator for {model.table.target.header}")
     front = book.sheet("Calculator")
     weights = Page(book, "Weights", f"All that {model.name} learned.")
@@ -78,7 +78,7 @@ def _answer(book: Book, front: Any, model: TrainedModel, form: Form, own: Formul
         return cell
 
     value = IF(worst.equals(UNUSABLE), "", IF(ISNUMBER(own), MAX(own, floor) if math.isfinite(floor) else own, ""))
-    digits = number_format(float(np.quantile(np.abs(model.table.y), 0.25)) * 0.999)
+    digits = number_format(float(np.quantile(np.abs(model.table.y), 0.25)) * (1 - 1e-9))
     value = line(0, with_unit("Prediction", target), value, "Prediction", bold=True, font_size=16, num_format=digits)
     made = ISNUMBER(value)
     line(1, "Class", IF(made, _class_of(model, value, ranges), ""), "Class")

@@ -90,7 +90,8 @@ def _range_warnings(sheets: Sequence[PredictedSheet]) -> list[Block]:
 
 def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
     trial = model.main_trial
-    blocks: list[Block] = [" ".join(error_in_words(model)) if trial else Callout("warning", "Untested.", UNTESTED_NOTE)]
+    first, *others = error_in_words(model)
+    blocks: list[Block] = [first, " ".join(others)] if trial else [Callout("warning", "Untested.", UNTESTED_NOTE)]
     if trial and (r2 := trial.held_out.scores.r2) is not None and r2 <= 0:
         blocks.append(Callout("warning", "Not to be relied on.", "On held-out mixes it did no better than the mean."))
     rough = sum(

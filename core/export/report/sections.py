@@ -23,11 +23,26 @@ from core.training.trained import TrainedModel
 
 MOST_EFFECTS = 4
 MOST_COEFFICIENTS = 60
-PAPERS = {"whale paper": "Polymers 2023, 15, 308", "firefly paper": "doi:10.1007/s11709-022-0801-9"}
+_PROCESS = (
+    "starts from the known effects of water/binder ratio, additions and age, where the table gives them, learns a "
+    "smooth correction from the tests, and allows for each laboratory."
+)
+METHODS = {
+    "auto": f"Auto is a blend of Gaussian processes and regression trees. Its main process {_PROCESS}",
+    "gp": f"The model is a Gaussian process. It {_PROCESS}",
+    "elm": "The model is an extreme learning machine, a network of one hidden layer, after Polymers 2023, 15, 308.",
+    "forest": "The model is a random forest, the mean of many regression trees, after Polymers 2023, 15, 308.",
+    "elman": "The model is an Elman recurrent network, after Polymers 2023, 15, 308.",
+    "anfis": "The model is a set of fuzzy rules (first-order ANFIS), after doi:10.1007/s11709-022-0801-9.",
+    "linear": "The model is a multiple linear regression, fitted by least squares.",
+    "empirical": "The model is a short formula whose coefficients are fitted to the tests.",
+}
+"""For a reader outside the laboratory. A model that is not listed is described by its help text."""
 
 
 def changes_table(title: str, changes: Sequence[tuple[str, str]]) -> Table:
-    return Table(title, ["Cell", "What was changed or doubted"], [[cell or None, words] for cell, words in changes])
+    first = 0 if any(cell for cell, _ in changes) else 1
+    return Table(title, ["Cell", "What was changed or doubted"][first:], [change[first:] for change in changes])
 
 
 def data(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
@@ -55,9 +70,8 @@ def data(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
 
 def method(model: TrainedModel) -> list[Block]:
     settings = replace(score_tables.settings_table(model), title="Settings")
-    words = f"The model is {model.name}. {MODELS[model.plan.model].help}"
-    cited = [f"The {name} is {source}." for name, source in PAPERS.items() if name in words]
-    blocks: list[Block] = [" ".join([words, *cited, "The same data, settings and seed give the same model."]), settings]
+    words = METHODS.get(model.plan.model, MODELS[model.plan.model].help)
+    blocks: list[Block] = [f"{words} The same data, settings and seed give the same model.", settings]
     for offer in readings(model):
         if not offer.variants and isinstance(formula := offer.make(0), Table):
             is_short = len(formula.rows) <= MOST_COEFFICIENTS
@@ -88,7 +102,9 @@ def _coverage(model: TrainedModel) -> Table:
     """With numbers in place of words, for the workbook's sake."""
     table = score_tables.coverage_table(model)
     rows = [[name, *(int(str(share).rstrip("%")) for share in shares)] for name, *shares in table.rows]
-    return replace(table, headers=[table.headers[0], *(f"{h} (%)" for h in table.headers[-len(LEVELS) :])], rows=rows)
+    return replace(
+        table, headers=[table.headers[0], *(f"Inside {level:.0%} interval (%)" for level in LEVELS)], rows=rows
+    )
 
 
 def comparison(model: TrainedModel, found: Comparison) -> list[Block]:

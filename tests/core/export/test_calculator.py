@@ -17,6 +17,7 @@ from core.data.dataset import Column
 from core.export.calculator.form import NEW_LABORATORY
 from core.export.calculator.formulas import formula
 from core.export.calculator.models import FORMULAS
+from core.export.calculator.opening import opening_mix
 from core.export.calculator.workbook import calculator_bytes, rows_notice
 from core.models.registry import MODELS
 from core.training.estimates import floor_of
@@ -191,6 +192,13 @@ def test_only_a_gaussian_process_holds_the_rows_and_it_says_so(models):
     assert {name.partition("-")[0] for name, model in models.items() if rows_notice(model)} == {"gp"}
     model = models["gp-tiny"]
     assert rows_notice(model) in words_of(openpyxl.load_workbook(io.BytesIO(calculator_bytes(model))))
+
+
+def test_it_opens_on_a_mix_that_is_in_range_but_is_none_of_the_users(models):
+    model = models["linear-recommended"]
+    mix = opening_mix(model)
+    assert stored_answers(calculator_bytes(model))[2] == "yes"
+    assert not (model.table.X[:, :4] == [mix.values[name] for name in (CEMENT, FLY_ASH, SLAG, WATER)]).all(1).any()
 
 
 def test_a_calculator_that_differs_from_its_model_is_never_written(models, monkeypatch):
