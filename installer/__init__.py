@@ -1,0 +1,1 @@
+"""Launch scripts, and the builders of the Windows and Linux packages."""

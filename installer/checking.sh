@@ -1,0 +1,34 @@
+# Shared by the two packages' checks, which try_out.py runs.
+set -euo pipefail
+cd "$HOME"
+trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; picture failure' ERR
+
+step() { echo "[${SECONDS} s] $*"; }
+
+picture() { xwd -root -silent | xwdtopnm 2>/dev/null | pnmtopng >"$HOME/$1.png" 2>/dev/null; }
+
+# Waits for a window with this title, and takes its picture.
+window() {
+    timeout 180 xdotool search --sync --onlyvisible --name "$1" >/dev/null
+    sleep 5
+    picture "$2"
+}
+
+# Every file and folder under a folder, apart from the bytecode that running may add.
+listing() { (cd "$1" && find . -name __pycache__ -prune -o -print | sort); }
+
+# Uses the command that it is given to train with worker processes, predict, and write a report with no window.
+use_commands() {
+    "$@" --version
+    "$@" train "Prüfung 1.xlsx" --out "my model.chlormodel" --model forest --optimizer woa \
+        --set population=4 --set generations=2 --json | grep '"r2"'
+    "$@" predict "my model.chlormodel" "Prüfung 1.xlsx" --out predictions.csv
+    "$@" report "my model.chlormodel" --out report.pdf
+    test "$(head -c 4 report.pdf)" = %PDF
+    "$@" inspect predictions.csv --json | grep -c '"cement"'
+    "$@" life --method fib --coefficient 1.9 --age 28 --binder cem3b --zone splash --surface 3 --temperature 10 \
+        --cover 55 --json | grep -o '"beta": 1.2[78]'
+    local status=0
+    "$@" inspect absent.xlsx || status=$?
+    test $status = 2
+}

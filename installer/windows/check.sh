@@ -1,0 +1,76 @@
+# Installs, uses, upgrades and uninstalls the Windows package under Wine. Run by try_out.py.
+set -E
+source "$HOME/checking.sh"
+export WINEDEBUG=-all WINEPREFIX="$HOME/wine" USER="Lab engineer"
+# numpy needs functions that Wine's own C runtime lacks.
+export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;ucrtbase=n,b"
+# Python needs standard streams that Wine can stand in for.
+exec </dev/null > >(cat) 2>&1
+
+setup=$(echo Chlorcast-*-setup.exe)
+profile="$WINEPREFIX/drive_c/users/$USER"
+installed="$profile/AppData/Local/Programs/Chlorcast"
+program="$installed/chlorcast-program"
+shortcut="$profile/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Chlorcast.lnk"
+user_path() { wine reg query 'HKCU\Environment' /v Path | tr -d '\r' | sed -n 's/^ *Path *//p'; }
+close_all() { wineserver -k || true; wineserver -w; }
+
+step "A new Windows, whose user has a long PATH"
+wineboot --init
+wine reg add 'HKCU\Environment' /v Path /t REG_EXPAND_SZ /d "$(printf '%%USERPROFILE%%\\tool %s;' {1..150})" /f
+path_before=$(user_path)
+test ${#path_before} -gt 3000
+
+step "Install"
+wine "$setup" /S
+path_installed=$(user_path)
+test "$path_installed" = "$path_before;C:\\users\\$USER\\AppData\\Local\\Programs\\Chlorcast\\bin"
+grep -q "GNU LESSER GENERAL PUBLIC LICENSE" "$installed/Licences.txt"
+test -f "$program/Lib/site-packages/resources/manual/installing.md"
+test -z "$(ls "$program/Lib/site-packages" | grep -E '^(pytest|mypy|ruff|pandas|hypothesis|pip)\b' || true)"
+files=$(listing "$installed")
+close_all
+
+step "The command line, found on the PATH"
+use_commands wine cmd /c chlorcast
+
+step "The self-test"
+wine cmd /c chlorcast --self-test
+
+step "The self-test with no console, as the shortcut starts it"
+wine "$program/python.exe" -I -c "import subprocess, sys
+words = [sys.prefix + '/pythonw.exe', '-I', '-m', 'main', '--self-test']
+sys.exit(subprocess.call(words, creationflags=subprocess.DETACHED_PROCESS))"
+
+step "The Start menu's shortcut; an upgrade waits while the program is open"
+wine start /unix "$shortcut"
+window '^Chlorcast$' start
+status=0
+wine "$setup" /S || status=$?
+test $status = 2
+test "$(listing "$installed")" = "$files"
+close_all
+
+step "A double click on a model"
+wine start "my model.chlormodel"
+window '1 . Chlorcast$' model
+wine reg query 'HKCU\Software\Classes\.chlorcast' | grep Chlorcast.Project
+close_all
+
+step "Upgrade"
+touch "$program/Lib/site-packages/core/stale.py"
+wine "$setup" /S
+test "$(listing "$installed")" = "$files"
+test "$(user_path)" = "$path_installed"
+wine cmd /c chlorcast --version
+
+step "Uninstall"
+cp "my model.chlormodel" "$installed/"
+wine "$installed/Uninstall.exe" /S
+wineserver -w
+test "$(ls -A "$installed")" = "my model.chlormodel"
+test -f "$profile/AppData/Local/Chlorcast/preferences.ini"
+test ! -e "$shortcut"
+test "$(user_path)" = "$path_before"
+test -z "$(wine reg query 'HKCU\Software' /s | grep -i -E '\\(\.chlor|Chlorcast)' || true)"
+step "Done"

@@ -1,0 +1,66 @@
+"""Python for Windows with the locked libraries, put together on Linux."""
+
+import json
+import shutil
+import sys
+from importlib.metadata import distributions
+from pathlib import Path
+
+from installer import notices, parts
+from installer.parts import PYTHON_VERSION, QT_MODULES, QT_PLUGINS, remove, run
+
+# "lib" would collide with "Lib" on Windows.
+UNUSED = (
+    "lib libs bin etc include share Scripts Tools Library conda-meta *.pdb DLLs/_test* DLLs/_tkinter* DLLs/*.pdb "
+    "Lib/test Lib/tkinter Lib/idlelib Lib/turtledemo Lib/ensurepip Lib/lib2to3 Lib/venv Lib/distutils Lib/pydoc_data"
+)
+UNUSED_OF_LIBRARIES = "bin .lock pyqtgraph/examples **/tests **/*.pyi **/*.lib **/*.a **/*.pyx **/*.pxd **/*.h"
+NOT_SHIPPED = ("pip", "setuptools", "wheel", "packaging", "tk", "tzdata", "ca-certificates", "vc")
+
+
+def compile_folder(folder: Path) -> None:
+    """Unchecked bytecode stays valid whatever the installer does to the files' times."""
+    flags = ["-q", "-f", "-j0", "--invalidation-mode", "unchecked-hash"]
+    run(sys.executable, "-W", "ignore", "-m", "compileall", *flags, "-s", folder, folder)
+
+
+def _conda_notices(folder: Path) -> list[notices.Notice]:
+    found = []
+    for record in (json.loads(path.read_text(encoding="utf-8")) for path in folder.glob("conda-meta/*.json")):
+        if record["name"] not in NOT_SHIPPED:
+            files = sorted(Path(record["extracted_package_dir"], "info", "licenses").rglob("*"))
+            texts = [file for file in files if file.is_file() and file.suffix.lower() not in (".rtf", ".docx")]
+            found.append(notices.Notice(f"{record['name']} {record['version']} ({record['license']})", texts))
+    return found
+
+
+def _trim_qt(qt: Path) -> None:
+    kept = {"__init__.py", "_config.py", "_git_pyside_version.py", "pyside6.abi3.dll", "plugins", "support"}
+    kept |= {name for module in QT_MODULES for name in (f"Qt{module}.pyd", f"Qt6{module}.dll")}
+    remove(path for path in qt.iterdir() if path.name not in kept and not path.name.startswith(("msvcp", "vcruntime")))
+    remove(path for path in (qt / "plugins").iterdir() if path.name not in QT_PLUGINS)
+
+
+def _make(folder: Path) -> None:
+    conda = ["--platform", "win-64", "--override-channels", "--channel", "conda-forge"]
+    run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, *conda, f"python={PYTHON_VERSION}")
+    found = _conda_notices(folder)
+    # Beside python.exe, Windows finds these with no help from the PATH.
+    for library in (folder / "Library" / "bin").glob("*.dll"):
+        if not library.name.startswith(("tcl", "tk")):
+            shutil.copy(library, folder)
+    libraries = folder / "Lib" / "site-packages"
+    remove([*(path for pattern in UNUSED.split() for path in folder.glob(pattern)), libraries])
+    target = ["--target", str(libraries), "--python-platform", "x86_64-pc-windows-msvc", "--python", sys.executable]
+    run("uv", "pip", "install", "--quiet", *target, "--only-binary", ":all:", "--link-mode", "copy", *parts.LOCKED)
+    found += [notices.of_library(library) for library in distributions(path=[str(libraries)])]
+    (folder / "Licences.txt").write_text(notices.text_of(found), encoding="utf-8-sig", newline="\r\n")
+    _trim_qt(libraries / "PySide6")
+    remove(path for pattern in UNUSED_OF_LIBRARIES.split() for path in libraries.glob(pattern))
+    remove(folder.rglob("__pycache__"))
+    compile_folder(folder)
+
+
+def runtime() -> Path:
+    recipe = [Path(__file__), Path(notices.__file__), parts.ROOT / "LICENSE", *QT_MODULES, *QT_PLUGINS]
+    return parts.cached("windows-runtime", [*parts.library_inputs(), *recipe], _make)  # type: ignore[list-item]
