@@ -35,6 +35,7 @@ def columns(kind):
         "recycled": masses
         | {"Coarse aggregate (kg/m3)": (coarse * (1 - share / 100)).round(), "Recycled aggregate (kg/m3)": recycled},
         "recycled share": masses | {"RCA (%)": share},
+        "part": {header: values for header, values in masses.items() if "Coarse" not in header},
         "one ratio": masses | {"Water (kg/m3)": (0.45 * binder).round(4)},
         "shares": {
             "Study": np.array(["North", "South"])[table.mix % 2],

@@ -70,12 +70,12 @@ def with_its_unit(value: float, spec: ColumnSpec) -> str:
 
 
 def limit_in_words(table: TrainingTable, limit: Limit) -> str:
-    """Such as: at most 2000 C at 56 d, as the mean of 3 specimens."""
+    """Such as: at most 2000 C at 56 d (the mean of 3 specimens)."""
     side, time = "at least" if higher_is_better(table.target.meaning) else "at most", time_column(table)
     words = f"{side} {with_its_unit(limit.value or 0, table.target)}"
     if time is not None and limit.age is not None:
         words += f" at {with_its_unit(limit.age, table.inputs[time])}"
-    return words + (f", as the mean of {limit.specimens} specimens" if limit.specimens > 1 else "")
+    return words + (f" (the mean of {limit.specimens} specimens)" if limit.specimens > 1 else "")
 
 
 def chance_in_words(chance: float) -> str:

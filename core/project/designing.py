@@ -20,7 +20,7 @@ from core.project.work import Work
 from core.training.sheets import PredictedSheet
 from core.training.workers import Workers
 
-MOST_COLUMNS = 4
+MOST_COLUMNS = 8
 """Mixes side by side on a page."""
 
 

@@ -129,12 +129,12 @@ class DesignTab(Tab):
 
     def _add_results(self) -> None:
         path = self.workspace.ask_open("Add the results of a batch sheet")
-        options, dataset = self.project.work.options, self.project.dataset
+        dataset = self.project.dataset
         if path is None or dataset is None:
             return
 
         def read(monitor: Monitor) -> AddedResults:
-            return with_results(options, dataset, read_workbook(path, monitor=monitor))
+            return with_results(dataset, read_workbook(path, monitor=monitor))
 
         def add(added: AddedResults) -> None:
             now = self.project.work.options

@@ -85,7 +85,9 @@ class DesignForm(QTabWidget):
         }
         self.aims.show_only(n for n, field in self.aims.fields.items() if shown.get(n, True) or field.property("fault"))
         if self._strength:
-            self.aims.set_captions({"strength": with_unit("Least strength", self._strength.target)})
+            spec = self._strength.inputs[time_column(self._strength) or 0]
+            least, when = with_unit("Least strength", self._strength.target), with_unit("Strength at an age of", spec)
+            self.aims.set_captions({"strength": least, "strength_age": when})
         self.aims.show_defaults({"confidence": "90", "strength": "unchecked", "strength_age": given(age or 28)})
         cause = "the data has no strength column" if self._project.dataset else "no spreadsheet is open"
         self._no_strength.setText(NO_STRENGTH.format(cause))

@@ -6,11 +6,12 @@ import numpy as np
 
 from core.common.formatting import given
 from core.common.records import Floats, Ints
-from core.concrete.materials import exposure_classes, is_assumed, usual_figures
+from core.concrete.materials import exposure_classes, is_assumed
 from core.data.recipe import row_groups
 from core.decisions.limits import Limit
-from core.decisions.mixes.batching import CUBIC_METRE, Batching
+from core.decisions.mixes.batching import CUBIC_METRE, FILLER_GRAVITY, Batching
 from core.decisions.mixes.brief import Brief, Range
+from core.decisions.mixes.proportions import WATER
 from core.decisions.mixes.proposal import Mixes, stamp_of
 from core.decisions.mixes.space import Space
 
@@ -47,10 +48,6 @@ def keeps_to_wishes(space: Space, X: Floats) -> np.ndarray:
 def common_parts(space: Space, limit: Limit, brief: Brief, mixes: Mixes) -> dict[str, Any]:
     """The fields of a `Proposal` that need no words."""
     model, batching, table = space.model, space.batching, space.model.table
-    filler = np.zeros(len(mixes.names))
-    if not batching.aggregate.any() and batching.ingredients.having(meaning="water"):
-        litres = batching.room(mixes.X) - batching.litres(mixes.X).sum(axis=1)
-        filler = np.maximum(litres * usual_figures("total_aggregate")["specific_gravity"], 0).round()
     laboratory = table.studies[batching.study] if batching.study >= 0 else None
     is_pooled = batching.study >= 0 and batching.study == model.origin.own_study
     return {
@@ -63,7 +60,7 @@ def common_parts(space: Space, limit: Limit, brief: Brief, mixes: Mixes) -> dict
         "study": (table.study_header, laboratory) if table.study_header and not is_pooled else None,
         "ingredients": tuple(batching.names),
         "mixes": mixes,
-        "filler": filler,
+        "filler": batching.filler(mixes.X),
         "binder": brief.aims.binder if model.origin.reference and batching.ingredients.needs_binder else None,
     }
 
@@ -85,6 +82,8 @@ def assumptions(space: Space, brief: Brief) -> list[tuple[str, str]]:
             lines.append((bound.name, "not given" if np.isnan(bound.low) else names[int(bound.low)]))
         elif bound.kind == "property" and not bound.asked:
             lines.append((bound.name, "as in the nearest tested mix"))
+        elif bound.name == WATER and batching.ingredients.needs_binder and not bound.asked:
+            lines.append((bound.name, f"at least {given(bound.shown(bound.low))}†, so that the mix can be cast"))
         elif bound.name in brief.ranges or bound.column is not None:
             span = Range(low=bound.shown(bound.low), high=bound.shown(bound.high)).in_words()
             origin = "as you asked" if bound.asked else "the usual" if bound.kind == "condition" else "as tested"
@@ -101,10 +100,9 @@ def _volume(space: Space) -> str:
     air = "the mix's own air content" if batching.air is None else f"{given(batching.air)}% air"
     if batching.fills:
         return f"{CUBIC_METRE:g} ± {space.repair.litres_out:g} L, with {air}"
-    if batching.aggregate.any():
-        return "not checked: the masses in the table do not add up to a cubic metre"
-    gravity = usual_figures("total_aggregate")["specific_gravity"]
-    return f"aggregate of specific gravity {gravity:g}† fills what is left, with {air}"
+    return (
+        f"not checked; in a trial batch, aggregate of specific gravity {FILLER_GRAVITY:g}† fills the rest, with {air}"
+    )
 
 
 def _material(batching: Batching, brief: Brief, place: int) -> str:
@@ -128,7 +126,10 @@ def cautions(space: Space, brief: Brief) -> list[str]:
     if not batching.aggregate.any():
         found.append("The table has no aggregate, so CO₂ and cost are of the paste alone.")
     elif not batching.fills:
-        found.append("The table's masses do not add up to a cubic metre, so volume is unchecked.")
+        found.append(
+            "The table's masses do not add up to a cubic metre, so volume is unchecked, "
+            "and CO₂ and cost are of the paste alone."
+        )
     if unweighed := [f"“{batching.table.inputs[column].header}”" for column in batching.ingredients.unweighed]:
         found.append(f"No mass follows from {', '.join(unweighed)}, so CO₂, cost and weighing leave that out.")
     if batching.study < 0 and space.model.table.studies:

@@ -8,7 +8,7 @@ from core.common.errors import InputError
 from core.common.formatting import count
 from core.data.dataset import Column, Dataset
 from core.data.matching import match_column, read_rows
-from core.data.options import ReadOptions, Typed
+from core.data.options import Typed
 from core.data.workbook import Workbook
 
 
@@ -20,8 +20,8 @@ class AddedResults:
     words: str
 
 
-def with_results(options: ReadOptions, dataset: Dataset, workbook: Workbook) -> AddedResults:
-    """Rows with no result yet are left for later, and so are rows that were added before: a sheet may come twice."""
+def with_results(dataset: Dataset, workbook: Workbook) -> AddedResults:
+    """Rows with no result yet are left for later, and so are rows that the data has: a sheet may come twice."""
     inputs, targets, studies = (dataset.with_role(role) for role in ("input", "target", "study"))
     if not targets:
         raise InputError(f"{dataset.name} has no result column to add results to.")
@@ -44,7 +44,8 @@ def with_results(options: ReadOptions, dataset: Dataset, workbook: Workbook) -> 
         for ours, theirs in zip(dataset.with_role(role)[:1], sheet.with_role(role), strict=False):
             found[ours.spec.header] = theirs.shown()
     rows = [{header: cells[row] for header, cells in found.items()} for row in np.flatnonzero(~np.isnan(results))]
-    new = [row for row in rows if row not in options.added]
+    known = {column.spec.header: np.array(column.shown(), dtype=object) for column in (*inputs, *targets)}
+    new = [row for row in rows if not _is_among(row, known)]
     if not new:
         raise InputError(f"The results of {sheet.name} are in the data already.")
     words = f"Added {count(len(new), 'result')} to the data."
@@ -53,6 +54,12 @@ def with_results(options: ReadOptions, dataset: Dataset, workbook: Workbook) -> 
     if lacking := [f"“{column.spec.header}”" for column in inputs if column.spec.header not in found]:
         words += f" The sheet does not give {', '.join(lacking)}: fill that in on the Data tab."
     return AddedResults(new, f"{words} Train again to learn from them.")
+
+
+def _is_among(row: dict[str, Typed], known: dict[str, np.ndarray]) -> bool:
+    """Its blanks match anything, since the user may have filled them in."""
+    same = [values == row[header] for header, values in known.items() if row.get(header) is not None]
+    return bool(np.all(same, axis=0).any())
 
 
 def _cells(sheet: Dataset, column: Column) -> list[Typed] | None:

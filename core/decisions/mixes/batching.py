@@ -13,6 +13,8 @@ from core.training.trained import TrainedModel
 CUBIC_METRE = 1000.0
 USUAL_AIR = (1.0, 3.0)
 """Percent, for concrete with no entrained air."""
+FILLER_GRAVITY = 2.64
+_CLEARLY_SHORT = 100.0
 _STAND_IN_BINDER = 400.0
 
 
@@ -69,16 +71,22 @@ class Batching:
         return self.ingredients.masses(np.nan_to_num(X), self._binder)
 
     def co2(self, X: Floats) -> Floats:
-        return self.masses(X) @ self.figures["co2"]
+        return self.masses(X) @ (self.figures["co2"] * self._counted)
 
     def cost(self, X: Floats) -> Floats:
-        return self.masses(X) @ self.figures["cost"] / 1000
+        return self.masses(X) @ (self.figures["cost"] * self._counted) / 1000
 
     def litres(self, X: Floats) -> Floats:
         """Each ingredient's absolute volume."""
         gravity = np.tile(self.figures["specific_gravity"], (len(X), 1))
         gravity[:, self.weighed_by_density] = X[:, [self._density_column or 0]] * self._density_factor
         return self.masses(X) / gravity
+
+    def filler(self, X: Floats) -> Floats:
+        """The kg/m³ of aggregate that fill each mix, where the table lists none or clearly not all."""
+        litres = self.room(X) - self.litres(X).sum(axis=1)
+        is_short = not self.fills and bool(self.ingredients.having(meaning="water"))
+        return np.where(is_short & (litres > _CLEARLY_SHORT), litres * FILLER_GRAVITY, 0).round()
 
     def room(self, X: Floats) -> Floats:
         """The litres of a cubic metre that are not air."""
@@ -90,6 +98,11 @@ class Batching:
         """The aggregates whose specific gravity is in each mix's own column."""
         coarse = [each.meaning in ("coarse_aggregate", "recycled_aggregate") for each in self.ingredients.listed]
         return np.array(coarse) & np.isnan(self._given["specific_gravity"]) & (self._density_column is not None)
+
+    @property
+    def _counted(self) -> np.ndarray:
+        """Where the volume is unchecked, a search could save CO₂ by leaving aggregate out, so none is counted."""
+        return self.fills | ~self.aggregate
 
     @property
     def _density_factor(self) -> float:

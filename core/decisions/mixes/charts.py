@@ -49,7 +49,7 @@ def _chart(
     up = _window(np.r_[y, limit, *ends], tested.result, reach)
     marks = [measured, *marks] if len(rows) else marks
     marks += [level_line(value, *across, "Limit", "bad") for value in limit]
-    name = "Next tests, predicted" if isinstance(proposal, Batch) else bound_title(proposal)
+    name = "Next tests, predicted" if isinstance(proposal, Batch) else f"Mixes, {bound_title(proposal).lower()}"
     marks.append(Points(x, y, name, 0, _tips(proposal, mixes, "Predicted"), np.arange(len(x)), size=11))
     if chosen is not None:
         marks.insert(-1, Points(x[[chosen]], y[[chosen]], colour="ink", hollow=True, size=19))
@@ -72,7 +72,7 @@ def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Char
         bars = Bars(x, proposal.upper, proposal.lower, 0.012 * float(x.max()), name="90% interval", faint=True)
         return _chart(proposal, [bars], x, proposal.mixes.result, chosen, 3)
     burdens, bounds = proposal.front.T
-    marks: list[Mark] = [Line(burdens, bounds, "Best trade-offs", width=1)] if len(bounds) > 1 else []
+    marks: list[Mark] = [Line(burdens, bounds, "Trade-off", width=1)] if len(bounds) > 1 else []
     if (best := proposal.best_tested) is not None:
         place = _burden(proposal, proposal.tested)[[best]], proposal.tested.result[[best]]
         marks.append(Points(*place, "Best tested", 1, [_tips(proposal, proposal.tested, "Measured")[best]], size=11))

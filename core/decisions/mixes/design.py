@@ -5,7 +5,7 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.formatting import count, given, number
 from core.common.monitor import SILENT, Monitor
-from core.common.records import Floats
+from core.common.records import Flags, Floats
 from core.concrete.units import quantity
 from core.decisions.limits import Judge, Limit, measured_verdict, time_column
 from core.decisions.mixes import account
@@ -60,7 +60,10 @@ def design(
     names = [f"{'Design' if met else 'Nearest'} {place + 1}" for place in range(len(X))]
     mixes = Mixes.of(batching, names, X, outlook.value)
     tested, results = account.tested_mixes(space)
-    best = _best_tested(space, judge, tested, burden_of(tested.X))
+    eligible = account.keeps_to_wishes(space, tested.X)
+    if check and second and eligible.any():
+        eligible &= check.judge.meets(second.outlook(check.rows(tested.X)).value)
+    best = _best_tested(judge, tested, burden_of(tested.X), eligible)
     front = archive.front()
     front = front[np.unique(np.linspace(0, len(front) - 1, min(len(front), MOST_FRONT_POINTS)).round().astype(int))]
     claimed = not np.isnan(outlook.chance).any() and not (check and np.isnan(strength.chance).any())
@@ -71,8 +74,8 @@ def design(
         if best is not None and judge.meets(tested.result[best]):
             summary += _saving(burden_of(X)[0], burden_of(tested.X)[best], aims.objective)
     else:
-        summary = f"No mix within the tested range and yours is predicted to meet {wanted}. These are the nearest: "
-        summary += f"the first would meet a limit of {quantity(outlook.bound[0], judge.target.unit)}"
+        summary = f"No mix within the tested range and your own is predicted to meet {wanted}. "
+        summary += f"Of the nearest, the first would meet a limit of {quantity(outlook.bound[0], judge.target.unit)}"
         summary += f" and {quantity(strength.bound[0], check.judge.target.unit)}." if check else "."
     return Design(
         **account.common_parts(space, limit, brief, mixes),
@@ -95,9 +98,9 @@ def design(
     )
 
 
-def _best_tested(space: Space, judge: Judge, tested: Mixes, burden: Floats) -> int | None:
-    """Of those within the user's ranges: the leanest that passes, or else the nearest to passing."""
-    rows = np.flatnonzero(account.keeps_to_wishes(space, tested.X))
+def _best_tested(judge: Judge, tested: Mixes, burden: Floats, eligible: Flags) -> int | None:
+    """The leanest that passes, or else the nearest to passing, of those that keep to the rest of the brief."""
+    rows = np.flatnonzero(eligible)
     miss = np.where(judge.meets(tested.result), 0, judge.sign * (tested.result - judge.value))
     return int(rows[np.lexsort([burden[rows], miss[rows]])[0]]) if rows.size else None
 

@@ -42,7 +42,7 @@ def next_tests(
     monitor.progress(0.5)
     if trials.goal == "learn":
         beliefs = Beliefs.of(process, X, np.full(len(X), batching.study))
-        picks = most_teaching(beliefs, space.place(X), trials.count)
+        picks = most_teaching(beliefs, space.character(X), trials.count)
     else:
         goal = _Goal(space, process, limit, brief, trials)
         for step in range(ROUNDS):
@@ -111,7 +111,7 @@ class _Goal:
             burden = self._burden(both)
             merit = (1.05 * burden.max() - burden) * self._judge.meets(self._process.target.inverse(draws))
         best = merit[:, len(X) :].max(axis=1) if len(both) > len(X) else np.median(merit[:, : len(X)], axis=1)
-        picks = most_promising(merit[:, : len(X)], best, self._space.place(X), self._count)
+        picks = most_promising(merit[:, : len(X)], best, self._space.character(X), self._count)
         if self._judge and not picks.together:
             raise InputError("No mix in these ranges is likely to meet the limit with less than the best tested mix.")
         return picks

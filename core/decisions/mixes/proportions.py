@@ -9,6 +9,7 @@ from core.data.table import TrainingTable
 from core.decisions.mixes.ingredients import Ingredients, is_fine
 
 WATER_BINDER, WATER_CEMENT, BINDER, CEMENT = "Water/binder", "Water/cement", "Binder (kg/m³)", "Cement content (kg/m³)"
+WATER = "Water content (kg/m³)"
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def proportions_of(ingredients: Ingredients) -> list[Proportion]:
         add(name, water, bottom, 1, "water_binder_ratio", "water_cement_ratio")
     add(BINDER, binder, None, 1, "binder")
     add(CEMENT, cement, None, 1)
-    add("Water content (kg/m³)", [] if ingredients.needs_binder else water, None, 1)
+    add(WATER, water, None, 1)
     add("Aggregate (kg/m³)", aggregate, None, 1, "total_aggregate")
     add("Silica fume/cement", ingredients.having(meaning="silica_fume"), cement, 1, "silica_fume_cement_ratio")
     for place, each in enumerate(ingredients.listed):

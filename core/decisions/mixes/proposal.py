@@ -50,7 +50,7 @@ class Proposal(Record):
     ingredients
         The names of the columns of `mixes.masses`.
     filler
-        The kg/m³ of aggregate that fill each mix, where the table gives none; otherwise zeros.
+        The kg/m³ of aggregate that fill each mix, where the table does not list it; otherwise zeros.
     binder
         The binder content, where the model has only shares but the laboratory's own sheet may have masses.
     cautions, assumptions

@@ -13,7 +13,7 @@ STARTERS, GENERATIONS, BRED, SCORED = 700, 50, 400, 130
 ELITE = 30
 MOST_MIXES, MOST_ALTERNATIVES = 8, 4
 DISTINCT = 0.2
-"""Two mixes are distinct if their amounts, as shares of the tested ranges, lie this far apart."""
+"""Two mixes are distinct if they lie this far apart, by `Space.character`."""
 ALTERNATIVE_PREMIUM = 0.1
 MET, MISSED = "met", "missed"
 """The live curves: the least burden so far of a mix that meets the limit, or else the least shortfall, in percent."""
@@ -36,8 +36,8 @@ class Archive:
         return np.maximum(self.shortfall, 0) + self.weakness
 
     def ranked(self) -> Ints:
-        """Those that meet the limit, by their burden; then the others, the nearest first."""
-        return np.lexsort([self.shortfall, self.burden, self.miss])
+        """Those that meet the limit, by their burden; then the nearest, of which the strong enough first."""
+        return np.lexsort([self.shortfall, self.burden, self.miss, self.weakness])
 
     def front(self) -> Ints:
         """The mixes that no other, as strong as asked, beats on both burden and result; the leanest first."""
@@ -94,7 +94,7 @@ def _offspring(
 
 def distinct_mixes(space: Space, archive: Archive) -> Ints:
     """The best mix, other recipes nearly as lean, and some with more margin; or else the nearest to the limit."""
-    ranked, places = archive.ranked(), space.place(archive.X)
+    ranked, places = archive.ranked(), space.character(archive.X)
     chosen = [ranked[0]]
 
     def add_first_distinct(rows: Ints) -> None:

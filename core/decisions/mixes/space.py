@@ -19,6 +19,7 @@ _STARTING_ROUNDS = 8
 _REACH = 2.0
 """A mix may lie this many times as far from a tested one as nine in ten tested mixes lie from their own nearest."""
 _LEAST_REACH = 0.15
+_INERT, _INERT_WEIGHT = ("fine_aggregate", "coarse_aggregate", "total_aggregate", "sand_ratio"), 0.3
 
 
 class Space:
@@ -56,6 +57,12 @@ class Space:
     def place(self, X: Floats) -> Floats:
         """Where mixes lie among each other: each amount as a share of its tested range."""
         return X[:, self._amounts] / self._spans[self._amounts] if self._amounts else np.zeros((len(X), 1))
+
+    def character(self, X: Floats) -> Floats:
+        """As `place`, for telling mixes apart: one with more sand and less stone is hardly another mix."""
+        inputs = self.model.table.inputs
+        inert = [inputs[c].meaning in _INERT for c in self._amounts] or [False]
+        return self.place(X) * np.where(inert, _INERT_WEIGHT, 1)
 
     def blend(self, X: Floats) -> np.ndarray:
         """A number for each set of additions."""

@@ -114,7 +114,7 @@ def tested_in_words(proposal: Design | Batch) -> str:
     if not isinstance(proposal, Design):
         return ""
     if proposal.best_tested is None:
-        return "No mix within your ranges has been tested under these conditions."
+        return "No tested mix keeps to all that you asked."
     return f"The best tested mix is {proposal.tested.names[proposal.best_tested]}. {proposal.tested_words}"
 
 

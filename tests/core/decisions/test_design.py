@@ -138,6 +138,12 @@ def test_a_laboratory_that_tested_one_ratio_gets_exactly_that_ratio():
     assert len(found.mixes.X) > 2 and found.mixes.X[:, 3] / binder(found) == pytest.approx(0.45, rel=1e-6)
 
 
+def test_a_table_that_lacks_a_mass_saves_no_carbon_by_leaving_aggregate_out():
+    found = designed("part")
+    assert found.mixes.co2 == pytest.approx(found.mixes.X[:, :4] @ CO2[:4])
+    assert "volume is unchecked" in " ".join(found.cautions) and (found.filler > 700).all()
+
+
 def test_pounds_per_cubic_yard_give_the_same_carbon():
     found = designed("pounds")
     assert found.mixes.masses == pytest.approx(found.mixes.X[:, :6] * 0.5932764)
@@ -173,6 +179,15 @@ def test_a_table_of_shares_asks_for_the_binder_content():
     assert found.cells(X[0])[0] == "CEM II" and found.study == ("Study", "South")
     assert X[:, 1:4].sum(axis=1) == pytest.approx(100)
     assert found.mixes.masses == pytest.approx(3.6 * np.column_stack([X[:, 1:4], 100 * X[:, 4]]))
+
+
+def test_little_binder_does_not_lead_to_a_mix_too_dry_to_cast():
+    def least_water(**ranges):
+        return designed("shares", Limit(value=700), ranges, binder=300).mixes.masses[:, 3].min()
+
+    assert least_water() >= 129
+    assert least_water(**{"Water content (kg/m³)": (100, None)}) < 120
+    assert least_water(**{"w/b": (0.38, 0.38)}) == pytest.approx(114)
 
 
 @pytest.mark.parametrize(

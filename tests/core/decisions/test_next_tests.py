@@ -51,7 +51,7 @@ def filled_in(batch, path, results):
 
 
 def with_added(work, dataset, path):
-    added = with_results(work.options, dataset, read_workbook(path))
+    added = with_results(dataset, read_workbook(path))
     return work.options.replace(added=(*work.options.added, *added.rows)), added.words
 
 
