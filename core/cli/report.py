@@ -3,9 +3,11 @@
 import argparse
 from pathlib import Path
 
+from core.cli.limit_arguments import add_limit_arguments, read_limit
 from core.cli.predict import add_sheet_arguments, predict_file
 from core.common.errors import InputError
 from core.common.files import check_destination, write_whole
+from core.decisions.limits import Limit
 from core.export.model_file import load_model
 from core.export.report.settings import MOST_LOGO_BYTES, REPORT_KINDS, ReportSettings
 from core.export.report.workbook import workbook_bytes
@@ -25,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--paper", type=str.capitalize, choices=["A4", "Letter"])
     parser.add_argument("--without", action="append", choices=list(PARTS), help="a section to leave out")
     add_sheet_arguments(parser)
+    add_limit_arguments(parser)
 
 
 def open_model(path: Path) -> Work:
@@ -38,6 +41,10 @@ def run(arguments: argparse.Namespace) -> None:
     work = open_model(arguments.model)
     check_destination(out, tuple(REPORT_KINDS), *work.files_read)
     work = work.model_copy(update={"report": _settings(work.report or ReportSettings(), arguments)})
+    if work.model and (limit := read_limit(work.model, arguments)) != Limit():
+        if limit.value is None:
+            raise InputError("--age, --specimens and --scatter describe a limit: give its value with --limit.")
+        work = work.model_copy(update={"limit": limit})
     predicted = None
     if arguments.predict:
         if work.model is None:

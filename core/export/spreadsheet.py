@@ -112,12 +112,13 @@ class Book:
         for row, height in heights.items():
             sheet.set_row(row, height + 3)
         is_wide = sum(widths) > PAGE_DIGITS
-        sheet.freeze_panes(1, 1 if is_wide and widths[0] < 30 else 0)
+        is_named = widths[0] < 30 and any(row[0] for row in table.rows)
+        sheet.freeze_panes(1, 1 if is_wide and is_named else 0)
         sheet.repeat_rows(0)
         if sum(widths) > 0.7 * PAGE_DIGITS:
             sheet.set_landscape()
             sheet.fit_to_pages(math.ceil(sum(widths) / (1.25 * PAGE_DIGITS)), 0)
-        if is_wide:
+        if is_wide and is_named:
             sheet.repeat_columns(0)
         return sheet
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 
 from core.analysis.axes import shorten
 from core.analysis.figures import Axis
@@ -42,6 +43,11 @@ class ValueAxis(pg.AxisItem):
             words = [shorten(name, 36) for name in axis.ticks] or ["-0.0000"]
             self.setWidth(max(map(measure, words)) + (30 if text else 12))
 
+    def boundingRect(self) -> QRectF:
+        """With a grid, pyqtgraph leaves no room for the labels of ticks at the very ends, and drops them."""
+        across, down = (18, 0) if self.orientation == "bottom" else (0, 9)
+        return super().boundingRect().adjusted(-across, -down, across, down)
+
     def place(self, values: Any) -> np.ndarray:
         """Where values are drawn. One that cannot be shown is NaN."""
         values = np.asarray(values, dtype=float)
@@ -51,7 +57,7 @@ class ValueAxis(pg.AxisItem):
 
     def tickValues(self, least: float, greatest: float, pixels: float) -> list[tuple[float, list[float]]]:
         least, greatest = sorted((least, greatest))
-        room = max(pixels / (75 if self.orientation == "bottom" else 45), 2)
+        room = max(pixels / (62 if self.orientation == "bottom" else 45), 2)
         span = greatest - least
         if not span > 0:
             return []

@@ -23,7 +23,7 @@ from core.export.calculator.formulas import (
 from core.export.calculator.pages import Page, write
 from core.export.calculator.ranges import outside
 from core.export.calculator.terms import GAP, Mix
-from core.export.spreadsheet import HEADER, MUTED, WORDS, Book, height_of
+from core.export.spreadsheet import HEADER, MUTED, WORDS, Book, height_of, number_format
 from core.training.sheets import TypedMix
 from core.training.trained import TrainedModel
 
@@ -82,13 +82,16 @@ class FormWriter:
         field, known = self._field(row, spec.header, value), spec.known
         state, blank, fault = formula(FINE), FINE, IF(ISNUMBER(field), "Cannot be negative.", "A number is needed.")
         if not np.isnan(check.low[column]):
-            low = write(self._book, self._front, row, 2, check.low[column], font_color=MUTED)
-            high = write(self._book, self._front, row, 3, check.high[column], font_color=MUTED)
+            low, high = self._bound(row, 2, check.low[column]), self._bound(row, 3, check.high[column])
             state, blank = IF(outside(field, low, high, check, column), UNTESTED, FINE), GUESSED
         if known and (known.is_ingredient or known.essential or spec.group == "ratio"):
             state = IF(field < 0, UNUSABLE, state)
         state = IF(ISNUMBER(field), state, IF(TRIM(field).equals(""), _if_blank(spec, blank), UNUSABLE))
         return IF(ISNUMBER(field), field, GAP), state, fault
+
+    def _bound(self, row: int, column: int, value: float) -> Formula:
+        digits = "General" if float(f"{value:.6g}") == value else number_format(value, 4)
+        return write(self._book, self._front, row, column, value, font_color=MUTED, num_format=digits)
 
     def _category(self, row: int, column: int, value: float | str | None) -> tuple[Formula, Formula, Formula]:
         spec = self._model.table.inputs[column]

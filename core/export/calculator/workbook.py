@@ -16,7 +16,7 @@ from core.export.calculator.opening import opening_mix
 from core.export.calculator.pages import Page, write
 from core.export.calculator.ranges import combination_fault
 from core.export.report.answer import class_rule
-from core.export.spreadsheet import MUTED, TINT, TITLE, WARNING_TINT, WORDS, Book, height_of, number_format
+from core.export.spreadsheet import MUTED, TINT, TITLE, WORDS, Book, height_of, number_format
 from core.training.estimates import floor_of
 from core.training.sheets import TypedMix, predict_typed
 from core.training.trained import TrainedModel
@@ -91,8 +91,8 @@ def _answer(book: Book, front: Any, model: TrainedModel, form: Form, own: Formul
     note = IF(made, note, "The model gives no number for this mix.")
     line(3, "Note", IF(worst.equals(UNUSABLE), joined(name, ": see the check beside it."), note), "Note")
     warned = {"type": "formula", "criteria": f'={in_range.text.partition("!")[2]}<>"yes"'}
-    amber = book.workbook.add_format({"bg_color": WARNING_TINT})
-    front.conditional_format(ANSWER_ROW, 0, ANSWER_ROW + 3, len(WIDTHS) - 1, warned | {"format": amber})
+    red = book.workbook.add_format({"bg_color": "#fce6dc"})
+    front.conditional_format(ANSWER_ROW, 0, ANSWER_ROW + 3, len(WIDTHS) - 1, warned | {"format": red})
     return value
 
 

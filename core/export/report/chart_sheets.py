@@ -1,4 +1,4 @@
-"""A chart as a sheet: its numbers, and beside them one of Excel's own charts."""
+"""A chart as a sheet: one of Excel's own charts, and beside it the numbers."""
 
 import math
 from dataclasses import dataclass
@@ -11,8 +11,9 @@ from core.analysis.figures import Axis, Band, Bars, Chart, Colour, Line, Points,
 from core.export.spreadsheet import INK, MUTED, Book
 
 SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
-WIDTH, COLUMNS = 560, 5
-"""A chart's width in pixels, and the columns that it covers."""
+WIDTH, PRINTED_COLUMNS = 560, 3
+Columns = list[tuple[str, list]]
+"""Each header with its cells. The first is empty, since the chart stands on it."""
 GRID = {"visible": True, "line": {"color": "#e3e7ec"}}
 
 
@@ -27,14 +28,17 @@ class _Series:
 
 
 def chart_sheet(book: Book, chart: Chart) -> Any:
-    """None for a chart that Excel has no likeness of."""
+    """A chart that Excel has no likeness of gives its numbers alone, or None if they mean nothing without it."""
     by_category = bool(chart.x.ticks or chart.y.ticks)
     columns, series = _category_columns(chart) if by_category else _scatter_columns(chart)
-    if chart.bare or not series:
+    if chart.bare or len(columns) < 3:
         return None
+    columns = columns if series else columns[1:]
     table = Table(chart.title, [header for header, _ in columns], list(zip_longest(*(c for _, c in columns))))
     words = chart.title.partition(": ")[2] or chart.title
     sheet = book.table(table, words[:1].upper() + words[1:])
+    if not series:
+        return sheet
     kind = "bar" if chart.y.ticks else "column" if by_category else "scatter"
     native = book.workbook.add_chart({"type": kind})
     for each in series:
@@ -58,16 +62,10 @@ def chart_sheet(book: Book, chart: Chart) -> Any:
     for_each_name = 22 if max(map(len, chart.y.ticks), default=0) < 30 else 36
     height = WIDTH if chart.square else max(360, for_each_name * len(chart.y.ticks) + 120)
     native.set_size({"width": WIDTH, "height": height})
-    # It stands beside the data, beneath any guide lines, which need only their two ends.
-    beside = 1 + max((place for place, (_, cells) in enumerate(columns) if len(cells) > 2), default=len(columns) - 1)
-    sheet.insert_chart(
-        1 if beside == len(columns) else 4, beside, native, {"x_offset": 16, "y_offset": 8, "description": chart.title}
-    )
-    sheet.freeze_panes(1, 0)
-    sheet.set_column_pixels(beside, beside + COLUMNS - 1, WIDTH // COLUMNS + 6)
-    sheet.set_row(0, 56)
+    sheet.insert_chart(1, 0, native, {"x_offset": 8, "y_offset": 8, "description": chart.title})
+    sheet.set_column_pixels(0, 0, WIDTH + 24)
     sheet.set_portrait()
-    sheet.print_area(0, 0, max(len(table.rows), 6 + height // 16), beside + COLUMNS - 1)
+    sheet.print_area(0, 0, max(len(table.rows), 3 + height // 16), min(PRINTED_COLUMNS, len(columns) - 1))
     sheet.fit_to_pages(1, 0)
     return sheet
 
@@ -76,13 +74,13 @@ def _named(*words: str) -> str:
     return ": ".join(filter(None, words))
 
 
-def _scatter_columns(chart: Chart) -> tuple[list[tuple[str, list]], list[_Series]]:
+def _scatter_columns(chart: Chart) -> tuple[Columns, list[_Series]]:
     """Points come first, since they are the data and the rest are guides."""
-    columns: list[tuple[str, list]] = []
+    columns: Columns = [("Chart", [])]
     series = []
     marks = [mark for mark in chart.marks if isinstance(mark, Points | Line | Band) and len(mark.x)]
     for mark in sorted(marks, key=lambda mark: not isinstance(mark, Points)):
-        guide = "" if isinstance(mark, Points) or len(marks) == 1 else "Guide"
+        guide = "" if isinstance(mark, Points) or len(marks) == 1 else "Line"
         if isinstance(mark, Points) and len(mark.tips):
             columns.append(("Mix", [tip.partition("\n")[0] for tip in mark.tips]))
         x = len(columns)
@@ -94,16 +92,18 @@ def _scatter_columns(chart: Chart) -> tuple[list[tuple[str, list]], list[_Series
     return columns, series
 
 
-def _category_columns(chart: Chart) -> tuple[list[tuple[str, list]], list[_Series]]:
+def _category_columns(chart: Chart) -> tuple[Columns, list[_Series]]:
     """Only marks that give each category one value, which a bar from zero can show, are drawn."""
     names, measure = (chart.y, chart.x) if chart.y.ticks else (chart.x, chart.y)
-    columns: list[tuple[str, list]] = [(names.label or "Name", list(names.ticks))]
+    columns: Columns = [("Chart", []), (names.label or "Name", list(names.ticks))]
     series: list[_Series] = []
     for mark in chart.marks:
         if isinstance(mark, Bars) and np.any(mark.start):
             if not mark.name:
-                return columns, []
-            columns.append((_named(f"{mark.name} from", measure.label), np.asarray(mark.start).tolist()))
+                return [], []
+            columns.append(
+                (_named(f"{mark.name} from", measure.label), np.broadcast_to(mark.start, len(mark.end)).tolist())
+            )
             columns.append((_named(f"{mark.name} to", measure.label), mark.end.tolist()))
             continue
         if isinstance(mark, Bars):
@@ -114,7 +114,7 @@ def _category_columns(chart: Chart) -> tuple[list[tuple[str, list]], list[_Serie
             continue
         by_place = dict(zip(np.rint(places).astype(int).tolist(), values.tolist(), strict=True))
         if by_place and len(by_place) == len(places):
-            series.append(_Series(mark, 0, len(columns), len(names.ticks)))
+            series.append(_Series(mark, 1, len(columns), len(names.ticks)))
             columns.append((_named(mark.name, measure.label), [by_place.get(p) for p in range(len(names.ticks))]))
     return columns, series
 

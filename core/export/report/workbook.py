@@ -93,8 +93,7 @@ class _Front:
         words = f"{figure.title.rstrip('?')}. {figure.caption}".strip()
         self.book.put(self.sheet, self.row, 1, words, text_wrap=True)
         link = self.book.style(font_color=ACCENT, underline=1)
-        kind = "table" if isinstance(figure, Table) else "chart"
-        self.sheet.write_url(self.row, 0, f"internal:'{sheet.name}'!A1", link, f"Go to the {kind}")
+        self.sheet.write_url(self.row, 0, f"internal:'{sheet.name}'!A1", link, "Go to the sheet")
         self._next(height_of(words, TEXT_WIDTH) + 3)
 
     def _next(self, height: float) -> None:

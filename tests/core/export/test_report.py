@@ -77,8 +77,8 @@ def test_the_workbook_has_real_numbers_frozen_headers_and_a_native_parity_chart(
     assert np.allclose([row[1:4] for row in rows], np.c_[expected.value, expected.lower, expected.upper], rtol=1e-14)
     assert all(sheet.freeze_panes in ("A2", "B2") for sheet in book.worksheets[1:])
     parity = book["Predicted against measured"]
-    assert parity._charts[0].series[0].yVal.numRef.f.endswith("$C$2:$C$91")
-    assert sorted(row[1] for row in list(parity.values)[1:]) == sorted(work.model.table.y)
+    assert parity._charts[0].series[0].yVal.numRef.f.endswith("$D$2:$D$91")
+    assert sorted(row[2] for row in list(parity.values)[1:]) == sorted(work.model.table.y)
     assert "not test results" in " ".join(str(row[0]) for row in book["Report"].values)
 
 
