@@ -87,7 +87,7 @@ def ready_parts(work: Work) -> dict[str, Part]:
 def mixes_in_words(work: Work) -> str:
     """Which mixes page one will show."""
     typed = f"{mixes(len(work.mixes))} that you kept" if work.mixes else "the mix in the form" if work.form else ""
-    sheet = work.sheet and (work.sheet.workbook.name if work.sheet.workbook else "the rows with no result")
+    sheet = "" if not work.sheet else work.sheet.workbook.name if work.sheet.workbook else "the rows with no result"
     if not (typed or sheet):
         return "No mixes yet: type one, or open a sheet of them, on the Predict tab."
     return f"For {', and '.join(filter(None, (typed, sheet)))}."
