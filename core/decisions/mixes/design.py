@@ -143,5 +143,5 @@ def _aims_in_words(judge: Judge, brief: Brief, check: StrengthCheck | None, clai
             ("Strength", f"{check.judge.in_words()}; {source}" + (f", held-out error ±{error}" if error else ""))
         )
         unset = ", ".join(f"“{model.table.inputs[column].header}”" for column in check.unset)
-        lines.append(("Strength's other inputs", unset and f"{unset}: none of an addition, and otherwise typical"))
+        lines.append(("Strength's other inputs", unset and f"{unset}: aggregate to fill, no addition, or else typical"))
     return [line for line in lines if line[1]]

@@ -10,6 +10,7 @@ from core.data.columns import ColumnSpec
 from core.data.dataset import Column, Dataset
 from core.data.headers import read_header
 from core.data.matching import match_column
+from core.data.recipe import row_groups
 from core.data.table import TrainingTable, training_table
 from core.decisions.limits import Judge, Limit, time_column
 from core.decisions.mixes.batching import Batching
@@ -34,8 +35,14 @@ def strength_table(dataset: Dataset | None, model: TrainedModel) -> TrainingTabl
     if not found or not inputs:
         return None
     best = max(found, key=lambda c: (read_header(c.spec.header).age == STANDARD_AGE, np.isfinite(c.values).sum()))
+    # A strength "at 28 d" is the same on every row of a mix, whatever the age of that row's chloride test.
+    is_dated = read_header(best.spec.header).age is not None
+    inputs = [column for column in inputs if not (is_dated and column.spec.meaning in ("age", "exposure"))] or inputs
     columns = (*inputs, *dataset.with_role("study"), Column(best.spec, "target", best.values))
-    return training_table(Dataset(dataset.name, dataset.sheet, columns, dataset.row_names, dataset.left_out))
+    table = training_table(Dataset(dataset.name, dataset.sheet, columns, dataset.row_names, dataset.left_out))
+    if not (is_dated and len(table)):
+        return table
+    return table.take(np.sort(np.unique(row_groups([table.mix, table.study, table.y]), return_index=True)[1]))
 
 
 def train_strength(table: TrainingTable, monitor: Monitor = SILENT, workers: Workers | None = None) -> TrainedModel:
@@ -92,12 +99,20 @@ class StrengthCheck:
                 )
             absent = spec.group == "binder" or spec.meaning in ("rubber", "recycled_aggregate")
             self._held[column] = 0.0 if absent else np.nan
+        # Aggregate that the mixes do not list is what fills them, in the usual proportions.
+        natural = [c for c in self.unset if table.inputs[c].meaning in ("fine_aggregate", "coarse_aggregate")]
+        usual_masses = {c: np.nanmean(table.X[:, c]) for c in natural if table.inputs[c].factor_to("kg/m3")}
+        whole = sum(mass * (table.inputs[c].factor_to("kg/m3") or 0) for c, mass in usual_masses.items())
+        self._filling = {column: mass / whole for column, mass in usual_masses.items() if whole > 0}
 
     def rows(self, X: Floats) -> Floats:
         mixes = self._as_dataset(X)
         rows = np.empty((len(X), len(self.model.table.inputs)))
         for column, spec in enumerate(self.model.table.inputs):
             rows[:, column] = self._held[column] if column in self._held else match_column(mixes, spec)
+        filler = self._batching.filler(X)
+        for column, share in self._filling.items():
+            rows[:, column] = np.where(filler > 0, share * filler, np.nan)
         return rows
 
     def _as_dataset(self, X: Floats) -> Dataset:

@@ -1,16 +1,21 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from core.common.errors import InputError, Stopped
 from core.common.monitor import Monitor
 from core.concrete.materials import Material
+from core.data.columns import ColumnSpec
+from core.data.dataset import Column
 from core.data.table import InputRows
 from core.decisions.limits import Limit
 from core.decisions.mixes.brief import Aims, Brief, Range
 from core.decisions.mixes.design import design
 from core.decisions.mixes.search import DISTINCT
+from core.decisions.mixes.strength import strength_table, train_strength
 from core.export.report.document import Callout
-from core.project.designing import design_work, why_out_of_date
+from core.project.designing import design_work, strength_data, why_out_of_date
 from core.project.reporting import report_of
 from core.project.storage import load_project, save_project
 from core.training.predictions import predict
@@ -219,6 +224,21 @@ def test_a_second_model_holds_the_strength():
     assert mix_tables.true_strength(at_28_days[0])[0] < 39
     assert held.met and (mix_tables.true_strength(at_28_days[1]) > 39.5).all() and (held.strength_bound >= 40).all()
     assert "at least 40 MPa at 28 d" in held.summary and "unchecked" not in " ".join(held.cautions)
+
+
+def test_mixes_in_shares_are_put_to_a_strength_model_of_masses():
+    strength, model = train_strength(strength_data(*mix_tables.project("strength"))), mix_tables.model("shares")
+    found = design(model, LIMIT, Brief(aims=Aims(binder=400, strength=38), study="North"), strength)
+    X = np.column_stack([found.mixes.masses, np.full((len(found.mixes.X), 3), 28)])
+    assert found.met and found.strength == pytest.approx(mix_tables.true_strength(X), rel=0.05)
+
+
+def test_a_strength_whose_header_names_its_age_counts_once_for_each_mix():
+    data = made_up.dataset(mixes=10)
+    spec = ColumnSpec(header="Strength at 28 d (MPa)", meaning="compressive_strength", unit="MPa")
+    data = replace(data, columns=(*data.columns, Column(spec, "result", np.repeat(np.arange(30.0, 40), 3))))
+    table = strength_table(data, mix_tables.model("masses"))
+    assert len(table) == 10 and "age" not in [spec.meaning for spec in table.inputs]
 
 
 def test_a_design_is_saved_reported_and_goes_out_of_date(tmp_path):
