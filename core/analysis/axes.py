@@ -29,7 +29,9 @@ def short_names(specs: "tuple[ColumnSpec, ...] | list[ColumnSpec]") -> list[str]
 
 
 def shorten(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    """The end is kept, since that is often all that tells two names apart."""
+    tail = longest // 3
+    return text if len(text) <= longest else f"{text[: longest - tail - 1]}…{text[-tail:]}"
 
 
 def column_axis(spec: ColumnSpec) -> Axis:

@@ -15,6 +15,7 @@ from core.training.metrics import Scores
 from core.training.trained import TrainedModel
 
 SURPRISES = 10
+SURPRISING = 0.2
 
 HELD_OUT_NAMES: dict[Case, str] = {
     "own": "Your own mixes, each hidden in turn",
@@ -141,13 +142,14 @@ def surprises_table(model: TrainedModel) -> Table:
         distribution = model.calibration.distribution(held_out)
         lower, upper = distribution.interval()
         rarity = 1 - 2 * np.abs(distribution.below(held_out.measured) - 0.5)
-        for place in np.argsort(rarity, kind="stable")[:SURPRISES]:
+        for place in np.argsort(rarity, kind="stable")[: min(SURPRISES, (rarity < SURPRISING).sum())]:
             figures = [float(array[place]) for array in (held_out.measured, held_out.value, lower, upper)]
             odds = f"1 in {1 / rarity[place]:.0f}" if rarity[place] > 1e-3 else "rarer than 1 in 1000"
             rows.append([table.row_names[held_out.rows[place]], *figures, odds])
             keys.append(int(table.rows[held_out.rows[place]]))
     headers = ["Mix", with_unit("Measured", table.target), "Predicted when hidden", "90% from", "90% to", "So far off"]
     caption = "Worth checking against the laboratory's records. In any large table a few results are rare by chance."
+    caption = caption if rows else "None: every measurement lies inside its 80% interval."
     return Table("The most surprising measurements", headers, rows, caption, keys)
 
 

@@ -32,13 +32,13 @@ def error_in_words(model: TrainedModel) -> list[str]:
     lines = []
     if own and without:
         lines.append(
-            f"On your own {mixes(own.mix_count)}, each hidden in turn, the typical error of {model.name} is "
-            f"{typical_error(model, own)}. From the reference data alone it is {typical_error(model, without)}."
+            f"On your own {mixes(own.mix_count)}, each hidden in turn, the typical error of the {model.name} model "
+            f"is {typical_error(model, own)}. From the reference data alone it is {typical_error(model, without)}."
         )
     where = " from laboratories in the data" if model.table.studies else ""
     lines.append(
-        f"On {mixes(new_mixes.mix_count)}{where} that it had not seen, the typical error of {model.name} is "
-        f"{typical_error(model, new_mixes)}, with R² {_two_places(new_mixes.scores.r2)}."
+        f"On {mixes(new_mixes.mix_count)}{where} that it had not seen, the typical error of the {model.name} model "
+        f"is {typical_error(model, new_mixes)}, with R² {_two_places(new_mixes.scores.r2)}."
     )
     if new_studies:
         lines.append(f"For a laboratory with no tests in the data, it is {typical_error(model, new_studies)}.")

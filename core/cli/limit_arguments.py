@@ -34,3 +34,11 @@ def read_limit(model: TrainedModel, arguments: argparse.Namespace) -> Limit:
     if arguments.limit is not None:
         values["value"] = typed_number(arguments.limit, "--limit", float(np.median(model.table.y)))
     return Limit.parse(values)
+
+
+def read_whole_limit(model: TrainedModel, arguments: argparse.Namespace) -> Limit:
+    """No limit, or one that has its value."""
+    limit = read_limit(model, arguments)
+    if limit.value is None and limit != Limit():
+        raise InputError("--age, --specimens and --scatter describe a limit: give its value with --limit.")
+    return limit

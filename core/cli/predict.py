@@ -4,12 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from core.cli.limit_arguments import add_limit_arguments, read_limit
+from core.cli.limit_arguments import add_limit_arguments, read_whole_limit
 from core.cli.output import progress_bar
-from core.common.errors import InputError
 from core.common.files import check_destination
 from core.data.reading import read_workbook
-from core.decisions.limits import Limit, check_sheet
+from core.decisions.limits import check_sheet
 from core.export.model_file import load_model
 from core.export.prediction_files import PREDICTION_SUFFIXES, save_predictions
 from core.training.distribution import LEVELS
@@ -41,9 +40,7 @@ def predict_file(model: TrainedModel, path: Path, arguments: argparse.Namespace)
 def run(arguments: argparse.Namespace) -> None:
     check_destination(arguments.out, PREDICTION_SUFFIXES, arguments.data, arguments.model)
     model = load_model(arguments.model)
-    limit = read_limit(model, arguments)
-    if limit.value is None and limit != Limit():
-        raise InputError("--age, --specimens and --scatter describe a limit: give its value with --limit.")
+    limit = read_whole_limit(model, arguments)
     sheet = check_sheet(model, predict_file(model, arguments.data, arguments), limit)
     save_predictions(model, sheet, arguments.out)
     for cell, message in sheet.changes:

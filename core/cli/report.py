@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from core.cli.limit_arguments import add_limit_arguments, read_limit
+from core.cli.limit_arguments import add_limit_arguments, read_whole_limit
 from core.cli.predict import add_sheet_arguments, predict_file
 from core.common.errors import InputError
 from core.common.files import check_destination, write_whole
@@ -41,9 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     work = open_model(arguments.model)
     check_destination(out, tuple(REPORT_KINDS), *work.files_read)
     work = work.model_copy(update={"report": _settings(work.report or ReportSettings(), arguments)})
-    if work.model and (limit := read_limit(work.model, arguments)) != Limit():
-        if limit.value is None:
-            raise InputError("--age, --specimens and --scatter describe a limit: give its value with --limit.")
+    if work.model and (limit := read_whole_limit(work.model, arguments)) != Limit():
         work = work.model_copy(update={"limit": limit})
     predicted = None
     if arguments.predict:

@@ -37,7 +37,7 @@ def test_three_clicks_from_an_open_file_to_results(user):
     user.click(user.window.tabs["Data"].next_button)
     user.click(user.window.tabs["Model"].train_button)
     assert user.window.steps.currentWidget().title == "Results"
-    assert "typical error of Auto" in user.window.tabs["Results"].error_words.text()
+    assert "typical error of the Auto model" in user.window.tabs["Results"].error_words.text()
 
 
 def test_a_tab_that_is_not_ready_offers_what_it_needs(user):

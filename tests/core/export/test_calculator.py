@@ -179,7 +179,7 @@ def test_it_has_lists_weights_and_the_error_in_words(models):
     offered = [[cell.value for (cell,) in book[sheet][cells]] for sheet, cells in lists]
     assert offered == [list(CURINGS), [NEW_LABORATORY, "Lab 1", "Lab 2", "Lab 3"]]
     assert "no error estimate" in words_of(book)
-    assert "the typical error of Linear regression is ±" in words_of(
+    assert "the typical error of the Linear regression model is ±" in words_of(
         openpyxl.load_workbook(io.BytesIO(calculator_bytes(models["linear-tiny"])))
     )
 
