@@ -26,13 +26,21 @@ def remembered(key: str, make: Callable[[], Made]) -> Made:
 
 def process_of(model: TrainedModel, monitor: Monitor = SILENT) -> GaussianProcessFit:
     """The model's own process, or else one fitted to its table."""
-    own, table = getattr(model.fitted, "process", model.fitted), model.table
-    if isinstance(own, GaussianProcessFit):
-        return own
+    return model.fitted if isinstance(model.fitted, GaussianProcessFit) else _auto_fit(model, monitor).process
+
+
+def second_opinions(model: TrainedModel, monitor: Monitor = SILENT) -> list[GaussianProcessFit]:
+    """Other smooth fits of the same table: one that starts from the textbook, and one that knows only the tests."""
+    auto = _auto_fit(model, monitor)
+    return [process for process in (auto.process, auto.plain) if process]
+
+
+def _auto_fit(model: TrainedModel, monitor: Monitor) -> Any:
+    if model.fitted.kind == "auto":
+        return model.fitted
+    table, quiet = model.table, monitor.part(0, 1, curves=False)
 
     def fit() -> Any:
-        regressor = TrainingPlan(model="gp").regressor()
-        quiet = monitor.part(0, 1, curves=False)
-        return regressor.fit(table.X, table.y, context=Context.of(table), monitor=quiet).fitted_
+        return TrainingPlan().regressor().fit(table.X, table.y, context=Context.of(table), monitor=quiet).fitted_
 
-    return remembered(f"process {table.fingerprint}", fit)
+    return remembered(f"auto {table.fingerprint}", fit)

@@ -132,6 +132,7 @@ def _aims_in_words(judge: Judge, brief: Brief, check: StrengthCheck | None, clai
     lines = [
         ("Limit", judge.in_words()),
         ("Confidence", confidence if claimed else f"none is claimed; the margin is an uncalibrated {confidence}"),
+        ("Margin", "widened where a second fit of the same tests expects worse than the model"),
         ("Test scatter", judge.scatter_in_words()),
         ("Kept down", OBJECTIVES[brief.aims.objective]),
     ]
