@@ -103,7 +103,7 @@ class FileActions:
 
         def work(monitor: Monitor) -> tuple[Workbook, ReadOptions]:
             assert before.workbook is not None
-            workbook = read_workbook(Path(before.source), monitor=monitor)
+            workbook = read_workbook(Path(before.source), encoding=before.workbook.chosen_encoding, monitor=monitor)
             return workbook, carry_over(before.options, before.workbook, workbook)
 
         def done(found: tuple[Workbook, ReadOptions]) -> None:

@@ -8,6 +8,7 @@ from core.common.records import Flags, Ints
 from core.data.grid import Grid
 from core.data.heading import Heading, familiar
 from core.data.lexicon import Kind
+from core.data.summaries import closing_summaries, specimen_means
 from core.data.wording import listed, name_key, tokens
 
 
@@ -31,27 +32,31 @@ def _ruled(grid: Grid, rows: Ints, columns: Ints) -> Flags:
 
 def _summaries(grid: Grid, rows: Ints, columns: Ints) -> Flags:
     """Rows in which a word such as Average stands before the first number."""
-    columns = np.arange(max(columns[0] - 1, 0), min(columns[0] + 4, columns[-1] + 1))
+    columns = np.arange(max(columns[0] - 1, 0), columns[-1] + 1)
     block = np.ix_(rows, columns)
-    leading = (grid.kinds[block] == Kind.WORD) & (
-        np.cumsum((grid.kinds[block] == Kind.NUMBER) & grid.own[block], 1) == 0
-    )
+    kinds, own = grid.kinds[block], grid.own[block]
+    leading = (kinds == Kind.WORD) & ~np.logical_or.accumulate((kinds == Kind.NUMBER) & own, axis=1)
+    leading &= np.cumsum(own, axis=1, dtype=np.int16) <= 4
     codes, pattern = grid.codes[block], listed("summary", "mean", "spread")
     named = np.unique(codes[leading]).tolist()
     labels = [code for code in named if len(text := grid.lexicon.texts[code]) < 30 and pattern.fullmatch(tokens(text))]
     # With no mean beside them, SD and CV are the names of mixes.
     if all(len(text := tokens(grid.lexicon.texts[code])) == 2 and listed("spread").match(text) for code in labels):
         labels = []
+    # Among Good and Poor, Average is a grade.
+    grade = listed("grade")
+    grades = [code for code in named if labels and grade.fullmatch(tokens(grid.lexicon.texts[code][:30]))]
+    after_name = np.cumsum(leading, axis=1, dtype=np.int16) > 1
+    leading &= ~(np.isin(codes, np.setdiff1d(grades, labels)) & after_name).any(axis=0)
     found = (np.isin(codes, labels) & leading).any(axis=1)
     # Min and Max on most rows are the levels of a factor.
     return found if found.sum() < 0.8 * len(rows) else np.zeros_like(found)
 
 
-def _is_bare_total(numbers: np.ndarray) -> bool:
-    """Whether the last row, which has no label, is the sum of those above it."""
-    last, total = numbers[-1], np.nansum(numbers[:-1], axis=0)
-    given = np.isfinite(last) & (last != 0) & ((numbers[:-1] > 0).sum(axis=0) > 1)
-    return len(numbers) > 3 and given.sum() > 1 and bool(np.allclose(last[given], total[given], rtol=1e-3))
+def _numbers_columns(grid: Grid, row: int, columns: Ints) -> bool:
+    """Whether a row runs 1, 2, 3, ... or (1), (2), (3), ... across the table."""
+    texts = [text.strip("()[]") for column in columns if (text := grid.text(row, column))]
+    return len(texts) > 3 and texts == [str(number + 1) for number in range(len(texts))]
 
 
 def _notes(grid: Grid, rows: Ints, columns: Ints, numeric: Flags) -> Flags:
@@ -71,9 +76,15 @@ def _notes(grid: Grid, rows: Ints, columns: Ints, numeric: Flags) -> Flags:
     return notes | (np.cumsum(after & (np.diff(grid.lines[rows], prepend=0) > 1)) > 0)
 
 
-def _heads_table(grid: Grid, row: int) -> bool:
-    """Whether a row of words is headers, and not a mix with remarks in place of its numbers."""
+def _heads_table(grid: Grid, rows: Ints, columns: Ints, worded: float) -> bool:
+    """Whether the first of `rows` is headers, and not a mix with remarks for a `worded` share of its numbers."""
+    row = rows[0]
     set_apart = grid.lines[row] - grid.lines[row - 1] > 1 or not (grid.kinds[row - 1] == Kind.NUMBER).any()
+    if worded <= 0.5:
+        # A narrower table leaves the other columns empty from there on.
+        others = columns[~grid.own[row, columns]]
+        if not set_apart or not len(others) or grid.own[np.ix_(rows[:1000], others)].any():
+            return False
     return bool((grid.kinds[row + 1 : row + 4] == Kind.NUMBER).any() and (set_apart or familiar(grid, row) > 1))
 
 
@@ -109,17 +120,19 @@ def find_body(grid: Grid, heading: Heading) -> Body:
         over_numbers = [texts[column] for column in np.flatnonzero(numeric)]
         if any(over_numbers == [header[column] for column in np.flatnonzero(numeric)] for header in headers):
             repeated[index] = True
-        elif index and len(set(over_numbers) - {""}) > max(numeric.sum() / 2, 1) and _heads_table(grid, rows[index]):
+        elif index and _heads_table(grid, rows[index:], columns, len(set(over_numbers) - {""}) / max(numeric.sum(), 2)):
             body.second_table = int(rows[index])
             rows, repeated = rows[:index], repeated[:index]
             break
     body.skipped["repeats the header"], rows = rows[repeated], rows[~repeated]
-    summaries = _summaries(grid, rows, columns)
+    summaries = _summaries(grid, rows, columns) | specimen_means(grid, rows, columns)
     body.skipped["is a summary"], rows = rows[summaries], rows[~summaries]
     notes = _notes(grid, rows, columns, numeric)
     notes &= ~_only_named(grid, rows, columns, notes)
     body.skipped["is a note"], rows = rows[notes], rows[~notes]
-    if len(rows) and _is_bare_total(grid.numbers[np.ix_(rows, columns)]):
-        body.skipped["is the sum of the others"], rows = rows[-1:], rows[:-1]
+    end = len(rows) - closing_summaries(grid, rows, columns[numeric])
+    body.skipped["sums up the others"], rows = rows[end:], rows[:end]
+    if len(rows) and _numbers_columns(grid, rows[0], columns):
+        body.skipped["numbers the columns"], rows = rows[:1], rows[1:]
     body.rows = rows
     return body

@@ -14,6 +14,7 @@ from core.data import values
 from core.data.amending import left_out_rows, with_added_rows, with_corrections
 from core.data.cells import CellTable, Problem
 from core.data.checks import check, settle_water_ratio
+from core.data.column_units import settle_units, stated_unit
 from core.data.columns import Role
 from core.data.dataset import Dataset
 from core.data.draft import Draft
@@ -24,7 +25,7 @@ from core.data.options import ColumnChoice, ReadOptions
 from core.data.reading import read_workbook
 from core.data.roles import settle_roles
 from core.data.stacking import stack, stackable
-from core.data.understanding import settle_meanings, settle_units, stated_unit
+from core.data.understanding import settle_meanings
 from core.data.workbook import Workbook
 
 _DEFAULTS = ReadOptions()

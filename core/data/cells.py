@@ -73,6 +73,8 @@ class CellTable:
         For a stacked table, the headers of the two new columns: the age or specimen, and the result.
     overfull
         The rows of a text file that have more values than there are headers.
+    noted_units
+        The units named in the titles and notes around the table.
     """
 
     name: str
@@ -85,6 +87,7 @@ class CellTable:
     turned: bool = False
     cell_range: str = ""
     separator: str | None = None
+    noted_units: tuple[str, ...] = ()
     stacked_from: tuple[str, ...] = ()
     stacked_headers: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()

@@ -9,9 +9,9 @@ from core.common.formatting import number
 from core.common.records import Flags, Floats
 from core.concrete.units import factor, quantity
 from core.data.cells import Problem
+from core.data.column_units import plausible_range
 from core.data.draft import Draft
 from core.data.recipe import Recipe, row_groups
-from core.data.understanding import plausible_range
 
 _RATIO_TOLERANCE = 0.025
 # A slipped digit is a factor of ten, so a gap of six between neighbouring values is already suspect.
@@ -137,6 +137,9 @@ def _check_repeats(drafts: Sequence[Draft], explained: Flags) -> list[Problem]:
     if not inputs or target is None:
         return []
     table, tested = target.table, np.isfinite(target.values)
+    for draft in drafts:
+        if draft.role == "input" and draft.known and draft.known.essential:
+            tested &= np.isfinite(draft.values)
     tests = row_groups(inputs)
     copies = row_groups([tests.astype(float), target.values])
     first = np.unique(copies, return_index=True)[1][copies]

@@ -25,6 +25,8 @@ class Draft:
         Each cell's `Lexicon` entry.
     usual_unit
         The unit to take if neither the header nor the cells give one.
+    named_as_trained
+        Its header is that of one of a model's columns, letter for letter.
     """
 
     table: CellTable
@@ -37,6 +39,7 @@ class Draft:
     meaning: str | None = None
     unit: str | None = None
     usual_unit: str | None = None
+    named_as_trained: bool = False
     role: Role = "input"
     category: bool = False
     categories: tuple[str, ...] | None = None

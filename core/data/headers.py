@@ -17,8 +17,14 @@ AGE = re.compile(
 _BASIS = re.compile(
     r"(?<!\S)(?:of|by|del|de|do|v) (?:(?:total|mass|weight|wt|of) )*(?:binder|cement\w*|sand|fine agg\w*)"
 )
+# The slash of "Fly ash/%" and "Sand/(kg/m³)".
+_BEFORE_UNIT = re.compile(r"/ ?(?=[(\[]? ?$)")
 # These are also words or symbols, so they are units only in brackets, or last and set apart from a name.
 _SHORT = {"C", "d", "h", "K", "m", "g", "in", "cm", "l/m3", "degC", "kC"}
+# These are units only in brackets after a time or a temperature, and in this case: "Water (W)", "Age (A)".
+_LETTERS = {"w": "weeks", "y": "years", "a": "years", "F": "degF"}
+# The slash of a grading (8/16) or of a kind of cement (CEM III/B) makes no ratio.
+_NO_RATIO = re.compile(r"(?<=\d) ?/ ?(?=\d)|(?:(?<=\bii)|(?<=\biii)) ?/ ?[abc](?:-(?:ll|[a-z]))?\b")
 # The bare words "diffusion" and "strength" give way to anything more exact.
 _GENERAL = ("chloride_coefficient", "compressive_strength", "total_aggregate", "other_result")
 # A bare number in a result's header, as in fc28, is its age if it is one of these.
@@ -92,7 +98,7 @@ def _take_unit(text: str) -> tuple[str | None, str]:
         for match in pattern.finditer(text):
             before, after = text[: match.start()].rstrip(), text[match.end() :].lstrip()
             bracketed = before.endswith(("(", "[", "(in", ",")) and after.startswith((")", "]", ","))
-            if unit in _SHORT and len(match[0]) < 3 and not bracketed and not match[0].startswith("°"):
+            if unit in _SHORT and len(match[0].rstrip(".")) < 3 and not bracketed and not match[0].startswith("°"):
                 # "w/c" and "Fly ash C" end in a letter that is no unit, and "Charge passed, C" in one that is.
                 name = tokens(before)
                 if after or not any(m.search(name) and _fits(unit, meaning) for meaning, m in _names()):
@@ -103,8 +109,9 @@ def _take_unit(text: str) -> tuple[str | None, str]:
         return None, text
     _, start, end, unit = max(found)
     # "Coulombs" and "Days" are both the name and the unit.
-    rest = f"{text[:start]} {text[end:]}"
-    return unit, rest if tokens(rest) or unit not in ("C", "d", "years") else text
+    rest = f"{_BEFORE_UNIT.sub(' ', text[:start])} {text[end:]}"
+    is_name = unit in ("C", "d", "years") and (not tokens(rest) or ("coulomb" in text and not _bare(tokens(rest))))
+    return unit, text if is_name else rest
 
 
 def _fits(unit: str | None, meaning: Meaning) -> bool:
@@ -161,8 +168,8 @@ def _read_words(text: str, unit: str | None, whole: str) -> Header | None:
         top, bottom = (_by_symbol(side) or _by_name(side, None, side) for side in sides)
         if top and meanings()[top[0]].is_amount and (not bottom or meanings()[bottom[0]].is_amount):
             pair = top[0], bottom[0] if bottom else ""
-            if pair[0] == "water" and re.match(r"(?:c|cement) \w", sides[1]) and pair[1] != "cement":
-                pair = "water", "binder"  # as in w/(c + fa)
+            if re.match(r"(?:c|cement) \w", sides[1]) and pair[1] != "cement":
+                pair = pair[0], "binder"  # as in w/(c + fa)
             if pair in _RATIOS:
                 return Header("", candidates=(_RATIOS[pair],), spelt_out=True)
             if pair[1] == "binder" and meanings()[pair[0]].group in ("binder", "admixture"):
@@ -186,9 +193,10 @@ def _take_scale_and_unit(text: str) -> tuple[int | None, str | None, str]:
 
 def _read_meaning(text: str, unit: str | None) -> Header:
     """The words outside brackets come first. `text` has no unit left in it."""
+    stem, text = tokens(text), _NO_RATIO.sub(" ", text)
     whole, outside = tokens(text), tokens(_BRACKETS.sub(" ", text))
     if kind_of(unit) == "share":
-        whole, outside = _BASIS.sub("", whole).strip(), _BASIS.sub("", outside).strip()
+        stem, whole, outside = (_BASIS.sub("", words).strip() for words in (stem, whole, outside))
     inside = [found for part in _BRACKETS.findall(text) if (found := _read_words(tokens(part), unit, whole))]
     reading = _read_words(whole if outside.endswith("/") else outside, unit, whole) or _read_words(whole, unit, whole)
     if reading is None:
@@ -199,16 +207,24 @@ def _read_meaning(text: str, unit: str | None) -> Header:
         reading = next((found for found in inside if len(found.candidates) == 1), reading)
     if reading.candidates in ((), ("other_result",)) and (implied := _implied(unit, text)):
         reading = Header("", candidates=(implied,), spelt_out=True)
-    return replace(reading, stem=" ".join(whole.split()), share=reading.share or "replacement" in whole)
+    if reading.candidates == ("chloride_coefficient",) and listed("not_chloride").search(whole):
+        reading = replace(reading, candidates=("other_result",))
+    return replace(reading, stem=" ".join(stem.split()), share=reading.share or "replacement" in whole)
 
 
 @lru_cache(maxsize=4096)
 def read_header(header: str) -> Header:
     text = plain(re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]|[A-Z]{2})", " ", header[:300]).replace("_", " "))
+    text = re.sub(r"(?<=[a-z])(?=%)|(?<=%)(?=[a-z])", " ", text)
+    if text.isdecimal() and int(text) in _TEST_AGES:
+        text += " d"
     stated_age = AGE.search(text)
     age = convert(float(stated_age[1]), unit_named(stated_age[2]), "d") if stated_age else None
     power, unit, rest = _take_scale_and_unit(AGE.sub(" ", text))
     reading = _read_meaning(rest, unit)
+    if not unit and reading.group == "condition" and (letter := _LETTERS.get("".join(_BRACKETS.findall(header)))):
+        keys = tuple(key for key in reading.candidates if _fits(letter, meanings()[key]))
+        unit, reading = (letter, replace(reading, candidates=keys)) if keys else (unit, reading)
     stem = f"{reading.stem} {age:g} d".strip() if age else reading.stem
     if not age and reading.group == "result":
         age = next((float(word) for word in stem.split() if word.isdecimal() and int(word) in _TEST_AGES), None)
@@ -219,6 +235,10 @@ def _implied(unit: str | None, rest: str) -> str | None:
     """The meaning that a unit gives away."""
     if kind_of(unit) == "coefficient":
         return "chloride_coefficient"
+    # Currents, loads and symbols in MPa are read in a test. Cs in percent is the surface chloride fitted with Da.
+    symbol = re.sub(r"[\d ]", "", tokens(rest))
+    if unit in ("mA", "kN") or (kind_of(unit) == "stress" and 0 < len(symbol) < 4) or (unit, symbol) == ("%", "cs"):
+        return "other_result"
     return "charge_passed" if unit == "C" and re.search("chlor|clor|氯", rest) else None
 
 

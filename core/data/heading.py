@@ -170,6 +170,9 @@ def _columns(grid: Grid, rows: range, parts: list[tuple[str, ...]]) -> list[int]
         labels = grid.kinds[rows.stop : rows.stop + 5, max(block[0] - 1, 0) : block[0] + 1] == Kind.WORD
         texts = (grid.text(rows.stop + row, max(block[0] - 1, 0) + column) for row, column in np.argwhere(labels))
         summary = any(read_header(text).says_only("mean", "spread", "summary") for text in texts)
+        # A short block that starts with names of its own, such as a list of materials, is another table.
+        if len(block) > 1 and (grid.kinds[rows.stop : rows.stop + 2, block[0]] == Kind.WORD).all():
+            known = False
         if block is main or (headers and (known or full) and not repeats and not summary):
             kept += block
     return kept

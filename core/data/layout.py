@@ -1,5 +1,6 @@
 """Find the table in a workbook: its sheet, its orientation, its headers and its rows."""
 
+import re
 from dataclasses import replace
 from typing import Literal
 
@@ -14,11 +15,16 @@ from core.data.grid import Grid, address, line_name
 from core.data.headers import read_header
 from core.data.heading import Heading, familiar, find_heading, header_row
 from core.data.lexicon import Kind, Lexicon
+from core.data.readers.delimited import ENCODINGS
 from core.data.wording import name_key
 from core.data.workbook import Sheet, Workbook
 
 Orientation = Literal["rows", "columns"]
 _GLANCE = 300
+# What Central European text looks like if it is read as Western, and traditional Chinese if read as simplified.
+_GARBLED = re.compile(
+    r"[\ue000-\uf8ff]|[£¥¯¼¾Œ][a-z]{2}|[^\W\d][³¹¿¾ì][a-z]|[aeioóuy]³|\bœ[b-df-hj-tv-z]|[áíý]ø|ø[áí]|\bè[a-z]"
+)
 
 
 class Layout(Record):
@@ -142,6 +148,27 @@ def _uneven(sheet: Sheet, grid: Grid, heading: Heading, body: Body) -> tuple[Fla
     return spilt, widths[body.rows] <= grid.places[heading.columns[-1]]
 
 
+def _misspelt(workbook: Workbook, grid: Grid) -> list[Problem]:
+    """Say so if the encoding, which had to be guessed, gives words that no language has."""
+    if workbook.chosen_encoding or (workbook.encoding or "utf").startswith("utf"):
+        return []
+    for code, text in enumerate(grid.lexicon.texts):
+        if not text.isascii() and _GARBLED.search(text) and len(places := np.argwhere(grid.codes == code)):
+            message = (
+                f"“{text[:40]}” looks misspelt. The file was read as {ENCODINGS.get(workbook.encoding or '', 'plain')} "
+                "text: choose its encoding, such as cp1250 (Central European) or cp950 (traditional Chinese)."
+            )
+            return [Problem(grid.cell(*places[0]), message, "doubt", remedy="reading")]
+    return []
+
+
+def _noted_units(grid: Grid, heading: Heading, body: Body) -> tuple[str, ...]:
+    """The units that a title or a note gives, as in "All masses in lb/yd³"."""
+    rows = np.r_[: heading.rows.start, body.skipped.get("is a note", body.rows[:0])][:_GLANCE]
+    words = np.unique(grid.codes[rows][grid.kinds[rows] == Kind.WORD])[:_GLANCE]
+    return tuple(sorted({unit for code in words.tolist() if (unit := read_header(grid.lexicon.texts[code]).unit)}))
+
+
 def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) -> CellTable:
     sheet, rivals = _choose_sheet(workbook, layout.sheet, monitor)
     lexicon = Lexicon(sheet.texts, monitor)
@@ -168,8 +195,9 @@ def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) ->
         turned=grid.turned,
         cell_range=":".join(corners),
         separator=workbook.separator,
+        noted_units=_noted_units(grid, heading, body),
     )
-    problems += _passed_over(grid, heading, body, overfull)
+    problems += _misspelt(workbook, grid) + _passed_over(grid, heading, body, overfull)
     if short.any():
         message = "This row has fewer values than there are headers: check that each stands under the right one."
         problems.append(table.problem("doubt", short, None, message))

@@ -1,5 +1,6 @@
 """Find a model's inputs in another sheet: by name or meaning, never by position."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from core.common.records import Floats
 from core.concrete.meanings import meanings
 from core.concrete.units import convert, convertible, kind_of, pretty
 from core.data.build import cell_table, interpret
+from core.data.column_units import cell_unit
 from core.data.columns import ColumnSpec, Role
 from core.data.dataset import Column, Dataset
 from core.data.draft import Draft
@@ -16,7 +18,6 @@ from core.data.headers import read_header
 from core.data.options import ColumnChoice, ReadOptions
 from core.data.recipe import Recipe
 from core.data.table import UNKNOWN_STUDY, UNSEEN_CATEGORY, InputRows
-from core.data.understanding import cell_unit
 from core.data.wording import name_key, tokens
 from core.data.workbook import Workbook
 
@@ -37,7 +38,7 @@ def _named(headers: Sequence[str], wanted: Sequence[str]) -> dict[int, int]:
 def _expect(draft: Draft, spec: ColumnSpec, role: Role) -> None:
     """Let what the model knows of a column settle how the one of the same name is read."""
     draft.choice = ColumnChoice(role=role, meaning=spec.meaning or "", category=spec.is_category)
-    draft.usual_unit = spec.unit
+    draft.usual_unit, draft.named_as_trained = spec.unit, draft.name == spec.header
     trained_header = read_header(spec.header)
     if draft.header.unit and draft.header.unit == trained_header.unit and not cell_unit(draft):
         # The header's unit was overruled in training, by the user or by the values. It may be right this time.
@@ -114,6 +115,10 @@ def _by_meaning(columns: Sequence[Column], spec: ColumnSpec) -> tuple[Floats, li
     # Two sizes of one aggregate add up; the same amount in two units, or under one header twice, must not.
     headers = {read_header(column.spec.header.partition(" [")[0]).stem for _, column in usable}
     if spec.known.is_ingredient and 1 < len(usable) == len(headers):
+        (first, one), (second, other) = usable[:2]
+        if np.allclose(first, second, rtol=0.005) and first.any() and not re.search(r"\d", "".join(headers)):
+            names = f"“{one.spec.header}” and “{other.spec.header}”"
+            raise InputError(f"{names} seem to give the same amount twice: remove or rename one.")
         return np.sum([values for values, _ in usable], axis=0), [column for _, column in usable]
     return None
 
@@ -164,10 +169,14 @@ def _missing(dataset: Dataset, specs: Sequence[ColumnSpec]) -> InputError:
     for spec in specs:
         alike = [column.spec for column in dataset.columns if spec.meaning and column.spec.meaning == spec.meaning]
         if len(alike) == 1 and alike[0].unit and not convertible(alike[0].unit, spec.unit):
+            verb = "is" if read_header(alike[0].header).unit else "has no unit in its header and seems to be"
             return InputError(
-                f"“{alike[0].header}” of {dataset.name} is in {pretty(alike[0].unit) or 'fractions'}, "
+                f"“{alike[0].header}” of {dataset.name} {verb} in {pretty(alike[0].unit) or 'fractions'}, "
                 f"which cannot be converted to the model's “{spec.header}”."
             )
+        if len(alike) > 1 and not any(other.meaning == spec.meaning and other is not spec for other in specs):
+            names = " and ".join(f"“{other.header}”" for other in alike)
+            return InputError(f"{dataset.name} has {names}: give the right one the model's header, “{spec.header}”.")
     names = ", ".join(f"“{spec.header}”" for spec in specs)
     return InputError(f"{dataset.name} has no column for {names}, which the model needs.")
 
@@ -182,8 +191,8 @@ def _fault(dataset: Dataset, row: int, column: Column) -> str:
     return f"{column.spec.header} in {cell} " + (f"cannot be used: “{text[:40]}”." if text else "is blank.")
 
 
-def _cautions(dataset: Dataset, inputs: Sequence[ColumnSpec]) -> dict[int, str]:
-    """The rows that hold an addition, or rubber, of which the model knows nothing."""
+def _cautions(dataset: Dataset, inputs: Sequence[ColumnSpec], used: Sequence[Column]) -> dict[int, str]:
+    """The rows that hold an addition, rubber or a second sand of which the model knows nothing."""
     modelled = {spec.meaning for spec in inputs}
     if "silica_fume_cement_ratio" in modelled:
         modelled.add("silica_fume")
@@ -193,6 +202,11 @@ def _cautions(dataset: Dataset, inputs: Sequence[ColumnSpec]) -> dict[int, str]:
         if known and known.optional and known.group != "admixture" and known.key not in modelled:
             for row in np.flatnonzero(column.values > 0).tolist():
                 cautions.setdefault(row, f"The mix holds {known.label.lower()}, which is not an input of the model.")
+        elif column.spec.group in ("binder", "aggregate") and column not in used:
+            for twin in used:
+                if (twin.spec.meaning, twin.spec.unit) == (column.spec.meaning, column.spec.unit):
+                    for row in np.flatnonzero((column.values > 0) & (column.values != twin.values)).tolist():
+                        cautions.setdefault(row, f"{column.spec.header} is not counted in {twin.spec.header}.")
     return cautions
 
 
@@ -229,4 +243,5 @@ def match_inputs(
             codes = _in_terms_of(columns[0], spec)
         if codes is not None:
             study = np.where(codes >= 0, codes, UNKNOWN_STUDY).astype(np.int64)
-    return InputRows(X, study, faults, unseen, _cautions(dataset, inputs))
+    used = [column for _, sources in found for column in sources]
+    return InputRows(X, study, faults, unseen, _cautions(dataset, inputs, used))

@@ -15,7 +15,7 @@ _NUMBER = re.compile(
     r"(?P<rest>.*)",
     re.ASCII,
 )
-_SPREAD = re.compile(r"\(?(?:±|\+/?-) ?\d[\d.,]*\)?|\(\d[\d.,]*\)|\*+$")
+_SPREAD = re.compile(r"\(?(?:±|\+/?-) ?\d[\d.,]*\)?|\(\d[\d.,]* ?%?\)|\*+$")
 _ERROR = re.compile(r"#[^\W\d_][\w/]*[!?]|#n/[ad]|#nv|#{3,}|#¡.+!|err:\d+|-?inf(?:inity)?|=.*")
 _DATE = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[ t].*)?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)(?: .*)?|\d+月\d+日"
@@ -73,6 +73,8 @@ def read_number(text: str) -> Reading | None:
         return None
     rest, dropped = _SPREAD.subn("", found["rest"].strip())
     rest = rest.strip()
+    if (graded := re.fullmatch(r"(.*?) ?\((.+)\)", rest)) and graded[2] in _markers("grade"):
+        rest, dropped = graded[1], 1
     unit = unit_named(rest) if rest else None
     if rest and not unit:
         return None

@@ -69,9 +69,9 @@ def read_workbook(path: Path | str, *, encoding: str | None = None, monitor: Mon
             return Workbook(name=path.name, sheets=tuple(read_xls(path.read_bytes(), monitor)))
         if start == b"%PDF":
             raise InputError(_NOT_A_TABLE)
-        text, encoding = decode(path.read_bytes(), encoding)
+        text, found = decode(path.read_bytes(), encoding)
         sheet, separator = read_delimited(path.stem, text, monitor)
-        return Workbook(name=path.name, sheets=(sheet,), encoding=encoding, separator=separator)
+        return Workbook(name=path.name, sheets=(sheet,), encoding=found, chosen_encoding=encoding, separator=separator)
 
 
 def read_pasted(text: str) -> Workbook:

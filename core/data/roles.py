@@ -7,6 +7,7 @@ import numpy as np
 from core.common.errors import InputError
 from core.data.columns import Role
 from core.data.draft import Draft
+from core.data.leaks import restates
 from core.data.lexicon import Kind
 from core.data.recipe import row_groups
 
@@ -104,13 +105,29 @@ def _only(role: Role, drafts: Sequence[Draft]) -> Draft | None:
     return chosen[0] if chosen else None
 
 
-def settle_roles(drafts: Sequence[Draft], named_inputs: Sequence[int] = ()) -> None:
+def _narrow_inputs(drafts: Sequence[Draft], named_inputs: Sequence[int]) -> None:
+    """Take out the columns that only restate the result, and those that the user's choice of inputs leaves out."""
+    target = next((draft for draft in drafts if draft.role == "target"), None)
+    inputs = [draft for draft in drafts if draft.role == "input"]
+    leaks = [draft for draft in inputs if target and restates(draft, target, inputs)]
     # To name a column that is an input anyway can only mean that the others are not wanted.
-    selecting = any(_usual_role(drafts[index], drafts) == "input" for index in named_inputs)
+    selecting = any(drafts[i] not in leaks and _usual_role(drafts[i], drafts) == "input" for i in named_inputs)
+    for draft in inputs:
+        if draft.choice.role:
+            continue
+        if target and draft in leaks:
+            draft.role = "result"
+            draft.assume(
+                f"follows “{target.name}” so closely that it is taken for a result. "
+                "If it is known before the test, make it an input."
+            )
+        elif selecting:
+            draft.role = "ignored"
+
+
+def settle_roles(drafts: Sequence[Draft], named_inputs: Sequence[int] = ()) -> None:
     for draft in drafts:
         draft.role = draft.choice.role or _usual_role(draft, drafts)
-        if selecting and draft.role == "input" and not draft.choice.role:
-            draft.role = "ignored"
     if not _only("target", drafts):
         results = [draft for draft in drafts if draft.choice.role is None and draft.known and not draft.category]
         results = [d for d in results if d.known and (d.known.chloride or d.meaning == "compressive_strength")]
@@ -124,6 +141,7 @@ def settle_roles(drafts: Sequence[Draft], named_inputs: Sequence[int] = ()) -> N
             for draft in results:
                 if draft.known and draft.known.chloride and not _rank(target)[1]:
                     draft.assume(f"holds no results, so “{target.name}” is predicted instead.")
+    _narrow_inputs(drafts, named_inputs)
     studies = [draft for draft in drafts if draft.role == "study"]
     study = _only("study", drafts) or next(iter(studies), None)
     for draft in studies:

@@ -9,9 +9,9 @@ import numpy as np
 
 from core.common.records import Flags
 from core.concrete.units import convert, kind_of, pretty, quantity
+from core.data.column_units import plausible_range
 from core.data.draft import Draft
 from core.data.lexicon import Kind
-from core.data.understanding import plausible_range
 from core.data.wording import name_key, tidy
 from core.data.workbook import DATE, UNCALCULATED
 
@@ -227,10 +227,12 @@ def fill_study_down(draft: Draft, *, predicting: bool) -> None:
 
 
 def fill_recipes_down(drafts: Sequence[Draft]) -> None:
-    """A mix typed once, with only the age and the result on the rows under it."""
+    """A mix typed once, with only the age or the specimen's number, and the result, on the rows under it."""
     inputs = [draft for draft in drafts if draft.role == "input"]
     recipe = [draft for draft in inputs if draft.group != "condition"]
     conditions = [draft.kinds != Kind.BLANK for draft in inputs if draft.group == "condition"]
+    specimens = [d for d in drafts if d.role == "label" and d.header.says("specimen") and not d.count(Kind.WORD)]
+    conditions += [draft.values > 1 for draft in specimens if not draft.category and (draft.values == 1).sum() > 1]
     if len(recipe) < 2 or not conditions:
         return
     table = recipe[0].table

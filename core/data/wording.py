@@ -10,6 +10,8 @@ from core.concrete.units import spellings
 
 _RAISED = re.compile("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _MARKS = str.maketrans(dict.fromkeys("−–—‐‑‒―", "-") | dict.fromkeys("’‘′´", "'") | {"º": "°", "˚": "°"})
+# The Turkish dotless i has the same capital as i.
+_MARKS[0x131] = "i"
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u2060\ufeff\u00ad]")
 _IDEOGRAPH = re.compile("([\u3040-\u30ff\u4e00-\u9fff])")
 

@@ -62,11 +62,15 @@ class Sheet(Record):
 
 
 class Workbook(Record):
-    """`name` is the file's name, without its folder. Only a text file has an `encoding` and a `separator`."""
+    """`name` is the file's name, without its folder. Only a text file has an `encoding` and a `separator`.
+
+    `chosen_encoding` is the same as `encoding` if the user chose it, and None if it was found from the bytes.
+    """
 
     name: str
     sheets: tuple[Sheet, ...]
     encoding: str | None = None
+    chosen_encoding: str | None = None
     separator: str | None = None
 
     @property
