@@ -52,8 +52,11 @@ def as_numbers(cells: Sequence[str], near: float, unit: str | None = None) -> li
 
 
 def read_list(text: str, near: float, unit: str | None = None) -> list[float]:
-    """Every number, line by line."""
-    return as_numbers([cell for cells in read_cells(text) for cell in cells], near, unit)
+    """One row or one column. A second column may be specimen numbers, so it is never read as more values."""
+    lines = read_cells(text)
+    if len(lines) > 1 and any(len(cells) > 1 for cells in lines):
+        raise InputError("Paste one row or one column of values, with no numbering beside them.")
+    return as_numbers([cell for cells in lines for cell in cells], near, unit)
 
 
 def read_series(text: str) -> list[list[str]]:

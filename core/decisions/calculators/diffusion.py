@@ -23,7 +23,7 @@ def _profile(text: str) -> tuple[Floats, Floats]:
     depths, chloride = np.array(as_numbers(series[0], 8, "mm")), np.array(as_numbers(series[1], 0.3, "%"))
     if min(depths.min(), chloride.min()) < 0:
         raise InputError("Depths and chloride contents cannot be negative.")
-    if depths.max() < 2 or chloride.max() > depths.max():
+    if not 2 <= depths.max() <= 1000 or chloride.max() > depths.max():
         raise InputError("The first column must be the depth in mm, and the second the chloride in percent.")
     order = np.argsort(depths, kind="stable")
     return depths[order], chloride[order]

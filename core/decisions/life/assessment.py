@@ -125,6 +125,8 @@ def _work_out(method: Method, structure: Structure, concrete: Concrete, mix: Pre
             cautions.append(
                 "The binder is not one of the model's three classes, so it takes an ageing exponent of 0.30."
             )
+        if mix and concrete.binder in ("fly-ash", "cem3b") and "binder" not in mix.facts():
+            cautions.append("The mix's own amounts do not show the binder that was chosen: check it.")
         if concrete.exponent[0] != CAUTIOUS_AGEING[0]:
             plain = concrete.replace(ageing=CAUTIOUS_AGEING[0], ageing_sd=CAUTIOUS_AGEING[1])
             cautious = method.evaluate(structure, plain, coefficient)

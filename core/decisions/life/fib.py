@@ -94,7 +94,7 @@ def at_means(structure: FibStructure, concrete: FibConcrete, coefficient: float)
 @lru_cache(maxsize=8)
 def _beta(seed: int, count: int, variable: str, mean: float, sd: float, low: float, high: float) -> Floats:
     """Kept, since these draws are the slow ones and most edits leave them as they are."""
-    if not sd or not mean:
+    if sd < 1e-6 or not mean:
         return np.full(count, float(mean))
     share, weight = (mean - low) / (high - low), (mean - low) * (high - mean) / sd**2 - 1
     return low + (high - low) * generator(seed, variable).beta(share * weight, (1 - share) * weight, count)
