@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -131,9 +132,12 @@ def _parts(grid: Grid, rows: range) -> list[tuple[str, ...]]:
             )
             if adjoins and not upper[column] and lower[column] and _belongs(upper[column - 1], lower[column]):
                 upper[column] = upper[column - 1]
-    for line in texts[1:]:
+    for above, line in pairwise(texts):
         if _is_unit_row(line):
-            line[:] = [_bracketed(text) for text in line]
+            # A unit that the name above already ends in is not said twice.
+            line[:] = [
+                "" if name.endswith(unit) else unit for name, unit in zip(above, map(_bracketed, line), strict=True)
+            ]
     return [tuple(dict.fromkeys(text for text in column if text)) for column in zip(*texts, strict=True)]
 
 

@@ -112,3 +112,16 @@ def test_results_of_other_methods_or_ages_are_never_matched():
     assert match("D", "diffusion_coefficient", "1e-12 m2/s") == pytest.approx([5, 8])
     assert match("D", "migration_coefficient", "1e-12 m2/s") is None
     assert match("Q at 28 d", "charge_passed", "C") is None
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        [["Cement", "Water", "Cover (mm)", "Voltage"], ["kg/m3", "kg/m3", "mm", "-"]],
+        [["Mix (kg/m3)", "", "Set-up", ""], ["Cement", "Water", "Cover (mm)", "Voltage"]],
+    ],
+)
+def test_unknown_columns_under_two_rows_of_headers(heading):
+    mixes = [[400, 160, 30, 60], [350, 170, 50, 30]]
+    rows = [["Cement", "Water", "Cover (mm)", "Voltage", "Charge"], *([*mix, 3000] for mix in mixes)]
+    assert matched([*heading, *mixes], training_table(read(rows))).X.tolist() == mixes
