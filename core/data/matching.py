@@ -23,20 +23,20 @@ from core.data.wording import name_key, tokens
 from core.data.workbook import Workbook
 
 
-def _named(headers: Sequence[str], wanted: Sequence[str], table: CellTable | None) -> dict[int, int]:
+def _named(headers: Sequence[str], wanted: Sequence[ColumnSpec], table: CellTable | None) -> dict[int, int]:
     """For each wanted header that the sheet has, its column: spelt the same, or the same but for its unit."""
     found: dict[int, int] = {}
     for key in (str, name_key, tokens, lambda header: read_header(header).stem):
         columns = {index: key(header) for index, header in enumerate(headers) if index not in found.values()}
-        sought = {index: key(header) for index, header in enumerate(wanted) if index not in found}
+        sought = {index: key(spec.header) for index, spec in enumerate(wanted) if index not in found}
         for index, name in sought.items():
             same = [column for column, other in columns.items() if other == name and name]
             if len(same) == 1 and list(sought.values()).count(name) == 1:
                 found[index] = same[0]
     # A column with no meaning to go by is also found under a group's name.
-    for index, name in enumerate(wanted):
-        if table and index not in found and not read_header(name).candidates:
-            same = [place for place, cells in enumerate(table.columns) if name in cells.parts[1:]]
+    for index, spec in enumerate(wanted):
+        if table and index not in found and not spec.meaning:
+            same = [place for place, cells in enumerate(table.columns) if spec.header in cells.parts[1:]]
             if len(same) == 1 and same[0] not in found.values():
                 found[index] = same[0]
     return found
@@ -70,7 +70,7 @@ def read_rows(
     wanted.append((target, "target"))
     if study_header:
         wanted.append((ColumnSpec(header=study_header, categories=()), "study"))
-    named = _named(table.headers, [spec.header for spec, _ in wanted], table)
+    named = _named(table.headers, [spec for spec, _ in wanted], table)
     for index, place in named.items():
         parts = table.columns[place].parts
         twins = [
@@ -147,7 +147,7 @@ def _derived(columns: Sequence[Column], spec: ColumnSpec) -> tuple[Floats, list[
 
 def _match(dataset: Dataset, specs: Sequence[ColumnSpec]) -> list[tuple[Floats, list[Column]] | None]:
     headers = [column.spec.header for column in dataset.columns]
-    named = _named(headers, [spec.header for spec in specs], dataset.cells)
+    named = _named(headers, specs, dataset.cells)
     matches: list[tuple[Floats, list[Column]] | None] = []
     for index, spec in enumerate(specs):
         column = dataset.columns[named[index]] if index in named else None
