@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit, QListWidget, QTabWidget, QWidget
 
 from gui.errors import ErrorDialog
+from gui.widgets.settings_form import SettingsForm
 from gui.window import Window
 
 PATIENCE_SECONDS = 900
@@ -60,6 +61,14 @@ class Driver:
         combo.view().setCurrentIndex(combo.model().index(place, 0))
         QTest.keyClick(combo.view(), Qt.Key.Key_Enter)
         self.wait()
+
+    def fill(self, form: SettingsForm, **values: str) -> None:
+        for name, text in values.items():
+            field = form.fields[name]
+            if isinstance(field, QLineEdit):
+                self.type(field, text)
+            elif isinstance(field, QComboBox):
+                self.choose(field, text)
 
     def pick(self, listing: QListWidget, words: str) -> None:
         item = listing.findItems(words, Qt.MatchFlag.MatchContains)[0]

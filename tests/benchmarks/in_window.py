@@ -85,7 +85,10 @@ def time_features(data, folder, models, compared):
         user.will_pick_file(data)
         with watch.time("predict"):
             user.click(predict.sheet.open_button)
-        time_design(user, watch)
+        design = user.tab("Design")
+        user.type(design.form.limit.fields["value"], "2000")
+        with watch.time("design"):
+            user.click(design.find_button)
         user.will_pick_file(folder / "window.chlorcast")
         with watch.time("save"):
             user.menu("Save project")
@@ -93,10 +96,6 @@ def time_features(data, folder, models, compared):
         with watch.time("open"):
             user.open(folder / "window.chlorcast")
     return watch.found
-
-
-def time_design(user, watch):
-    pass
 
 
 def time_stopping(data, models):
