@@ -9,7 +9,7 @@ picture() { xwd -root -silent | xwdtopnm 2>/dev/null | pnmtopng >"$HOME/$1.png" 
 
 # Waits for a window with this title, and takes its picture.
 window() {
-    timeout 180 xdotool search --sync --onlyvisible --name "$1" >/dev/null
+    timeout 90 xdotool search --sync --onlyvisible --name "$1" >/dev/null
     sleep 5
     picture "$2"
 }
@@ -21,11 +21,16 @@ listing() { (cd "$1" && find . -name __pycache__ -prune -o -print | sort); }
 use_commands() {
     "$@" --version
     "$@" train "Prüfung 1.xlsx" --out "my model.chlormodel" --model forest --optimizer woa \
-        --set population=4 --set generations=2 --json | grep '"r2"'
+        --set population=4 --set generations=2 --json | grep -o '"validation": {"r2": 0.[789]'
+    step "Trained"
     "$@" predict "my model.chlormodel" "Prüfung 1.xlsx" --out predictions.csv
     "$@" report "my model.chlormodel" --out report.pdf
+    step "Predicted and reported"
     test "$(head -c 4 report.pdf)" = %PDF
-    "$@" inspect predictions.csv --json | grep -c '"cement"'
+    # Recognising an encoding takes data files that a package could leave out.
+    printf 'Zement (kg/m³);Wasser (kg/m³);Hüttensand (kg/m³);Ladung (C)\n400;160,5;50;2100\n350;170;80;2500\n' |
+        iconv -t cp1252 >german.csv
+    "$@" inspect german.csv --json | grep -o "Hüttensand" >/dev/null
     "$@" life --method fib --coefficient 1.9 --age 28 --binder cem3b --zone splash --surface 3 --temperature 10 \
         --cover 55 --json | grep -o '"beta": 1.2[78]'
     local status=0

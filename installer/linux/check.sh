@@ -24,7 +24,7 @@ chlorcast --self-test
 
 step "The desktop entry opens a model; an upgrade waits while the program is open"
 eval "$(sed -n 's/^Exec=\(.*\)%f/\1/p' "$entry") 'my model.chlormodel' &"
-window '1 . Chlorcast$' model
+window 'fung 1' model
 status=0
 download/chlorcast/install.sh || status=$?
 test $status = 2

@@ -12,16 +12,20 @@ profile="$WINEPREFIX/drive_c/users/$USER"
 installed="$profile/AppData/Local/Programs/Chlorcast"
 program="$installed/chlorcast-program"
 shortcut="$profile/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Chlorcast.lnk"
-user_path() { wine reg query 'HKCU\Environment' /v Path | tr -d '\r' | sed -n 's/^ *Path *//p'; }
+user_path() { wine reg query 'HKCU\Environment' /v Path | tr -d '\r' | sed -n 's/^ *Path *REG_EXPAND_SZ *//p'; }
+set_user_path() { wine reg add 'HKCU\Environment' /v Path /t REG_EXPAND_SZ /d "$1" /f >/dev/null; }
 close_all() { wineserver -k || true; wineserver -w; }
 
 step "A new Windows, whose user has a long PATH"
 wineboot --init
-wine reg add 'HKCU\Environment' /v Path /t REG_EXPAND_SZ /d "$(printf '%%USERPROFILE%%\\tool %s;' {1..150})" /f
+set_user_path "$(printf '%%USERPROFILE%%\\tool %s;' {1..150})"
 path_before=$(user_path)
 test ${#path_before} -gt 3000
 
 step "Install"
+wine start /unix "$HOME/$setup"
+window 'Chlorcast Setup' installer
+close_all
 wine "$setup" /S
 path_installed=$(user_path)
 test "$path_installed" = "$path_before;C:\\users\\$USER\\AppData\\Local\\Programs\\Chlorcast\\bin"
@@ -29,6 +33,8 @@ grep -q "GNU LESSER GENERAL PUBLIC LICENSE" "$installed/Licences.txt"
 test -f "$program/Lib/site-packages/resources/manual/installing.md"
 test -z "$(ls "$program/Lib/site-packages" | grep -E '^(pytest|mypy|ruff|pandas|hypothesis|pip)\b' || true)"
 files=$(listing "$installed")
+# Wine, unlike Windows, does not hand so long a PATH to programs: for now, keep only what the installer added.
+set_user_path "${path_installed##*;}"
 close_all
 
 step "The command line, found on the PATH"
@@ -52,17 +58,22 @@ test "$(listing "$installed")" = "$files"
 close_all
 
 step "A double click on a model"
-wine start "my model.chlormodel"
-window '1 . Chlorcast$' model
+# Wine, unlike Windows, looks for file types only among the machine's classes.
+for class in .chlormodel Chlorcast.Model; do
+    wine reg copy "HKCU\\Software\\Classes\\$class" "HKLM\\Software\\Classes\\$class" /s /f >/dev/null
+done
+wine start /unix "$HOME/my model.chlormodel"
+window 'fung 1' model
 wine reg query 'HKCU\Software\Classes\.chlorcast' | grep Chlorcast.Project
 close_all
 
 step "Upgrade"
+set_user_path "$path_installed"
 touch "$program/Lib/site-packages/core/stale.py"
 wine "$setup" /S
 test "$(listing "$installed")" = "$files"
 test "$(user_path)" = "$path_installed"
-wine cmd /c chlorcast --version
+wine "$installed/bin/chlorcast.exe" --version
 
 step "Uninstall"
 cp "my model.chlormodel" "$installed/"

@@ -14,7 +14,10 @@ UNUSED = (
     "lib libs bin etc include share Scripts Tools Library conda-meta *.pdb DLLs/_test* DLLs/_tkinter* DLLs/*.pdb "
     "Lib/test Lib/tkinter Lib/idlelib Lib/turtledemo Lib/ensurepip Lib/lib2to3 Lib/venv Lib/distutils Lib/pydoc_data"
 )
-UNUSED_OF_LIBRARIES = "bin .lock pyqtgraph/examples **/tests **/*.pyi **/*.lib **/*.a **/*.pyx **/*.pxd **/*.h"
+UNUSED_OF_LIBRARIES = (
+    "bin .lock *.whl auxiliary docs man notes src stubs pyqtgraph/examples "
+    "**/tests **/*.pyi **/*.lib **/*.a **/*.pyx **/*.pxd **/*.h"
+)
 NOT_SHIPPED = ("pip", "setuptools", "wheel", "packaging", "tk", "tzdata", "ca-certificates", "vc")
 
 
