@@ -53,7 +53,7 @@ def main_job(user: Driver, folder: Path) -> None:
 
     predict = user.tab("Predict")
     user.type(predict.one_mix.form.name, "Trial <b>1")
-    user.type(predict.one_mix.form.fields["Water (kg/m3)"], "181,5")
+    user.type(predict.one_mix.form.fields["Water (kg/m³)"], "181,5")
     answer = predict.one_mix.answer.text().split()[0]
     user.click(predict.one_mix.keep_button)
     user.click(predict.sheet_button)

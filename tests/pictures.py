@@ -1,4 +1,7 @@
-"""Retakes the manual's pictures from the real window: `xvfb-run -s "-screen 0 1400x800x24" python -m tests.pictures`."""
+"""Retakes the manual's pictures from the real window.
+
+xvfb-run -s "-screen 0 1400x800x24" python -m tests.pictures
+"""
 
 import os
 from pathlib import Path

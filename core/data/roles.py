@@ -91,7 +91,7 @@ def _usual_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
 def _rank(draft: Draft) -> tuple[object, ...]:
     """Chloride results before strength, a mean before its specimens, 28 days before other ages, then the fullest."""
     assert draft.known
-    direct = draft.known.chloride and draft.meaning != "surface_resistivity"
+    direct = draft.known.chloride and "resistivity" not in draft.known.key
     filled = draft.count(Kind.NUMBER)
     corrected = "corrected" in draft.header.stem.split()
     standard = draft.header.age == 28 and 2 * filled > len(draft.kinds)
