@@ -31,7 +31,7 @@ def build(quick: bool) -> None:
         stage = Path(name)
         parts.copy_program(stage / "program")
         compile_folder(stage / "program")
-        parts.run(tools / "bin" / "python", HERE / "icon.py", parts.ICON, stage / "chlorcast.ico")
+        parts.run(tools / "bin" / "python", HERE / "icon.py", parts.ICON, stage)
         (stage / "chlorcast.exe").write_bytes(command_line(tools))
         defines = {
             "VERSION": __version__,

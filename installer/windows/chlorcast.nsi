@@ -31,6 +31,7 @@ VIAddVersionKey "LegalCopyright" "MIT licence"
 
 !define MUI_ICON "${STAGE}/chlorcast.ico"
 !define MUI_UNICON "${STAGE}/chlorcast.ico"
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${STAGE}/panel.bmp"
 !define MUI_WELCOMEPAGE_TITLE "Install Chlorcast ${VERSION}"
 !define MUI_WELCOMEPAGE_TEXT "Chlorcast predicts the chloride resistance of concrete mixes from your laboratory's own \
 tests.$\n$\nIt is installed for you alone, and needs no administrator and no network. An earlier version is replaced; \

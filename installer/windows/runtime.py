@@ -56,7 +56,8 @@ def _make(folder: Path) -> None:
     remove([*(path for pattern in UNUSED.split() for path in folder.glob(pattern)), libraries])
     target = ["--target", str(libraries), "--python-platform", "x86_64-pc-windows-msvc", "--python", sys.executable]
     run("uv", "pip", "install", "--quiet", *target, "--only-binary", ":all:", "--link-mode", "copy", *parts.LOCKED)
-    found += [notices.of_library(library) for library in distributions(path=[str(libraries)])]
+    launcher = distributions(name="distlib", path=[str(parts.site_packages(parts.tools()))])
+    found += map(notices.of_library, (*launcher, *distributions(path=[str(libraries)])))
     (folder / "Licences.txt").write_text(notices.text_of(found), encoding="utf-8-sig", newline="\r\n")
     _trim_qt(libraries / "PySide6")
     remove(path for pattern in UNUSED_OF_LIBRARIES.split() for path in libraries.glob(pattern))
