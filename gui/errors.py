@@ -5,6 +5,7 @@ import logging
 import platform
 import sys
 import traceback
+from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -24,12 +25,13 @@ def log_path() -> Path:
 
 def catch_unexpected_errors() -> None:
     """A program started by a double click has no console, so its output goes to the log as well."""
-    handler = RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
-    logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(message)s")
+    with suppress(OSError):
+        handler = RotatingFileHandler(log_path(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
+        logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(message)s")
+        if sys.stderr is None:
+            sys.stdout = sys.stderr = (home() / "console.log").open("w", encoding="utf-8", buffering=1)
+        faulthandler.enable()
     logging.captureWarnings(True)
-    if sys.stderr is None:
-        sys.stdout = sys.stderr = (home() / "console.log").open("w", encoding="utf-8", buffering=1)
-    faulthandler.enable()
     sys.excepthook = lambda _kind, error, _trace: show_unexpected(error, QApplication.activeWindow())
 
 

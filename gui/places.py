@@ -1,6 +1,7 @@
 """Where the program keeps its own files: preferences, the log and recovered work."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -11,7 +12,9 @@ MOST_RECENT = 8
 
 def home() -> Path:
     folder = Path(os.environ.get("CHLORCAST_HOME") or user_data_path("Chlorcast", appauthor=False))
-    folder.mkdir(parents=True, exist_ok=True)
+    # The program works without it, and autosave says that it cannot write.
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 

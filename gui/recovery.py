@@ -1,6 +1,7 @@
 """Autosave, and the offer of its work after a crash."""
 
 import secrets
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -30,7 +31,10 @@ class Recovery(QObject):
         super().__init__(workspace)
         self._workspace, self._files, self._notice = workspace, files, notice
         self._folder = home() / "recovery"
-        self._folder.mkdir(exist_ok=True)
+        with suppress(OSError):
+            self._folder.mkdir(exist_ok=True)
+        self._taken: set[Path] = set()
+        self._warned = False
         self.path = self._folder / f"{secrets.token_hex(6)}{PROJECT_FORMAT.suffix}"
         self._lock = _lock(self.path)
         self._lock.tryLock(0)
@@ -43,13 +47,13 @@ class Recovery(QObject):
         found = []
         for path in self._folder.glob(f"*{PROJECT_FORMAT.suffix}"):
             lock = _lock(path)
-            if path != self.path and lock.tryLock(0):
+            if path != self.path and path not in self._taken and lock.tryLock(0):
                 found.append(path)
                 lock.unlock()
         return sorted(found, key=lambda path: -path.stat().st_mtime)
 
     def offer(self) -> None:
-        """Work that is not taken up is offered again at each start, until it is a month old."""
+        """Work that is not taken up is offered again with each start or file opened, until it is a month old."""
         for path in self.left_behind():
             saved = datetime.fromtimestamp(path.stat().st_mtime)
             if (datetime.now() - saved).days > KEPT_DAYS and path.with_suffix(".offered").exists():
@@ -73,6 +77,8 @@ class Recovery(QObject):
 
     def _recover(self, path: Path) -> None:
         def adopt() -> None:
+            self._taken.add(path)
+            self._notice.clear()
             self._workspace.jobs.start(LANE, lambda _: path.replace(self.path), lambda _: _discard(path))
 
         self._files.load("the recovered work", lambda _: load_project(path), adopt, saved=False)
@@ -92,9 +98,12 @@ class Recovery(QObject):
             self._timer.start()
 
     def _warn(self, error: Exception) -> None:
-        self._workspace.status.emit(f"Autosave failed. {error}")
+        if not self._warned:
+            self._warned = True
+            self._notice.say(f"Autosave cannot write to {self._folder}, so save your project often. {error}", "warning")
 
 
 def _discard(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    path.with_suffix(".offered").unlink(missing_ok=True)
+    for each in (path, path.with_suffix(".offered")):
+        with suppress(OSError):
+            each.unlink()

@@ -62,6 +62,8 @@ class Window(QObject):
 
     def _begin(self) -> None:
         self.frame.notice.clear()
+        # After a crash most people start the program by opening their file, which must not hide the offer.
+        self.recovery.offer()
         self.frame.statusBar().clearMessage()
         if self.project.is_empty and not self.project.work.life.is_blank:
             self.show_tab(LifeTab.title)

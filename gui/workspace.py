@@ -36,6 +36,8 @@ class Workspace(QObject):
         Show the tab with this title; show this row of the Dataset.
     started
         Other work has been opened, and every job has been stopped.
+    mistyped
+        A field of the Model tab shows a value that the project could not take, so training must wait.
     """
 
     changed = Signal(object)
@@ -52,6 +54,7 @@ class Workspace(QObject):
         self.window = window
         self.workers = workers
         self.project = Project()
+        self.mistyped = False
         self.open_dialog: Callable[..., tuple[str, str]] = QFileDialog.getOpenFileName
         self.save_dialog: Callable[..., tuple[str, str]] = QFileDialog.getSaveFileName
         self.jobs = JobRunner(self.report, self)

@@ -75,14 +75,15 @@ class Comparison:
 
 def best_of(models: Sequence[TrainedModel]) -> int:
     """The place of the model with the lowest held-out MAE."""
-    return int(np.argmin([model.main_trial.held_out.scores.mae if model.main_trial else np.inf for model in models]))
+    trials = [model.deciding_trial for model in models]
+    return int(np.argmin([trial.held_out.scores.mae if trial else np.inf for trial in trials]))
 
 
 def compare(models: Sequence[TrainedModel], outside: OutsidePredictions | None = None) -> Comparison | None:
     """The models must come from one run, so that they share their folds. None if they were not tested."""
     from scipy.stats import friedmanchisquare, rankdata
 
-    entries = [Entry(model.name, trial.held_out, model) for model in models if (trial := model.main_trial)]
+    entries = [Entry(model.name, trial.held_out, model) for model in models if (trial := model.deciding_trial)]
     if not entries:
         return None
     widest = max(models, key=lambda model: len(model.table.inputs))
@@ -92,7 +93,7 @@ def compare(models: Sequence[TrainedModel], outside: OutsidePredictions | None =
     ranked = sorted(entries, key=lambda entry: entry.mae)
     mean, linear = _baselines(widest, shared)
     linear = next((e for e in ranked if e.model and e.model.plan.model == "linear" and not e.model.plan.inputs), linear)
-    by_study = widest.main_case == "study"
+    by_study = widest.deciding_case == "study"
     group = np.unique(widest.table.study[shared.rows] if by_study else shared.mix, return_inverse=True)[1]
     errors = np.array([_totals(entry, group) for entry in ranked])
     differ = len(ranked) > 2 and np.ptp(errors, axis=0).any()
@@ -122,7 +123,7 @@ def _baselines(model: TrainedModel, shared: HeldOut) -> tuple[Entry, Entry]:
     means, lines = np.full((2, len(shared.rows)), model.table.y.mean())
     for fold in make_folds(model.table, plan.validation, model.origin.own_study):
         mine = shared.fold == fold.number
-        if fold.case == model.main_case and mine.any() and (line := fit_fold(model.table, plan, fold).held_out):
+        if fold.case == model.deciding_case and mine.any() and (line := fit_fold(model.table, plan, fold).held_out):
             means[mine], lines[mine] = model.table.y[fold.train].mean(), line.value
     return Entry("the mean", shared.replace(value=means)), Entry("linear regression", shared.replace(value=lines))
 

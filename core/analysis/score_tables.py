@@ -80,7 +80,7 @@ def ranking_table(comparison: Comparison, target: ColumnSpec) -> Table:
 def folds_table(comparison: Comparison, target: ColumnSpec) -> Table:
     rows: list[list[Cell]] = []
     for entry in comparison.ranked:
-        trial = entry.model.main_trial if entry.model else None
+        trial = entry.model.deciding_trial if entry.model else None
         for place, fold in enumerate(entry.held_out.by_fold()):
             training = [trial.training[place].r2, trial.training[place].rmse] if trial else [None, None]
             rows.append([entry.name, place + 1, len(fold.rows), *_cells(fold.scores), *training])

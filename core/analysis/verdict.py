@@ -43,13 +43,22 @@ def error_in_words(model: TrainedModel) -> list[str]:
     if new_studies:
         lines.append(f"For a laboratory with no tests in the data, it is {typical_error(model, new_studies)}.")
     lines.append(_coverage_in_words(model, new_mixes))
-    if early := model.early:
-        unit = model.table.target.unit
+    if own:
         lines.append(
-            f"Given a mix's own earlier result, the typical error of its later one goes from "
-            f"±{quantity(early.without.mae, unit)} to ±{quantity(early.with_early.mae, unit)} ({mixes(early.mixes)})."
+            "The intervals for your laboratory are calibrated on its own mixes."
+            if own.mix_count >= CALIBRATED_MIXES
+            else "Your own mixes are too few to check the intervals on, so those for your laboratory are made wider."
         )
-    return lines
+    return [*lines, early_gain(model)] if model.early else lines
+
+
+def early_gain(model: TrainedModel) -> str:
+    early, unit = model.early, model.table.target.unit
+    assert early is not None
+    return (
+        f"Given a mix's own earlier result, the typical error of its later one goes from "
+        f"±{quantity(early.without.mae, unit)} to ±{quantity(early.with_early.mae, unit)} ({mixes(early.mixes)})."
+    )
 
 
 def _two_places(value: float | None) -> str:
@@ -79,6 +88,10 @@ def verdict(comparison: Comparison) -> list[str]:
             f"{best.name} has the lowest error, but its lead over {_listed(level)} is within noise."
             if level
             else f"{best.name} has the lowest error, and its lead is more than noise."
+        )
+    if best.model and best.model.deciding_case != best.model.main_case:
+        lines.append(
+            "Your own mixes are too few to choose by, so this is judged on all mixes, with the reference data."
         )
     lines += _against_baselines(comparison)
     lines += _of_searches(comparison)

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -45,6 +46,13 @@ def run(words: Sequence[str], pdf_bytes: Callable[[Any], bytes] | None = None) -
     arguments = parser.parse_args(words)
     try:
         arguments.run(arguments)
+        print(end="", flush=True)
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants. Python would flush again on leaving, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        print("The computer ran out of memory. Close other programs, or use a smaller table.", file=sys.stderr)
+        return 2
     except InputError as error:
         print(error, file=sys.stderr)
         return 2

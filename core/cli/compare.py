@@ -42,12 +42,8 @@ def run(arguments: argparse.Namespace) -> None:
     target, by_paper = results.models[0].table.target, paper_table(results.models)
     if arguments.json:
         ranking = [
-            (
-                summary(entry.model)
-                if entry.model
-                else {"model": entry.name, "validation": entry.held_out.scores.model_dump()}
-            )
-            | {"mean_rank": float(rank)}
+            (summary(entry.model) if entry.model else {"model": entry.name})
+            | {"validation": entry.held_out.scores.model_dump(), "mean_rank": float(rank)}
             for entry, rank in zip(comparison.ranked, comparison.mean_ranks, strict=True)
         ]
         tests = [

@@ -8,6 +8,7 @@ from typing import Any
 
 from core.cli.data_arguments import add_data_arguments, assignments, read_options
 from core.cli.output import progress_bar
+from core.common.errors import InputError
 from core.common.files import check_destination
 from core.data.reading import read_workbook
 from core.export.model_file import MODEL_FORMAT
@@ -36,6 +37,8 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
 def base_choices(arguments: argparse.Namespace) -> Choices:
     given = {name: getattr(arguments, name) for name in ("scheme", "folds", "repeats", "seed")}
     validation = ValidationSettings.parse({name: value for name, value in given.items() if value is not None})
+    if arguments.repeats and validation.scheme != "repeated":
+        raise InputError("--repeats needs --scheme repeated.")
     return Choices(preset=arguments.preset, settings=assignments(arguments.set, "--set"), validation=validation)
 
 
@@ -57,6 +60,9 @@ def run_training(arguments: argparse.Namespace, choices: Choices, outside_column
         print(f"{arguments.data.name}, {doubts[0].cell}: {doubts[0].message}", file=sys.stderr)
         if len(doubts) > 1:
             print(f"`chlorcast inspect` lists {len(doubts) - 1} more.", file=sys.stderr)
+    for cell, assumption in prepared.data.origin.changes if prepared.data and work.reference else ():
+        if not cell:
+            print(assumption, file=sys.stderr)
     single_fit = not choices.validation.folds and len(choices.plans()) == 1
     # No other thread runs yet, so on Linux the workers can be forked, with the libraries already loaded.
     workers = Workers(0 if single_fit else None, "fork" if sys.platform == "linux" else "spawn")

@@ -30,7 +30,11 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def check_destination(path: Path, suffixes: tuple[str, ...], *inputs: Path | None) -> None:
     """Refuse, before any work is done, a place that cannot be written or that is one of the work's own inputs."""
-    if any(source and source.exists() and path.exists() and path.samefile(source) for source in inputs):
+    try:
+        is_input = path.exists() and any(source and source.exists() and path.samefile(source) for source in inputs)
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be saved: {_cause(error, path)}.") from None
+    if is_input:
         raise InputError(f"{path.name} is one of the files being read, and is never overwritten. Choose another name.")
     if path.suffix.lower() not in suffixes:
         raise InputError(f"The name {path.name} must end in {' or '.join(suffixes)}.")
@@ -38,13 +42,15 @@ def check_destination(path: Path, suffixes: tuple[str, ...], *inputs: Path | Non
         raise InputError(f"{path.name} cannot be saved: the folder {path.parent} does not exist.")
     if path.is_dir():
         raise InputError(f"{path.name} cannot be saved: a folder has that name.")
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise InputError(f"{path.name} cannot be saved: the folder is read-only.")
 
 
 def _cause(error: OSError, path: Path) -> str:
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return "the disk is full"
     if isinstance(error, PermissionError) or error.errno == errno.EROFS:
-        if path.exists():
+        if os.access(path, os.F_OK):
             return "it is open in another program, such as Excel, or it or its folder is read-only"
         return "the folder is read-only"
     if isinstance(error, FileNotFoundError):

@@ -61,6 +61,8 @@ class Format:
         try:
             with file, zipfile.ZipFile(file) as archive:
                 return restore(self._read(archive, path.name))
+        except MemoryError:
+            raise
         except _Refusal as refusal:
             raise InputError(str(refusal)) from None
         except Exception as error:

@@ -10,6 +10,7 @@ from core.data.build import build_dataset
 from core.data.dataset import Dataset
 from core.project.work import Results, Work
 from core.training.folds import check_trainable
+from core.training.form import fits_model
 from core.training.outside import OutsidePredictions
 from core.training.pooling import pool
 from core.training.sheets import PredictedSheet, predict_dataset, predict_typed, read_sheet
@@ -85,18 +86,17 @@ def predict_sheet(work: Work, prepared: Prepared | None, monitor: Monitor = SILE
     model, sheet = work.model, work.sheet
     if model is None or sheet is None:
         return None
+    use_early = sheet.use_early and bool(model.early)
     if sheet.workbook:
-        return predict_dataset(
-            model, read_sheet(model, sheet.workbook), work.level, sheet.use_early and bool(model.early), monitor
-        )
+        return predict_dataset(model, read_sheet(model, sheet.workbook, sheet.sheet), work.level, use_early, monitor)
     if prepared is None or not prepared.untested_rows.size:
         return None
-    whole = predict_dataset(model, prepared.dataset, work.level, sheet.use_early and bool(model.early), monitor)
+    whole = predict_dataset(model, prepared.dataset, work.level, use_early, monitor)
     return whole.take(prepared.untested_rows)
 
 
 def all_predictions(work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> list[PredictedSheet]:
     """What a report shows: the mixes that were kept (or else the one in the form), then the sheet."""
-    mixes = work.mixes or ((work.form,) if work.form else ())
+    mixes = work.mixes or ((work.form,) if work.form and work.model and fits_model(work.form, work.model) else ())
     typed = predict_typed(work.model, mixes, work.level) if work.model and mixes else None
     return [sheet for sheet in (typed, predict_sheet(work, prepared, monitor)) if sheet]

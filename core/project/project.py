@@ -50,8 +50,10 @@ class Project:
         self.update(options=options)
 
     def set_results(self, results: Results) -> None:
-        """The best model so far becomes the one in use."""
-        self.update(results=results, selected=best_of(results.models))
+        """The best model so far becomes the one in use, unless the user has picked another of the same run."""
+        kept = [place for place, model in enumerate(results.models) if model is self.model]
+        picked = self.work.results and self.work.selected != best_of(self.work.results.models)
+        self.update(results=results, selected=kept[0] if kept and picked else best_of(results.models))
 
     def accept(self, prepared: Prepared) -> None:
         if prepared.is_of(self.work):

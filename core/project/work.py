@@ -22,11 +22,12 @@ from core.training.trained import TrainedModel
 
 
 class Reference(Record):
-    """The table that the laboratory's tests are added to. `key` names a shipped one."""
+    """The table that the laboratory's tests are added to. `key` names a shipped one, and `path` the user's own."""
 
     name: str
     workbook: Workbook
     key: str = ""
+    path: str = ""
     credit: str = ""
 
     @classmethod
@@ -41,7 +42,7 @@ class Reference(Record):
 
     @classmethod
     def read(cls, path: Path) -> "Reference":
-        return cls(name=path.name, workbook=read_workbook(path))
+        return cls(name=path.name, workbook=read_workbook(path), path=str(path.resolve()))
 
 
 class Results(Record):
@@ -57,6 +58,7 @@ class SheetToPredict(Record):
 
     path: str = ""
     workbook: Workbook | None = None
+    sheet: str | None = None
     use_early: bool = False
 
 
@@ -108,4 +110,5 @@ class Work(Record):
     @property
     def files_read(self) -> list[Path]:
         """No export may overwrite these."""
-        return [Path(path) for path in (self.source, self.sheet and self.sheet.path) if path]
+        paths = (self.source, self.sheet and self.sheet.path, self.reference and self.reference.path)
+        return [Path(path) for path in paths if path]

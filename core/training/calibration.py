@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 from pydantic import Field
-from scipy.special import betaln, stdtrit
+from scipy.special import betaln, ndtri, stdtrit
 
 from core.common.records import Floats, Ints, Record
 from core.training.distribution import Distribution, departure
@@ -24,6 +24,8 @@ _OWN_WORD, _OWN_HALF_WIDTH = 15, 1.85
 """A model's own standard deviation counts as this many mixes, which put 90% within this many deviations."""
 _UNTESTED_LABORATORY = 2.0
 """How much wider a new laboratory's errors are taken to be, where neither a test nor the model can say."""
+_REFERENCE_WORD, _NEWCOMER = 8, 1.15
+"""Beside a laboratory's few errors, those of reference data count as this many mixes, and as this much larger."""
 
 
 class Spread(Record):
@@ -85,6 +87,19 @@ class Calibration(Record):
             widening = _UNTESTED_LABORATORY if np.isnan(new_mixes.spread).any() else max(1, 1 / known.factor)
             new = known.replace(factor=known.factor * widening, calibrated=False)
         return cls(least=floor_of(results) / 10 if results.min() >= 0 else None, known=known, new=new)
+
+    def for_laboratory(self, results: Floats, own: HeldOut) -> "Calibration":
+        """With `known` suited to the laboratory that joined reference data, from the errors on its `own` mixes.
+
+        Enough mixes calibrate by themselves. Fewer can only widen the interval, since they may be close by luck.
+        """
+        known, mixes = self.known, own.mix_count
+        if mixes >= CALIBRATED_MIXES:
+            return self.replace(known=_learn_spread(own, bool(results.min() > 0), mixes, CALIBRATED_MIXES))
+        usual = known.factor * stdtrit(known.freedom, 0.95)
+        seen = ndtri(0.95) * np.sqrt(np.mean(known.ratios(own) ** 2)) / usual
+        widening = np.sqrt(np.average([_NEWCOMER**2, seen**2], weights=[_REFERENCE_WORD, mixes]))
+        return self.replace(known=known.replace(factor=known.factor * max(widening, 1)))
 
     def distribution(self, estimates: Estimates) -> Distribution:
         def pick(name: str) -> Floats:

@@ -35,10 +35,10 @@ def time_column(inputs: Sequence[ColumnSpec], X: Floats) -> int | None:
     return None
 
 
-def latest_earlier(X: Floats, study: Ints, time: int, measured: Floats) -> tuple[Ints, Floats]:
+def latest_earlier(X: Floats, others: Sequence[Floats], time: int, measured: Floats) -> tuple[Ints, Floats]:
     """For each row, a row of the same mix and laboratory at its latest earlier time that has a result (or -1),
-    and the mean result at that time."""
-    casting = row_groups([*np.delete(X, time, axis=1).T, study])
+    and the mean result at that time. `others` are what tells mixes and laboratories apart besides `X`."""
+    casting = row_groups([*np.delete(X, time, axis=1).T, *others])
     earlier, result = np.full(len(X), -1), np.full(len(X), np.nan)
     order = np.lexsort((X[:, time], casting))
     for rows in np.split(order, np.flatnonzero(np.diff(casting[order])) + 1):
@@ -67,7 +67,9 @@ class EarlyLink(Record):
         if time is None:
             return None
         first = held_out.take(held_out.repeat == 0)
-        earlier, result = latest_earlier(table.X[first.rows], table.study[first.rows], time, first.measured)
+        earlier, result = latest_earlier(
+            table.X[first.rows], [table.study[first.rows], first.mix], time, first.measured
+        )
         paired = earlier >= 0
         later = first.take(paired)
         if later.mix_count < LEAST_MIXES:

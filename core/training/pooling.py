@@ -11,12 +11,16 @@ from core.data.columns import ColumnSpec
 from core.data.dataset import Column, Dataset
 from core.data.headers import read_header
 from core.data.matching import match_column
+from core.data.recipe import row_groups
 from core.data.table import TrainingTable, mix_codes, training_table
+from core.data.wording import name_key
+from core.training.folds import LEAST_MIXES
 from core.training.train import TrainingData
 
 OWN_NAME = "Your laboratory"
 LEAST_OWN_TESTS = 3
 OPTIONAL_INGREDIENTS = ("recycled_aggregate", "rubber")
+AGE = ColumnSpec(header="Age (d)", meaning="age", unit="d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +39,13 @@ def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> Train
     to_our_unit = _unit_factor(ours, theirs, name)
     if len(ours) < LEAST_OWN_TESTS:
         raise InputError(f"{own.name} has {count(len(ours), 'usable test')}; at least {LEAST_OWN_TESTS} are needed.")
+    _refuse_doubtful_ratio(own)
     inputs, assumed, notes = _pool_inputs(own, reference, name)
     specs = tuple(entry.spec for entry in inputs)
     X = np.column_stack([np.r_[entry.own[ours.rows], entry.reference[theirs.rows]] for entry in inputs])
-    studies = theirs.studies or (name,)
+    # The laboratory's own sheet must not be taken, when it is predicted, for a study of the same name.
+    taken = set(map(name_key, ours.studies))
+    studies = tuple(f"{name}: {study}" if name_key(study) in taken else study for study in theirs.studies or (name,))
     their_study = theirs.study if theirs.studies else np.zeros(len(theirs), dtype=int)
     table = TrainingTable(
         source=own.name,
@@ -53,6 +60,13 @@ def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> Train
         rows=np.r_[ours.rows, np.full(len(theirs), -1)],
         row_names=(*ours.row_names, *(f"{name}: {row}" for row in theirs.row_names)),
     )
+    copies = row_groups([table.mix, np.array([float(f"{result:.6g}") for result in table.y])])
+    repeated = np.isin(copies, copies[: len(ours)]) & (table.rows < 0)
+    if repeated.any():
+        table = table.take(~repeated)
+        notes.append(f"Left out of {name}, for repeating your own tests: {count(int(repeated.sum()), 'row')}.")
+    if len(np.setdiff1d(table.mix, table.mix[: len(ours)])) < LEAST_MIXES:
+        raise InputError(f"Reference data needs at least {LEAST_MIXES} mixes besides your own, which {name} lacks.")
     changes = (*start.origin.changes, *(("", note) for note in notes))
     origin = start.origin.replace(
         reference=name, credit=credit, own_study=len(studies), assumed=assumed, changes=changes
@@ -72,6 +86,17 @@ def _unit_factor(ours: TrainingTable, theirs: TrainingTable, name: str) -> float
     if factor is None:
         raise InputError(f"The unit of “{mine.header}” cannot be converted to that of {name}: set the column's unit.")
     return factor
+
+
+def _refuse_doubtful_ratio(own: Dataset) -> None:
+    """A column headed w/c often holds w/b. Where there are additions, only the water or w/b itself can settle it."""
+    columns = {column.spec.meaning: column for column in own.columns if not column.spec.is_category}
+    blended = any(c.spec.group == "binder" and key != "cement" and (c.values > 0).any() for key, c in columns.items())
+    if blended and "water_cement_ratio" in columns and not {"water", "water_binder_ratio"} & columns.keys():
+        raise InputError(
+            f"“{columns['water_cement_ratio'].spec.header}” of {own.name} may or may not count the additions: "
+            "if it is water over all the binder, set its meaning to w/b; if not, add a column for the water."
+        )
 
 
 def _pool_inputs(
@@ -101,9 +126,19 @@ def _pool_inputs(
         if _key(spec) in inputs:
             continue
         value = _stand_in(spec, other)
+        if value == 0 and any(_key(twin.spec) == _key(spec) and (twin.values > 0).any() for twin in other.columns):
+            raise InputError(
+                f"“{spec.header}” cannot be worked out from what {lacking} gives. "
+                "Give both in the same unit, or add the mass of the binder."
+            )
         if value is None and (is_own or spec.group != "condition"):
-            if spec.group in ("condition", None) and is_own and len(np.unique(column.values)) > 1:
+            values = np.unique(column.values)
+            # One that never varies lets the range check catch another value. But an age would displace the exposure.
+            useful = len(values) > 1 or spec.meaning != "age" or "exposure" not in inputs
+            if is_own and useful and (spec.group in ("condition", None) or spec.is_category):
                 add(spec, column.values, np.full(len(other), np.nan), is_own)
+                if len(values) == 1:
+                    assumed[spec.header] = None if np.isnan(values[0]) else float(values[0])
             elif spec.meaning not in ("cement", "water", "binder", "water_cement_ratio"):
                 notes.append(f"“{spec.header}” is not used, because {lacking} does not give it.")
             continue
@@ -115,6 +150,11 @@ def _pool_inputs(
         )
         if not is_own:
             assumed[spec.header] = value
+    our_age, their_age = _stand_in(AGE, own), _stand_in(AGE, reference)
+    if "age" not in inputs and our_age and their_age and our_age != their_age:
+        add(AGE, np.full(len(own), our_age), np.full(len(reference), their_age), is_own=True)
+        assumed[AGE.header] = our_age
+        notes.append(f"Your tests are at {given(our_age)} days, and those of {name} at {given(their_age)}.")
     return list(inputs.values()), assumed, notes
 
 

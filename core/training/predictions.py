@@ -78,10 +78,10 @@ def predict(
     for row, caution in rows.cautions.items():
         remarks.setdefault(row, []).append(caution)
     in_range = ~np.isin(np.arange(count), list(remarks)) & ~failed
-    for row, remark in _assumptions(model, X, estimates, distribution):
-        remarks.setdefault(row, []).append(remark)
     if early:
         distribution = _sharpen(model, replace(rows, X=X), estimates, distribution, early, remarks)
+    for row, remark in _assumptions(model, X, estimates, distribution):
+        remarks.setdefault(row, []).append(remark)
     value = distribution.value if distribution else estimates.value
     faults = dict.fromkeys(np.flatnonzero(~np.isfinite(value)).tolist(), "The model gives no number for this mix.")
     faults |= rows.faults

@@ -18,14 +18,15 @@ from core.training.predictions import EarlyResults, Predictions, predict
 from core.training.trained import TrainedModel
 
 Cell = str | float | int | None
+NEW_LABORATORY = ""
 
 
 @dataclass(frozen=True, eq=False)
 class PredictedSheet:
     """The user's own `headers` and `cells`, with a prediction for each row.
 
-    `measured` is the result that the sheet gives for a row, in the model's unit, or NaN. `changes` are what import changed or
-    doubted in the sheet, each with its cell.
+    `measured` is the result that the sheet gives for a row, in the model's unit, or NaN. `changes` are what import
+    changed or doubted in the sheet, each with its cell.
     """
 
     source: str
@@ -54,13 +55,21 @@ class PredictedSheet:
 
 
 class TypedMix(Record):
-    """A mix from the form: `values` by header, in the model's units. `study` None is a laboratory with no tests."""
+    """A mix from the form: `values` by header, in the model's units.
+
+    `study` is a name or `NEW_LABORATORY`. With neither, as when it was typed for another model, it is the user's own.
+    """
 
     name: str
     values: dict[str, float | str | None]
     study: str | None = None
     early_result: float | None = None
     early_time: float | None = None
+
+    def study_in(self, model: TrainedModel) -> int:
+        if self.study == NEW_LABORATORY:
+            return UNKNOWN_STUDY
+        return model.table.studies.index(self.study) if self.study in model.table.studies else model.usual_study
 
 
 def read_sheet(model: TrainedModel, workbook: Workbook, sheet: str | None = None) -> Dataset:
@@ -77,8 +86,10 @@ def predict_dataset(
     early = None
     if use_early:
         time = model.early.time if model.early else 0
-        usable = np.where(np.isin(np.arange(len(dataset)), list(rows.faults)), np.nan, measured)
-        earlier, result = latest_earlier(rows.X, rows.study, time, usable)
+        usable = np.where(np.isin(np.arange(len(dataset)), list(rows.faults)) | dataset.left_out, np.nan, measured)
+        # The model may lack an ingredient, or the name of a laboratory, that tells two castings apart.
+        others = [c.values for c in dataset.columns if c.role == "study" or (c.spec.known and c.spec.known.is_amount)]
+        earlier, result = latest_earlier(rows.X, [rows.study, *others], time, usable)
         early = EarlyResults(result, rows.X[earlier, time])
     headers, cells = dataset.as_typed()
     predictions = predict(model, rows, level, early, monitor)
@@ -117,8 +128,7 @@ def typed_rows(model: TrainedModel, mixes: Sequence[TypedMix]) -> InputRows:
                     and (spec.known.is_ingredient or spec.known.essential or spec.group == "ratio")
                 ):
                     faults[row] = f"{spec.header} cannot be negative."
-    study = [table.studies.index(mix.study) if mix.study in table.studies else UNKNOWN_STUDY for mix in mixes]
-    return InputRows(X, np.array(study, dtype=int), faults, unseen)
+    return InputRows(X, np.array([mix.study_in(model) for mix in mixes], dtype=int), faults, unseen)
 
 
 def _match(model: TrainedModel, dataset: Dataset) -> InputRows:

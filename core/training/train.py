@@ -107,6 +107,8 @@ def _assemble(
     if validation:
         new_mixes = validation.trials["mix"].held_out
         calibration = Calibration.learn(table.y, new_mixes, validation.held_out("study"), table.study)
+        if own := validation.held_out("own"):
+            calibration = calibration.for_laboratory(table.y, own)
         early = EarlyLink.learn(table, new_mixes)
     return TrainedModel(
         plan=plan,

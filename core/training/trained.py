@@ -23,6 +23,8 @@ from core.training.range_check import RangeCheck
 from core.training.recipe import Recipe
 from core.training.validation import Trial, Validation
 
+DECIDING_MIXES = 10
+
 
 class Origin(Record):
     """Where the training rows came from.
@@ -95,7 +97,7 @@ class TrainedModel(Record):
 
     @property
     def main_case(self) -> Case:
-        """The test whose figures are quoted first and ranked."""
+        """The test whose figures are quoted first."""
         if self.plan.validation.scheme == "studies":
             return "study"
         return "own" if self.validation and "own" in self.validation.trials else "mix"
@@ -103,6 +105,16 @@ class TrainedModel(Record):
     @property
     def main_trial(self) -> Trial | None:
         return self.validation.trials.get(self.main_case) if self.validation else None
+
+    @property
+    def deciding_case(self) -> Case:
+        """The test that ranks models. A laboratory's few mixes would pick one by luck, so then all mixes decide."""
+        few = self.main_case == "own" and self.main_trial and self.main_trial.held_out.mix_count < DECIDING_MIXES
+        return "mix" if few else self.main_case
+
+    @property
+    def deciding_trial(self) -> Trial | None:
+        return self.validation.trials.get(self.deciding_case) if self.validation else None
 
     @cached_property
     def neighbours(self) -> Neighbours:

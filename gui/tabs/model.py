@@ -90,7 +90,7 @@ class ModelTab(Tab):
         self.obstacle.say(
             prepared.obstacle, "warning", ("Go to the data", partial(self.workspace.tab_wanted.emit, "Data"))
         )
-        self.train_button.setEnabled(bool(choices.models) and not prepared.obstacle)
+        self.train_button.setEnabled(bool(choices.models) and not prepared.obstacle and not self.workspace.mistyped)
         self.summary.setText("Tick at least one model." if not choices.models else "")
         if prepared.data and choices.models:
             table = prepared.data.table
@@ -103,6 +103,7 @@ class ModelTab(Tab):
         if not any(field.hasFocus() for field in self.validation.fields.values()):
             self.validation.show_values(settings)
             self.validation.mark(None)
+            self.workspace.mistyped = False
         hidden = {"repeats": settings.scheme != "repeated", "folds": settings.scheme == "split" and settings.folds}
         self.validation.show_only(name for name in self.validation.fields if not hidden.get(name))
 
@@ -121,7 +122,9 @@ class ModelTab(Tab):
         self.project.update(choices=self.project.work.choices.as_study(paper))
 
     def _read_validation(self) -> None:
-        if settings := self.validation.parse():
+        settings = self.validation.parse()
+        self.workspace.mistyped = settings is None
+        if settings:
             self._choose(validation=settings)
         else:
             self.train_button.setEnabled(False)

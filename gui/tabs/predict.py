@@ -27,7 +27,7 @@ class PredictTab(Tab):
     def build(self) -> QLayout:
         self.one_mix, self.sheet = OneMixPage(self.workspace), SheetPage(self.workspace)
         self.pages = QStackedWidget()
-        self.one_mix_button, self.sheet_button = button("One &mix"), button("A s&heet of mixes")
+        self.one_mix_button, self.sheet_button = button("One &mix"), button("A &sheet of mixes")
         self._switch = QButtonGroup(self)
         for place, (page, switch) in enumerate(((self.one_mix, self.one_mix_button), (self.sheet, self.sheet_button))):
             self.pages.addWidget(page)

@@ -61,6 +61,10 @@ class TrainingTab(Tab):
         work, prepared, workers = self.project.work, self.project.prepared, self.workspace.workers
         if prepared is None:
             return
+        if self.workspace.mistyped or (prepared.obstacle and prepared.is_of(work)):
+            self.workspace.tab_wanted.emit("Model")
+            self.workspace.status.emit("Training cannot start until the marked fault is put right.")
+            return
         self._forget()
         self._has_run = True
         self.workspace.message.emit("", "info")
@@ -91,6 +95,7 @@ class TrainingTab(Tab):
     def _forget(self) -> None:
         self.log, self._labels, self._outcomes = CurveLog(), {}, {}
         self._following, self._has_run = True, False
+        self.workspace.mistyped = False
 
     def _keep(self, finished: Results | dict[str, str]) -> None:
         """First the names of the plans with what their curves measure, then the results as they grow."""

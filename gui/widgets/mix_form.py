@@ -9,7 +9,7 @@ from core.analysis.axes import short_name, with_unit
 from core.common.formatting import editable
 from core.data.numbers import parse_typed
 from core.training.form import FormField, form_fields, with_value
-from core.training.sheets import TypedMix
+from core.training.sheets import NEW_LABORATORY, TypedMix
 from core.training.trained import TrainedModel
 from gui.widgets.basics import combo, label, quietly, restyle, tooltip
 
@@ -30,6 +30,7 @@ class MixForm(QWidget):
         self._inputs = {field.spec.header: field for field in form_fields(model)}
         self.fields: dict[str, QLineEdit | QComboBox] = {}
         self.sliders: dict[str, QSlider] = {}
+        self.tab_order: list[QWidget] = []
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 4, 0)
         self._grid.setVerticalSpacing(2)
@@ -37,7 +38,7 @@ class MixForm(QWidget):
         self.name = QLineEdit()
         self.name.textEdited.connect(lambda name: self._change(name=name))
         self._add("Name", self.name, "What the report calls this mix.")
-        self.study = combo([(None, "A new one"), *zip(model.table.studies, model.table.studies, strict=True)])
+        self.study = combo([(NEW_LABORATORY, "A new one"), *zip(model.table.studies, model.table.studies, strict=True)])
         self.study.activated.connect(lambda: self._change(study=self.study.currentData()))
         if model.table.studies:
             self._add("Laboratory", self.study, STUDY_HELP)
@@ -61,7 +62,7 @@ class MixForm(QWidget):
     def show_mix(self, mix: TypedMix, typed_in: QWidget | None = None) -> None:
         """The field that is being typed in is left as it is."""
         self._mix = mix
-        self.study.setCurrentIndex(max(self.study.findData(mix.study), 0))
+        self.study.setCurrentIndex(mix.study_in(self.model) + 1)
         texts = {self.name: mix.name} | {line: editable(getattr(mix, name)) for name, line in self.early.items()}
         for header, field in self.fields.items():
             value = mix.values.get(header)
@@ -91,6 +92,7 @@ class MixForm(QWidget):
     def _add(self, caption: str, field: QWidget, tip: str) -> int:
         place = self._grid.rowCount()
         words = label(" ".join(caption.split()), wrap=True)
+        self.tab_order.append(field)
         field.setFixedWidth(150)
         field.setAccessibleName(caption)
         field.installEventFilter(self)

@@ -1,5 +1,8 @@
 """The Predict tab's page for a mix that is typed in."""
 
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from core.analysis.what_if import MixView, typical_mix, view_of_mix
@@ -21,7 +24,7 @@ class OneMixPage(QWidget):
         self._workspace, self._project = workspace, workspace.project
         self.form: MixForm | None = None
         self.view: MixView | None = None
-        self._form_area = QScrollArea(widgetResizable=True)
+        self._form_area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
         self.keep_button = button("&Keep this mix", self._keep, tip="Keep it beside others, and in the report.")
         reset = button("Reset", lambda: self._project.update(form=None), tip="Go back to a typical tested mix.")
         fields = card("", (self._form_area, 1), row(self.keep_button, reset, STRETCH))
@@ -69,6 +72,8 @@ class OneMixPage(QWidget):
             self.form.setProperty("role", "page")
             self.form.edited.connect(lambda mix: self._project.update(form=mix))
             self._form_area.setWidget(self.form)
+            for first, second in pairwise([self._form_area, *self.form.tab_order]):
+                self.setTabOrder(first, second)
             headers = [spec.header for spec in model.table.inputs]
             fill_combo(self.varied, zip(headers, headers, strict=True), self.varied.currentData())
         if work.form is not self.form.mix:

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QApplication, QWidget
 
 from core.analysis.figures import Table
+from core.analysis.verdict import early_gain
 from core.analysis.what_if import predictions_table
 from core.common.formatting import count
 from core.common.monitor import Monitor
@@ -12,7 +13,7 @@ from core.project.preparation import predict_sheet
 from core.project.work import SheetToPredict
 from core.training.sheets import PredictedSheet
 from gui.exports import export_predictions
-from gui.widgets.basics import STRETCH, button, card, check_box, column, label, row
+from gui.widgets.basics import STRETCH, button, card, check_box, column, combo, fill_combo, label, row
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
@@ -33,16 +34,21 @@ class SheetPage(QWidget):
         self.untested_button = button(
             "", lambda: self._use(SheetToPredict()), tip="The rows of your data with no result yet."
         )
+        self.sheets = combo(tip="The sheet of the workbook that holds the mixes.")
+        self.sheets.activated.connect(lambda: self._change(sheet=self.sheets.currentData()))
         self.early = check_box("Use earlier results", EARLY_HELP)
-        self.early.clicked.connect(self._toggle_early)
+        self.early.clicked.connect(lambda: self._change(use_early=self.early.isChecked()))
+        self.gain = label(role="muted", wrap=True)
         self.export_button = button("E&xport predictions…", self._export, "primary")
         self.tally = label(INVITATION, "muted", wrap=True)
         self.notice = Notice()
         self.table = FigureView(workspace)
         actions = row(
-            self.open_button, self.paste_button, self.untested_button, self.early, STRETCH, self.export_button
+            self.open_button, self.sheets, self.paste_button, self.untested_button, STRETCH, self.export_button
         )
-        self.setLayout(column(card("", actions, self.tally, self.notice, (self.table, 1))))
+        self.setLayout(
+            column(card("", actions, row(self.early, (self.gain, 1)), self.tally, self.notice, (self.table, 1)))
+        )
 
     def refresh(self) -> None:
         work, prepared, model = self._project.work, self._project.prepared, self._project.model
@@ -50,7 +56,13 @@ class SheetPage(QWidget):
         untested = len(prepared.untested_rows) if prepared else 0
         self.untested_button.setText(f"Predict the {count(untested, 'untested row')}")
         self.untested_button.setVisible(bool(untested))
-        self.early.setVisible(bool(model.early and work.sheet))
+        names = work.sheet.workbook.sheet_names if work.sheet and work.sheet.workbook else ()
+        entries = [(None, "Find the sheet"), *zip(names, names, strict=True)]
+        fill_combo(self.sheets, entries, work.sheet and work.sheet.sheet)
+        self.sheets.setVisible(len(names) > 1)
+        self.gain.setText(early_gain(model) if model.early else "")
+        for each in (self.early, self.gain):
+            each.setVisible(bool(model.early and work.sheet))
         self.early.setChecked(bool(work.sheet and work.sheet.use_early))
         self._show(None)
 
@@ -95,9 +107,9 @@ class SheetPage(QWidget):
         text = QApplication.clipboard().text()
         self._workspace.jobs.start("reading mixes", lambda _: SheetToPredict(workbook=read_pasted(text)), self._use)
 
-    def _toggle_early(self) -> None:
+    def _change(self, **changes: object) -> None:
         if sheet := self._project.work.sheet:
-            self._use(sheet.replace(use_early=self.early.isChecked()))
+            self._use(sheet.replace(**changes))
 
     def _export(self) -> None:
         if self.sheet:

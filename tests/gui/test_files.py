@@ -92,7 +92,6 @@ def test_work_left_by_a_crash_is_offered_at_the_next_start(user):
     left = shutil.copy(recovery.path, recovery.path.with_stem("crashed"))
     user.will_answer("Don't save")
     user.menu("Close")
-    recovery.offer()
     assert "did not close properly" in user.message
     user.click(user.frame.notice.buttons[0])
     assert user.project.model

@@ -89,7 +89,7 @@ def _range_warnings(sheets: Sequence[PredictedSheet]) -> list[Block]:
 
 
 def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
-    trial = model.main_trial
+    trial = model.deciding_trial
     first, *others = error_in_words(model)
     blocks: list[Block] = [first, " ".join(others)] if trial else [Callout("warning", "Untested.", UNTESTED_NOTE)]
     if trial and (r2 := trial.held_out.scores.r2) is not None and r2 <= 0:

@@ -98,3 +98,11 @@ def test_predict_never_overwrites_its_input(chlorcast, mixes):
     chlorcast("train", "mixes.csv", "--model", "linear", "--out", "m.chlormodel")
     assert chlorcast("predict", "m.chlormodel", "mixes.csv", "--out", "./mixes.csv")[0] == 2
     assert mixes.read_bytes() == before
+
+
+def test_a_name_that_is_too_long_and_stray_repeats_get_one_sentence(chlorcast, tmp_path):
+    data = made_up.write_csv(tmp_path / "few.csv", mixes=6)
+    for words in (("--out", "a" * 300 + ".chlormodel"), ("--out", "m.chlormodel", "--repeats", "4")):
+        status, _, message = chlorcast("train", data, "--model", "linear", *words)
+        assert (status, message.count("\n")) == (2, 1)
+    assert list(tmp_path.iterdir()) == [data]

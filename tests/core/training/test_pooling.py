@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
+from core.analysis.what_if import typical_mix
 from core.common.errors import InputError
 from core.data.build import build_dataset
 from core.data.reading import read_pasted
+from core.training.calibration import Calibration
 from core.training.pooling import pool
-from core.training.sheets import predict_dataset, read_sheet
+from core.training.sheets import NEW_LABORATORY, predict_dataset, read_sheet, typed_rows
 from core.training.train import train
 from tests.trained import quick_plan
 
@@ -62,3 +64,61 @@ def test_different_kinds_of_test_are_never_pooled(result):
 def test_two_tests_are_too_few():
     with pytest.raises(InputError, match="at least 3"):
         pool(own(count=2), literature(), "the literature")
+
+
+def lab(headers, *rows):
+    return build_dataset(sheet(headers, *rows))
+
+
+def test_an_addition_that_cannot_be_converted_is_not_taken_as_none():
+    ours = lab(["w/b", "Fly ash (kg/m3)", "Dnssm (1e-12 m2/s)"], [0.4, 0, 9], [0.45, 80, 6], [0.5, 100, 11])
+    with pytest.raises(InputError, match="cannot be worked out"):
+        pool(ours, literature(), "the literature")
+
+
+def test_a_ratio_that_may_leave_out_the_additions_is_asked_about():
+    headers = ["Cement (kg/m3)", "Slag (kg/m3)", "w/c", "Dnssm (1e-12 m2/s)"]
+    with pytest.raises(InputError, match="may or may not count the additions"):
+        pool(lab(headers, [400, 0, 0.4, 9], [200, 200, 0.45, 6], [300, 100, 0.5, 11]), literature(), "the literature")
+
+
+def test_conditions_that_the_reference_lacks_still_reach_the_range_check():
+    ours = lab(["w/b", "Curing", "Dnssm at 90 d (1e-12 m2/s)"], [0.4, "wet", 5], [0.45, "wet", 6], [0.5, "wet", 8])
+    (model,) = train(pool(ours, literature(), "the literature"), [quick_plan(folds=2)])
+    new = sheet(["w/b", "Curing", "Age (d)"], [0.45, "steam", 90], [0.45, "wet", 7])
+    notes = predict_dataset(model, read_sheet(model, new)).predictions.notes
+    assert "“steam” was never tested" in notes[0]
+    assert "Age (d) 7 is outside" in notes[1]
+    plain = predict_dataset(model, read_sheet(model, sheet(["Mix", "w/b"], ["A", 0.45], ["B", 0.5]))).predictions
+    assert plain.rows.X[0, -1] == 90
+
+
+def test_own_tests_in_the_literature_count_once_and_keep_their_laboratory():
+    theirs = literature()
+    headers, cells = theirs.as_typed()
+    ours = lab(headers, *cells[:24:8])
+    (model,) = train(pool(ours, theirs, "the literature"), [quick_plan(folds=2)])
+    assert len(model.table) == len(theirs)
+    assert set(predict_dataset(model, ours).predictions.rows.study) == {model.origin.own_study}
+    with pytest.raises(InputError, match="besides your own"):
+        pool(theirs, theirs, "the literature")
+
+
+def test_a_laboratorys_large_errors_widen_its_intervals_but_do_not_pick_the_model():
+    def pooled(results):
+        ours = lab(["w/b", "Dnssm (1e-12 m2/s)"], *zip((0.4, 0.45, 0.5), results, strict=True))
+        return train(pool(ours, literature(), "the literature"), [quick_plan("gp", folds=2)])[0]
+
+    widths = []
+    for model in (pooled((7.6, 9.1, 10.6)), pooled((16, 5, 12))):
+        held_out = model.validation.held_out
+        usual = Calibration.learn(model.table.y, held_out("mix"), held_out("study"), model.table.study)
+        widths.append(model.calibration.known.factor / usual.known.factor)
+        assert (model.main_case, model.deciding_case) == ("own", "mix")
+    assert 1 <= widths[0] < 1.2 < widths[1]
+
+
+def test_a_mix_typed_for_another_model_is_the_laboratorys_own():
+    (model,) = train(pool(own(), literature(), "the literature"), [quick_plan(folds=2)])
+    mixes = [typical_mix(model).replace(study=study) for study in (None, "Gone", NEW_LABORATORY)]
+    assert typed_rows(model, mixes).study.tolist() == [model.origin.own_study, model.origin.own_study, -1]

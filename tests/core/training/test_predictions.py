@@ -9,7 +9,7 @@ from core.data.columns import ColumnSpec
 from core.data.dataset import Column
 from core.training.form import with_value
 from core.training.predictions import EarlyResults, predict
-from core.training.sheets import predict_typed
+from core.training.sheets import predict_dataset, predict_typed
 from core.training.train import TrainingData, train
 from tests import made_up
 from tests.trained import quick_plan, rows_of, trained
@@ -89,3 +89,10 @@ def test_the_form_keeps_the_ratio_in_step_with_the_masses_whatever_its_header():
     binder = sum(mix.values[spec.header] for spec in made_up.SPECS[:3])
     assert with_value(model, mix, "Water (kg/m3)", 200.0).values["w/c"] == pytest.approx(200 / binder, rel=1e-3)
     assert with_value(model, mix, "w/c", 0.4).values["Water (kg/m3)"] == pytest.approx(0.4 * binder, rel=1e-3)
+
+
+def test_a_result_that_was_left_out_sharpens_nothing():
+    model, data = trained(), made_up.dataset(mixes=2, ages=(28, 56), seed=5)
+    data = replace(data, left_out=np.array([True, False, False, False]))
+    notes = predict_dataset(model, data, use_early=True).predictions.notes
+    assert ["Sharpened" in note for note in notes] == [False, False, False, True]
