@@ -41,7 +41,9 @@ class _Page(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
-        image, density = QImage(str(manual_folder() / QUrl(name).path())), self.devicePixelRatioF()
+        # On Windows, a file's URL has a slash before the drive, so its path is not the file's.
+        path = self.source().resolved(QUrl(name)).toLocalFile()
+        image, density = QImage(path), self.devicePixelRatioF()
         image = image.scaledToWidth(round(PICTURE_WIDTH * density), Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(density)
         return image
