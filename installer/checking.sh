@@ -5,7 +5,7 @@ trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; picture failure' ERR
 
 step() { echo "[${SECONDS} s] $*"; }
 
-picture() { xwd -root -silent | xwdtopnm 2>/dev/null | pnmtopng >"$HOME/$1.png" 2>/dev/null; }
+picture() { xwdtopnm /tmp/Xvfb_screen0 2>/dev/null | pnmtopng >"$HOME/$1.png" 2>/dev/null; }
 
 # Waits for a window with this title, and takes its picture.
 window() {

@@ -27,7 +27,7 @@ mount -t tmpfs tmpfs "$1/dev/shm"
 mkdir -m 1777 "$1/tmp/.X11-unix"
 mount --bind "$2" "$1/home"
 chroot --userspec {USER}:{USER} "$1" env -i HOME=/home LANG=C.UTF-8 PATH=/usr/bin \
-    xvfb-run --server-args "-screen 0 1366x768x24" bash /home/check.sh
+    xvfb-run --server-args "-screen 0 1366x768x24 -fbdir /tmp" bash /home/check.sh
 """
 
 
