@@ -11,17 +11,21 @@ from core.cli.output import print_table, progress_bar
 from core.common.errors import InputError
 from core.common.files import check_destination
 from core.concrete.materials import Material, exposure_classes
+from core.data.headers import read_header
+from core.data.wording import name_key
+from core.decisions.limits import time_column
 from core.decisions.mixes import tables
 from core.decisions.mixes.brief import OBJECTIVES, Aims, Brief, Range, Trials
 from core.decisions.mixes.design import design
 from core.decisions.mixes.form import Questions
+from core.decisions.mixes.ingredients import Ingredients
 from core.decisions.mixes.next_tests import next_tests
 from core.decisions.mixes.proposal import Batch, Design
 from core.export.mix_files import MIX_SUFFIXES, save_mixes
 from core.export.model_file import load_model
 from core.training.trained import TrainedModel
 
-_OPTIONS = {"value": "--limit", "binder": "--binder", "strength": "--strength-model"}
+_OPTIONS = {"value": "--limit", "binder": "--binder 380, say, or --fix binder=380", "strength": "--strength-model"}
 """What supplies a setting that is missing."""
 
 
@@ -65,6 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     check_destination(arguments.out, MIX_SUFFIXES, arguments.model, arguments.strength_model)
     model = load_model(arguments.model)
+    _take_fixed_settings(model, arguments)
     limit, brief = read_limit(model, arguments), _read_brief(model, arguments)
     counts = {"count": typed_number(arguments.next, "--next")} if arguments.next is not None else {}
     trials = Trials.parse(given_numbers(arguments, "volume") | counts | {"goal": arguments.goal})
@@ -94,6 +99,27 @@ def run(arguments: argparse.Namespace) -> None:
         print_table(tables.weighing_table(proposal, trials.volume))
     print_table(tables.assumptions_table(proposal))
     print("", *proposal.cautions, f"Saved {arguments.out}.", sep="\n")
+
+
+def _take_fixed_settings(model: TrainedModel, arguments: argparse.Namespace) -> None:
+    """--fix may name what is no input of the model: the laboratory, a binder content for shares, the only age."""
+    table, others = model.table, []
+    for name, text in assignments(arguments.fix, "--fix").items():
+        meaning, option = next(iter(read_header(name).candidates), None), None
+        is_input = any(name_key(name) == name_key(spec.header) for spec in table.inputs)
+        if table.studies and not is_input and name_key(name) in ("study", name_key(table.study_header or "")):
+            option = "study"
+        elif meaning == "binder" and not is_input and Ingredients(table).needs_binder:
+            option = "binder"
+        elif meaning == "age" and not is_input and time_column(table) is None:
+            option = "age"
+        if option is None:
+            others.append(f"{name}={text}")
+        elif getattr(arguments, option) not in (None, text):
+            raise InputError(f"--fix {name} and --{option} set the same thing: leave one out.")
+        else:
+            setattr(arguments, option, text)
+    arguments.fix = others
 
 
 def _read_brief(model: TrainedModel, arguments: argparse.Namespace) -> Brief:

@@ -26,6 +26,8 @@ from core.training.trained import TrainedModel
 
 MOST_TYPED_SHARE = 0.8
 """However great a test scatter is typed in, a fifth of a prediction's variance stays the model's."""
+WRONG_UNIT = 1e6
+"""A limit this many times a typical result, or this small a part of one, has the wrong power of ten."""
 
 
 class Limit(Settings):
@@ -59,6 +61,14 @@ class Limit(Settings):
         return self.replace(test=test, age=self.age if not self.test or time_column(model.table) is not None else None)
 
 
+def check_size(table: TrainingTable, limit: Limit) -> None:
+    """A limit of 5 on results in m²/s would pass any mix."""
+    typical = float(np.median(np.abs(table.y)))
+    if limit.value and typical and not 1 / WRONG_UNIT < limit.value / typical < WRONG_UNIT:
+        unit = pretty(table.target.unit) or "the unit of the results"
+        raise InputError(f"Give the limit in {unit}, where a typical result is typed as {typical:.3g}.", "value")
+
+
 def time_column(table: TrainingTable) -> int | None:
     """The input that a limit's age stands for: the age at the test, or else the time of exposure."""
     meanings = [None if spec.is_category else spec.meaning for spec in table.inputs]
@@ -89,6 +99,7 @@ class Judge:
     def __init__(self, model: TrainedModel, limit: Limit, monitor: Monitor = SILENT) -> None:
         if limit.value is None:
             raise InputError("Give the limit that the mix must meet.", "value")
+        check_size(model.table, limit)
         self.model, self.limit, self.value = model, limit, limit.value
         self.target, self.time = model.table.target, time_column(model.table)
         self.sign = -1 if higher_is_better(self.target.meaning) else 1

@@ -16,7 +16,8 @@ from gui.widgets.limit_form import CAPTION_WIDTH, CaptionedForm, LimitForm
 from gui.workspace import Workspace
 
 RANGE_HINTS = {
-    False: "Grey figures are the tested range. Designs never leave it.",
+    False: "Grey figures are the tested range. Designs never leave it. Where it comes from other laboratories, they "
+    "also keep to usual practice, unless you type a range.",
     True: "Grey figures are the tested range. The next tests may go beyond it, if you type wider ones.",
 }
 MATERIAL_HINT = (

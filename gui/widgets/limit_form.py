@@ -7,10 +7,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QPushButton
 
 from core.analysis.axes import with_unit
+from core.common.errors import InputError
 from core.common.formatting import given
 from core.concrete.classes import higher_is_better
 from core.data.numbers import parse_typed
-from core.decisions.limits import Limit, limit_in_words, time_column
+from core.decisions.limits import Limit, check_size, limit_in_words, time_column
 from core.training.trained import TrainedModel
 from gui.widgets.basics import STRETCH, button, column, label, literal, row, tooltip
 from gui.widgets.settings_form import SettingsForm
@@ -73,6 +74,11 @@ class LimitForm(CaptionedForm):
     def read(self) -> bool:
         """Whether the fields are sound."""
         if self._model is None or (limit := self.parse(test=Limit().of(self._model).test)) is None:
+            return False
+        try:
+            check_size(self._model.table, limit)
+        except InputError as error:
+            self.mark(error)
             return False
         if limit != self._project.work.limit.of(self._model):
             self._limit = limit

@@ -69,6 +69,8 @@ def test_impossible_input_is_marked_at_its_field_with_the_reason(user, opened):
     tab = opened()
     user.click(tab.find_button)
     assert tab.form.limit.fields["value"].property("fault") and "Give the limit" in reasons(tab)
+    user.type(tab.form.limit.fields["value"], "5e-12")
+    assert tab.form.limit.fields["value"].property("fault") and "Give the limit in C" in reasons(tab)
     user.type(tab.form.limit.fields["value"], "1500")
 
     user.page(tab.form, "Ranges and wishes")

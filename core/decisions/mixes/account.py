@@ -9,9 +9,9 @@ from core.common.records import Floats, Ints
 from core.concrete.materials import exposure_classes, is_assumed
 from core.data.recipe import row_groups
 from core.decisions.limits import Limit
+from core.decisions.mixes import practice
 from core.decisions.mixes.batching import CUBIC_METRE, FILLER_GRAVITY, Batching
 from core.decisions.mixes.brief import Brief, Range
-from core.decisions.mixes.proportions import WATER
 from core.decisions.mixes.proposal import Mixes, stamp_of
 from core.decisions.mixes.space import Space
 
@@ -37,7 +37,7 @@ def tested_mixes(space: Space) -> tuple[Mixes, Ints]:
 
 
 def keeps_to_wishes(space: Space, X: Floats) -> np.ndarray:
-    """Which tested mixes lie within the ranges that the user set."""
+    """Which tested mixes lie within the ranges that the user set, and within usual practice."""
     masses, kept = space.batching.masses(X), np.ones(len(X), dtype=bool)
     for bound in (bound for bound in space.bounds if bound.asked):
         values = bound.proportion.of(masses) if bound.proportion and bound.column is None else X[:, bound.column]
@@ -82,8 +82,8 @@ def assumptions(space: Space, brief: Brief) -> list[tuple[str, str]]:
             lines.append((bound.name, "not given" if np.isnan(bound.low) else names[int(bound.low)]))
         elif bound.kind == "property" and not bound.asked:
             lines.append((bound.name, "as in the nearest tested mix"))
-        elif bound.name == WATER and batching.ingredients.needs_binder and not bound.asked:
-            lines.append((bound.name, f"at least {given(bound.shown(bound.low))}†, so that the mix can be cast"))
+        elif bound.kind == "practice":
+            lines.append((bound.name, f"{practice.in_words(bound)}†, from usual practice, unless you give a range"))
         elif bound.name in brief.ranges or bound.column is not None:
             span = Range(low=bound.shown(bound.low), high=bound.shown(bound.high)).in_words()
             origin = "as you asked" if bound.asked else "the usual" if bound.kind == "condition" else "as tested"
@@ -121,8 +121,8 @@ def _material(batching: Batching, brief: Brief, place: int) -> str:
     return "; ".join(parts)
 
 
-def cautions(space: Space, brief: Brief) -> list[str]:
-    batching, found = space.batching, []
+def cautions(space: Space, brief: Brief, X: Floats) -> list[str]:
+    batching, found = space.batching, practice.departures(space.batching, X)
     if not batching.aggregate.any():
         found.append("The table has no aggregate, so CO₂ and cost are of the paste alone.")
     elif not batching.fills:

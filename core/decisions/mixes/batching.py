@@ -7,7 +7,7 @@ from core.common.records import Floats
 from core.concrete.materials import usual_figures
 from core.decisions.mixes.brief import Brief
 from core.decisions.mixes.ingredients import Ingredients
-from core.decisions.mixes.proportions import proportions_of, repeated_columns
+from core.decisions.mixes.proportions import WATER_BINDER, proportions_of, repeated_columns
 from core.training.trained import TrainedModel
 
 CUBIC_METRE = 1000.0
@@ -39,7 +39,8 @@ class Batching:
         self.ingredients = Ingredients(table)
         self.names = [each.name for each in self.ingredients.listed]
         if brief.study is not None and brief.study not in table.studies:
-            raise InputError(f"The model knows no laboratory called “{brief.study}”.", "study")
+            known = ", ".join(sorted(table.studies)[:8]) + ", …" * (len(table.studies) > 8) or "none"
+            raise InputError(f"The model knows no laboratory called “{brief.study}”; it knows {known}.", "study")
         self.study = model.usual_study if brief.study is None else table.studies.index(brief.study)
         own = np.flatnonzero(table.study == self.study)
         self.own_rows = own if self.study >= 0 and own.size else np.arange(len(table))
@@ -63,12 +64,23 @@ class Batching:
         self._fit_volume()
 
     @property
+    def own_mixes(self) -> Floats:
+        """What the laboratory has cast itself. A table that names no studies is taken to be its own."""
+        is_own = (self.table.study == self.study) & (self.study >= 0)
+        return self.tested[is_own] if self.table.studies else self.tested
+
+    @property
     def figures(self) -> dict[str, Floats]:
         return {name: np.where(np.isnan(own), self.usual[name], own) for name, own in self._given.items()}
 
     def masses(self, X: Floats) -> Floats:
         """A column that was never given weighs nothing."""
         return self.ingredients.masses(np.nan_to_num(X), self._binder)
+
+    def water_binder(self, X: Floats) -> Floats:
+        """NaN where the table does not give it."""
+        ratio = next((each for each in self.proportions if each.name == WATER_BINDER), None)
+        return ratio.of(self.masses(X)) if ratio else np.full(len(X), np.nan)
 
     def co2(self, X: Floats) -> Floats:
         return self.masses(X) @ (self.figures["co2"] * self._counted)

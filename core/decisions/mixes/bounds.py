@@ -13,16 +13,15 @@ from core.data.columns import ColumnSpec
 from core.decisions.limits import time_column
 from core.decisions.mixes.batching import Batching
 from core.decisions.mixes.brief import Brief, Range
-from core.decisions.mixes.proportions import BINDER, CEMENT, WATER, WATER_BINDER, WATER_CEMENT, Proportion
+from core.decisions.mixes.proportions import BINDER, CEMENT, WATER_BINDER, WATER_CEMENT, Proportion
 from core.training.trained import TrainedModel
 
-Kind = Literal["amount", "property", "condition", "category", "proportion"]
+Kind = Literal["amount", "property", "condition", "category", "proportion", "practice"]
 """Amounts are searched. A property, such as an aggregate's absorption, is taken from the nearest tested mix, so that
-it is that of a real material. Conditions and categories are held. Proportions follow from the masses."""
+it is that of a real material. Conditions and categories are held. Proportions follow from the masses, and
+usual practice holds some of them."""
 
 STANDARD_AGE = 28
-LEAST_WATER = 130.0
-"""In kg/m³, for a table of shares. Its lowest w/b was cast with more binder than the user may choose."""
 
 
 @dataclass(frozen=True)
@@ -83,10 +82,7 @@ def tested_bounds(model: TrainedModel, batching: Batching) -> list[Bound]:
         is_column = is_column or any(each.name == spec.header for spec in table.inputs)
         is_asked_for = each.name == BINDER and ingredients.needs_binder
         if values.size and not (is_column or is_asked_for or (each.top, each.bottom) in seen):
-            low, high = float(values.min()), float(values.max())
-            if each.name == WATER and ingredients.needs_binder:
-                low = min(max(low, LEAST_WATER), high)
-            bounds.append(Bound(each.name, "proportion", low, high, None, each))
+            bounds.append(Bound(each.name, "proportion", float(values.min()), float(values.max()), None, each))
         seen.add((each.top, each.bottom))
     return bounds
 
@@ -111,20 +107,11 @@ def asked_bounds(
         if bound.kind == "category":
             code = _category(model, bound, brief)
             bounds[place] = replace(bound, low=code, high=code, asked=bound.name in brief.categories)
-        elif bound.name == WATER and batching.ingredients.needs_binder:
-            bounds[place] = _narrowed(bound, wanted, field, True) if wanted else _least_water(bound, bounds, batching)
         elif wanted:
             bounds[place] = _narrowed(bound, wanted, field, beyond_tests)
         elif bound.kind == "condition":
             bounds[place] = replace(bound, low=bound.usual, high=bound.usual)
     return bounds + _exposure_bounds(batching, brief)
-
-
-def _least_water(water: Bound, bounds: list[Bound], batching: Batching) -> Bound:
-    """It gives way to a w/b that the user holds lower."""
-    highest = np.array([[bound.high for bound in bounds if bound.column is not None]])
-    assert water.proportion is not None
-    return replace(water, low=min(water.low, float(water.proportion.of(batching.masses(highest))[0])))
 
 
 def _category(model: TrainedModel, bound: Bound, brief: Brief) -> float:

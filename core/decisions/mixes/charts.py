@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.analysis.axes import level_line, thinned, with_unit
+from core.analysis.axes import level_line, short_name, thinned, with_unit
 from core.analysis.figures import Axis, Bars, Chart, Line, Mark, Points, Text
 from core.analysis.live import CurveLog
 from core.common.formatting import number
@@ -58,10 +58,13 @@ def _chart(
         gaps = np.hypot((x[labelled] - x[place]) / np.ptp(across) * 2, (y[labelled] - y[place]) / np.ptp(up))
         if (gaps > 0.05).all():
             labelled.append(place)
-            marks.append(Text(x[place], y[place], f"  {mixes.names[place].split()[-1]}", anchor=(0, 0.9)))
+            right, above = (x - x[place]) / np.ptp(across), (y - y[place]) / np.ptp(up)
+            is_covered = ((right > 0.015) & (right < 0.07) & (above > 0) & (above < 0.06)).any()
+            anchor = (0, 0.2 if is_covered else 0.9)
+            marks.append(Text(x[place], y[place], f"  {mixes.names[place].split()[-1]}", anchor=anchor))
     axes = (
         Axis(BURDENS[proposal.brief.aims.objective], limits=across),
-        Axis(with_unit("Result", proposal.target), limits=up),
+        Axis(with_unit(short_name(proposal.target), proposal.target), limits=up),
     )
     return Chart("", *axes, marks)
 

@@ -11,6 +11,7 @@ from core.decisions.limits import Judge, Limit, measured_verdict, time_column
 from core.decisions.mixes import account
 from core.decisions.mixes.brief import OBJECTIVES, Brief
 from core.decisions.mixes.outlook import Forecaster, Outlook
+from core.decisions.mixes.practice import dryness_premium
 from core.decisions.mixes.proposal import Design, Mixes
 from core.decisions.mixes.search import distinct_mixes, search
 from core.decisions.mixes.space import Space
@@ -50,7 +51,11 @@ def design(
         return forecaster.shortfall(forecaster.outlook(X).bound), weakness
 
     burden_of = batching.co2 if aims.objective == "co2" else batching.cost
-    archive, curve = search(space, burden_of, score, np.random.default_rng(aims.seed), monitor.part(0.1, 1))
+
+    def ranked_by(X: Floats) -> Floats:
+        return burden_of(X) * dryness_premium(batching, X)
+
+    archive, curve = search(space, ranked_by, score, np.random.default_rng(aims.seed), monitor.part(0.1, 1))
     chosen = distinct_mixes(space, archive)
     X, met = archive.X[chosen], bool(archive.miss[chosen[0]] == 0)
     if check and not check.model.range_check.passes(check.rows(X[:1]))[0]:
@@ -74,13 +79,13 @@ def design(
         if best is not None and judge.meets(tested.result[best]):
             summary += _saving(burden_of(X)[0], burden_of(tested.X)[best], aims.objective)
     else:
-        summary = f"No mix within the tested range and your own is predicted to meet {wanted}. "
+        summary = f"No mix within the tested range, usual practice and your own ranges is predicted to meet {wanted}. "
         summary += f"Of the nearest, the first would meet a limit of {quantity(outlook.bound[0], judge.target.unit)}"
         summary += f" and {quantity(strength.bound[0], check.judge.target.unit)}." if check else "."
     return Design(
         **account.common_parts(space, limit, brief, mixes),
         summary=summary,
-        cautions=(*_cautions(model, check, outlook, strength), *account.cautions(space, brief)),
+        cautions=(*_cautions(judge, check, outlook, strength), *account.cautions(space, brief, X)),
         assumptions=(*_aims_in_words(judge, brief, check, claimed), *account.assumptions(space, brief)),
         met=met,
         wanted=wanted,
@@ -90,7 +95,7 @@ def design(
         strength_bound=strength.bound,
         strength_target=check.judge.target if check else None,
         strength_fingerprint=check.model.table.fingerprint if check else "",
-        front=np.column_stack([archive.burden[front], judge.value * (1 + judge.sign * archive.shortfall[front])]),
+        front=np.column_stack([burden_of(archive.X[front]), judge.value * (1 + judge.sign * archive.shortfall[front])]),
         curve=curve,
         tested=tested,
         best_tested=best,
@@ -114,8 +119,10 @@ def _saving(designed: float, tested: float, objective: str) -> str:
     return f" None has less {name} than the best tested mix, whose result a new casting may not repeat."
 
 
-def _cautions(model: TrainedModel, check: StrengthCheck | None, outlook: Outlook, strength: Outlook) -> list[str]:
-    found = []
+def _cautions(judge: Judge, check: StrengthCheck | None, outlook: Outlook, strength: Outlook) -> list[str]:
+    model, found = judge.model, []
+    if judge.meets(model.table.y).all():
+        found.append("Every result in the data meets this limit: check its value and its unit.")
     if np.isnan(outlook.chance).any():
         cause = "too few mixes or studies were tested" if model.calibration else "the model was not tested"
         found.append(f"No confidence is claimed: {cause}, so the margin is uncalibrated.")

@@ -57,7 +57,7 @@ def next_tests(
     X = X[picks.rows]
     found = predict(model, InputRows(X, np.full(len(X), batching.study), {}, {}))
     mixes = Mixes.of(batching, _names((*model.table.row_names, *taken_names), len(X)), X, found.value)
-    cautions = account.cautions(space, brief)
+    cautions = account.cautions(space, brief, X)
     if not found.in_range.all():
         cautions.insert(0, "Your ranges go beyond what was tested, so these predictions are guesses.")
     if len(X) < trials.count:

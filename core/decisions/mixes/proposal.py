@@ -20,20 +20,24 @@ class Mixes(Record):
     names: tuple[str, ...]
     X: Floats
     masses: Floats
+    water_binder: Floats
     co2: Floats
     cost: Floats
     result: Floats
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
-        for name, shape in {"X": (None,), "masses": (None,), "co2": (), "cost": (), "result": ()}.items():
-            require_shape(name, getattr(self, name), len(self.names), *shape)
+        for name in ("X", "masses"):
+            require_shape(name, getattr(self, name), len(self.names), None)
+        for name in ("water_binder", "co2", "cost", "result"):
+            require_shape(name, getattr(self, name), len(self.names))
         return self
 
     @classmethod
     def of(cls, batching: Batching, names: list[str], X: Floats, result: Floats) -> Self:
         masses, co2, cost = batching.masses(X), batching.co2(X), batching.cost(X)
-        return cls(names=tuple(names), X=X, masses=masses, co2=co2, cost=cost, result=result)
+        ratio = batching.water_binder(X)
+        return cls(names=tuple(names), X=X, masses=masses, water_binder=ratio, co2=co2, cost=cost, result=result)
 
 
 def stamp_of(model: TrainedModel) -> str:

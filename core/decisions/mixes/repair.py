@@ -26,7 +26,7 @@ class Repair:
         self._columns = bounds[: len(inputs)]
         self._bounds = [bound for bound in bounds if bound.proportion and (bound.asked or not leaves_tests)]
         # What the user asked for is mended last, so that it is what holds.
-        self._bounds.sort(key=lambda bound: bound.asked)
+        self._bounds.sort(key=lambda bound: (bound.asked, bound.kind != "practice"))
         self.low, self.high = np.array([(bound.low, bound.high) for bound in self._columns]).T
         self._free = self.high > self.low
         self.optional = {

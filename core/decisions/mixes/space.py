@@ -10,8 +10,9 @@ from core.common.errors import InputError
 from core.common.monitor import Monitor
 from core.common.records import Flags, Floats
 from core.decisions.mixes.batching import Batching
-from core.decisions.mixes.bounds import asked_bounds, tested_bounds
+from core.decisions.mixes.bounds import Bound, asked_bounds, tested_bounds
 from core.decisions.mixes.brief import Brief
+from core.decisions.mixes.practice import easings, least_dose, practice_bounds
 from core.decisions.mixes.repair import Repair
 from core.training.trained import TrainedModel
 
@@ -53,6 +54,25 @@ class Space:
         ]
         self._blends = np.unique(self.mixes[:, self._additions] > 0, axis=0)
         self._refusals: Counter[str] = Counter()
+        doses = ingredients.columns(ingredients.having(meaning="superplasticiser"))
+        self._doses_as_usual = not any(
+            bound.asked and {bound.column, *(bound.proportion.raising if bound.proportion else ())} & set(doses)
+            for bound in self.bounds
+        )
+        usual = practice_bounds(self.batching, self.bounds)
+        if usual and not self._keep_to(usual):
+            for bound in usual:
+                any(self._keep_to([eased]) for eased in easings(bound))
+        self._refusals.clear()
+
+    def _keep_to(self, usual: list[Bound]) -> bool:
+        """Usual practice is kept to only if it leaves some mix with what the user asked for."""
+        before, self.repair = self.repair, Repair(self.batching, self.bounds + usual, self.leaves_tests)
+        if not len(self.allowed(self.mixes)):
+            self.repair = before
+            return False
+        self.bounds += usual
+        return True
 
     def place(self, X: Floats) -> Floats:
         """Where mixes lie among each other: each amount as a share of its tested range."""
@@ -70,7 +90,7 @@ class Space:
 
     def start(self, count: int, rng: np.random.Generator, monitor: Monitor) -> Floats:
         """Up to `count` mixes, spread through the space. Raises `InputError` if it holds none."""
-        found = self.allowed(self.mixes[rng.permutation(len(self.mixes))[: count // 3]])
+        found = self.allowed(self.mixes[rng.permutation(len(self.mixes))])[: count // 3]
         for _ in range(_STARTING_ROUNDS):
             monitor.check()
             parents = np.vstack(
@@ -128,23 +148,12 @@ class Space:
             yield "blend additions that were never tested together", self._is_tested_blend(X)
             yield "fail the range check", self.model.range_check.passes(X)
             yield "lie far from every tested mix", self._tree.query(self.place(X))[0] <= self._reach
-            yield "are drier than any tested mix with so little superplasticiser", self._is_workable(X)
+            # No model here knows slump, so a search for less CO₂ would drop both water and superplasticiser.
+            dose, least = least_dose(self.batching, X, self._doses_as_usual)
+            yield "are too dry for so little superplasticiser", dose >= 0.97 * least
 
     def _is_tested_blend(self, X: Floats) -> Flags:
         return ((X[:, self._additions] > 0).astype(int) @ (~self._blends).T == 0).any(axis=1)
-
-    def _is_workable(self, X: Floats) -> Flags:
-        """No model here knows slump, so a search for less CO₂ would drop both water and superplasticiser."""
-        kinds = [self.batching.ingredients.having(meaning=meaning) for meaning in ("water", "superplasticiser")]
-        if not all(kinds):
-            return np.ones(len(X), dtype=bool)
-        (water, dose), (tested_water, tested_dose) = (
-            [masses[:, places].sum(axis=1) for places in kinds] for masses in map(self.batching.masses, (X, self.mixes))
-        )
-        order = np.argsort(tested_water)
-        least = np.minimum.accumulate(tested_dose[order])
-        drier = np.searchsorted(tested_water[order], water + 1, side="right") - 1
-        return dose >= 0.97 * least[np.maximum(drier, 0)]
 
 
 def unique_rows(X: Floats) -> Floats:

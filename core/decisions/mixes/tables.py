@@ -7,6 +7,7 @@ from core.analysis.figures import Cell, Given, Table
 from core.common.formatting import given
 from core.common.records import Floats
 from core.decisions.limits import chance_in_words
+from core.decisions.mixes.proportions import WATER_BINDER
 from core.decisions.mixes.proposal import Batch, Design, Mixes, Proposal
 
 CO2, COST = "CO₂ (kg/m³)", "Cost (per m³)"
@@ -29,6 +30,8 @@ def bound_title(design: Design) -> str:
 def _table(title: str, proposal: Proposal, answers: Columns, with_inputs: bool, caption: str) -> Table:
     """Columns that say nothing are left out: answers that are all unknown, and inputs that are all zero."""
     mixes = proposal.mixes
+    if with_inputs and not _has_ratio(proposal):
+        answers = answers | {"w/b": [Given(ratio) for ratio in mixes.water_binder.round(2)]}
     answers = {header: cells for header, cells in answers.items() if any(c is not None and c == c for c in cells)}
     used = [c for c in range(len(proposal.inputs)) if with_inputs and mixes.X[:, c].any()]
     names = short_names(list(proposal.inputs))
@@ -68,10 +71,17 @@ def mixes_table(proposal: Design | Batch, with_inputs: bool = True) -> Table:
     return design_table(proposal, with_inputs) if isinstance(proposal, Design) else batch_table(proposal, with_inputs)
 
 
+def _has_ratio(proposal: Proposal) -> bool:
+    """Whether one of the table's own columns shows w/b, under whatever header."""
+    return any(np.allclose(values, proposal.mixes.water_binder, atol=0.006) for values in proposal.mixes.X.T)
+
+
 def _recipe(proposal: Proposal, mixes: Mixes, place: int) -> dict[str, Cell]:
-    """One mix's masses, then those of its own columns that are not these masses again."""
+    """One mix's masses and w/b, then those of its own columns that are not these masses again."""
     masses = zip(proposal.ingredients, mixes.masses[place].round(2), strict=True)
     lines: dict[str, Cell] = {f"{name} (kg/m³)": Given(mass) for name, mass in masses}
+    if np.isfinite(ratio := mixes.water_binder[place]) and not _has_ratio(proposal):
+        lines[WATER_BINDER] = Given(round(ratio, 2))
     names = short_names(list(proposal.inputs))
     for spec, name, cell in zip(proposal.inputs, names, _exact(proposal.cells(mixes.X[place])), strict=True):
         if not (name in proposal.ingredients and spec.unit == "kg/m3"):
@@ -91,7 +101,7 @@ def recipes_table(proposal: Design | Batch, places: list[int]) -> Table:
     """Mixes side by side, with a line for each ingredient and condition."""
     headers, shown = _side_by_side(proposal, places)
     recipes = [_recipe(proposal, mixes, place) for mixes, place in shown]
-    rows: list[list[Cell]] = [[name, *(recipe[name] for recipe in recipes)] for name in recipes[0]]
+    rows: list[list[Cell]] = [[name, *(recipe.get(name) for recipe in recipes)] for name in recipes[-1]]
     return Table("The mixes in full", ["", *headers], [row for row in rows if any(row[1:])])
 
 
@@ -115,7 +125,8 @@ def tested_in_words(proposal: Design | Batch) -> str:
         return ""
     if proposal.best_tested is None:
         return "No tested mix keeps to all that you asked."
-    return f"The best tested mix is {proposal.tested.names[proposal.best_tested]}. {proposal.tested_words}"
+    name = proposal.tested.names[proposal.best_tested]
+    return f"The best tested mix within the ranges is {name}. {proposal.tested_words}"
 
 
 def weighing_table(proposal: Proposal, litres: float, places: list[int] | None = None) -> Table:

@@ -29,6 +29,7 @@ def rows_of(path):
     [
         ("ratios", ["--fix", "age=56", "--confidence", "0.95"]),
         ("shares", ["--binder", "380", "--study", "South", "--fix", "cement type=CEM II"]),
+        ("shares", ["--fix", "binder=380", "--fix", "Study=South"]),
         ("recycled", ["--at-least", "recycled aggregate=30%", "--objective", "cost", "--specimens", "3"]),
     ],
 )
@@ -81,6 +82,9 @@ def test_next_writes_a_batch_sheet(chlorcast, saved, tmp_path):
     ("kind", "options", "words"),
     [
         ("masses", [], "Use --limit"),
+        ("masses", ["--limit", "5e-12"], "Give the limit in C, where a typical result"),
+        ("shares", ["--limit", 1500, "--binder", 380, "--fix", "study=East"], "it knows North, South"),
+        ("shares", ["--limit", 1500, "--binder", 380, "--fix", "binder=400"], "leave one out"),
         ("masses", ["--limit", "low"], "--limit takes a number"),
         ("masses", ["--limit", 1500, "--confidence", 1.5], "Confidence must"),
         ("masses", ["--limit", 1500, "--range", "water=200:150"], "the least, 200, is above the most, 150"),

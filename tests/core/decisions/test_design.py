@@ -14,6 +14,7 @@ from core.decisions.mixes.brief import Aims, Brief, Range
 from core.decisions.mixes.design import design
 from core.decisions.mixes.search import DISTINCT
 from core.decisions.mixes.strength import strength_table, train_strength
+from core.decisions.mixes.tables import recipes_table
 from core.export.report.document import Callout
 from core.project.designing import design_work, strength_data, why_out_of_date
 from core.project.reporting import report_of
@@ -68,6 +69,17 @@ def test_the_best_tested_mix_is_the_leanest_that_passed_at_the_limits_age():
     passed = table.X[(table.X[:, 6] == 56) & (table.y <= 1500)]
     assert found.tested.co2[found.best_tested] == pytest.approx((passed[:, :6] @ CO2).min())
     assert found.tested_words.endswith("passes.") and (found.mixes.X[:, 6] == 56).all()
+
+
+def test_a_recipe_shows_its_water_binder_ratio_once():
+    found = designed()
+    rows = {row[0]: row[-1] for row in recipes_table(found, [0]).rows}
+    assert rows["Water/binder"] == pytest.approx(found.mixes.X[0, 3] / binder(found)[0], abs=0.005)
+    assert "Water/binder" not in [row[0] for row in recipes_table(designed("ratios"), [0]).rows]
+
+
+def test_a_limit_that_every_result_meets_is_queried():
+    assert "check its value and its unit" in designed(limit=Limit(value=150_000)).cautions[0]
 
 
 def test_more_confidence_takes_more_margin_and_more_specimens_less():
