@@ -79,6 +79,7 @@ class CalculatorDialog(QDialog):
         self.mix, self.column = combo(tip=MIX_HELP), combo(tip="The column that takes the result.")
         self.age, self._age_caption = QLineEdit(), label()
         self.age.setFixedWidth(70)
+        self.age.setToolTip(tooltip("When this specimen was tested. The new row takes it."))
         self.add_button = button("&Add to the data", self._add, "primary", "Adds a row. Your file is not changed.")
         self._controls = holder(
             row(

@@ -32,6 +32,7 @@ class LifeTab(Tab):
 
     def build(self) -> QLayout:
         self.assessment: Assessment | None = None
+        self._shown_name = ""
         self.method = combo(((key, method.title) for key, method in METHODS.items()), METHOD_HELP)
         self.method.activated.connect(self._change_method)
         self.panels = {key: LifeInputsPanel(method) for key, method in METHODS.items()}
@@ -60,6 +61,7 @@ class LifeTab(Tab):
         self.note, self.table, self.scope = Notice(), TableView(), label(role="muted", wrap=True)
         self.table.key_clicked.connect(lambda place: self.panel.choose(place))
         self.figures = FigureBrowser(self.workspace, list_width=180)
+        self.figures.list.currentRowChanged.connect(self._chart_shown_concrete)
         verdict = row(column(self.whose, self.answer, spacing=0), (self.detail, 1), self.report_button, spacing=18)
         top = card("", verdict, self.table, self.scope, self.note, spacing=5)
         return column(top, (card("", self.figures), 1), spacing=10)
@@ -85,6 +87,10 @@ class LifeTab(Tab):
         work = self.project.work
         self.workspace.jobs.start("service life", lambda monitor: assess_work(work, monitor), self._show)
 
+    def _chart_shown_concrete(self) -> None:
+        """A chart of one concrete starts with the one in the headline."""
+        self.figures.variant.setCurrentText(self._shown_name)
+
     def _show(self, assessment: Assessment) -> None:
         if assessment.inputs.case is not self.project.work.life.case:
             return
@@ -97,6 +103,9 @@ class LifeTab(Tab):
             return
         _, name, result = next((each for each in results if each[0] == self.panel.place), results[0])
         verdict, table = summary.verdict(result), summary.comparison_table(assessment)
+        if name != self._shown_name:
+            self._shown_name = name
+            self._chart_shown_concrete()
         self.whose.setText(name[:28])
         self.answer.setText(verdict.answer)
         self.detail.setText(verdict.detail)

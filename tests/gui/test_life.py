@@ -40,6 +40,11 @@ def test_typed_results_need_no_data_and_reach_the_project_file_and_the_report(us
     fill(user, tab.panel.concrete, name="<b>Plain", test="Migration", coefficient="10", age="28")
     rows = tab.table.table.rows
     assert [(row[0], row[5]) for row in rows[::2]] == [("Concrete 1", 48), ("<b>Plain", 3.6)]
+    user.pick(tab.figures.list, "profiles")
+    assert tab.figures.variant.currentText() == "<b>Plain"
+    for name in ("Concrete 1", "<b>Plain"):
+        user.choose(tab.panel.chooser, name)
+        assert tab.figures.variant.currentText() == name, "the chart is of the concrete in the headline"
     for place in range(tab.figures.list.count()):
         user.pick(tab.figures.list, tab.figures.list.item(place).text())
         assert tab.figures.view.figure is not None

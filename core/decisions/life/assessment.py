@@ -8,7 +8,7 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.decisions.life.coefficient import Coefficient, PredictedMix, measured
-from core.decisions.life.common_settings import Concrete, Structure
+from core.decisions.life.common_settings import THIN_COVER, Concrete, Structure
 from core.decisions.life.fib_settings import CAUTIOUS_AGEING, FibConcrete
 from core.decisions.life.inputs import Entry, LifeInputs, Review, Values, review
 from core.decisions.life.life365 import estimated_coefficient
@@ -130,4 +130,7 @@ def _work_out(method: Method, structure: Structure, concrete: Concrete, mix: Pre
         if concrete.exponent[0] != CAUTIOUS_AGEING[0]:
             plain = concrete.replace(ageing=CAUTIOUS_AGEING[0], ageing_sd=CAUTIOUS_AGEING[1])
             cautious = method.evaluate(structure, plain, coefficient)
-    return Result(coefficient, method.evaluate(structure, concrete, coefficient), cautious, cautions)
+    outcome = method.evaluate(structure, concrete, coefficient)
+    if structure.code_minimum is None and outcome.minimum_cover < THIN_COVER:
+        cautions.append("Codes ask for more cover than this near chloride: give the code minimum cover.")
+    return Result(coefficient, outcome, cautious, cautions)

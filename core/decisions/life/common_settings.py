@@ -14,6 +14,8 @@ from core.data.number_lists import read_list
 LONGEST_YEARS = 150
 COEFFICIENT_UNIT = "1e-12 m2/s"
 PLAUSIBLE_COEFFICIENTS = (0.005, 150.0)
+THIN_COVER = 20.0
+"""In mm. Less is not a cover for concrete that is exposed to chloride."""
 NO_CONVERSION = (
     "Charge passed is not converted into a coefficient: it responds to every ion in the pore water, and to heating, "
     "so no conversion holds from one binder to the next. Use a migration or bulk-diffusion test."
@@ -59,6 +61,8 @@ class Structure(Settings):
         raise NotImplementedError
 
     def cautions(self) -> list[str]:
+        if self.cover < THIN_COVER:
+            return [f"A cover of {given(self.cover)} mm is very thin: check that it is in millimetres."]
         if self.code_minimum is None:
             return []
         least = self.code_minimum + self.allowance
@@ -127,4 +131,7 @@ class Concrete(Settings):
 
 
 def _results(text: str) -> list[float]:
-    return read_list(text, near=5, unit=COEFFICIENT_UNIT)
+    """A result typed in m²/s, as 4.5e-12, can mean nothing else."""
+    low, high = PLAUSIBLE_COEFFICIENTS
+    values = read_list(text, near=5, unit=COEFFICIENT_UNIT)
+    return [value * 1e12 if low <= value * 1e12 <= high else value for value in values]

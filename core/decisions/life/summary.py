@@ -31,10 +31,12 @@ def _millimetres(cover: float) -> str:
 
 def verdict(result: Result) -> Verdict:
     outcome, structure = result.outcome, result.outcome.structure
+    code = ", set by the code" if outcome.code_governs else ""
+    code = ", unless your code asks for more" if structure.code_minimum is None else code
     sentences = [
         f"At β = {given(structure.reliability)}, this {'meets' if outcome.meets_target else 'falls short of'} the "
         f"design life of {given(structure.years)} years, which needs {_millimetres(outcome.nominal_cover)} of nominal "
-        f"cover ({_millimetres(outcome.minimum_cover)} minimum{', set by the code' if outcome.code_governs else ''})."
+        f"cover ({_millimetres(outcome.minimum_cover)} minimum{code})."
     ]
     if cautious := result.cautious:
         sentences.append(
@@ -82,8 +84,8 @@ def comparison_table(assessment: Assessment) -> Table:
         "β": shown_reliability,
         "Life (years)": lambda outcome: shown_years(outcome.life),
         **({"At means (years)": lambda outcome: shown_years(outcome.typical_start)} if at_means else {}),
-        "Nominal (mm)": lambda outcome: shown_cover(outcome.nominal_cover),
-        "Minimum (mm)": lambda outcome: shown_cover(outcome.minimum_cover),
+        "Nominal cover needed (mm)": lambda outcome: shown_cover(outcome.nominal_cover),
+        "Minimum cover (mm)": lambda outcome: shown_cover(outcome.minimum_cover),
     }
     for place, name, result in assessment.results:
         for title, outcome in ((name, result.outcome), (f"{name}, cautious", result.cautious)):
@@ -108,6 +110,7 @@ def inputs_table(assessment: Assessment) -> Table:
         whole = settings.model_copy(update={**implied, **{name: getattr(settings, name) for name in values}, **blank})
         names = {field.title: name for name, field in fields.items()}
         unused = assessment.method.concrete.unused(values) if "test" in fields else ()
+        unused += ("convection_sd",) * (getattr(whole, "convection", None) == 0)
         origins = dict.fromkeys(values, "given") | dict.fromkeys(facts, "from the mix")
         return [
             [part, title, " ".join(words.split()), origins.get(names[title], "default")]

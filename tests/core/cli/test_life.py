@@ -21,6 +21,23 @@ def test_the_worked_example(capsys):
     assert "48 years" in capsys.readouterr().out
 
 
+def test_a_coefficient_in_square_metres_a_second_reads_the_same(capsys):
+    assert run(FIB.replace("1.9", "1.9e-12").split()) == 0
+    assert "48 years" in capsys.readouterr().out
+
+
+def test_a_thin_cover_is_never_passed_over_in_silence(capsys):
+    def printed(options):
+        assert run(f"life --method fib --age 28 --zone submerged --surface 1.5 --temperature 5 {options}".split()) == 0
+        return capsys.readouterr().out
+
+    text = printed("--coefficient 0.5 --cover 60")
+    assert "unless your code asks for more" in text and "give the code minimum cover" in text
+    assert "Convection depth, sd" not in text, "there is no convection zone under water"
+    text = printed("--coefficient 0.5 --cover 2.5 --code-minimum 35")
+    assert "35 mm minimum, set by the code" in text and "check that it is in millimetres" in text
+
+
 def test_life365(capsys):
     assert run(f"{LIFE365} --water-binder 0.36 --json".split()) == 0
     found = json.loads(capsys.readouterr().out)

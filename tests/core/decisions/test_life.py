@@ -104,7 +104,7 @@ def test_cover_is_never_below_the_code_minimum_and_life_is_capped():
         ({"critical_sd": 2}, {}, "critical_sd", "must be under"),
         ({}, {"test": "charge"}, "test", "not converted"),
         ({}, {"test": "bulk"}, "test", "Life-365"),
-        ({}, {"coefficient": "1.9e-12"}, "coefficient", "too small"),
+        ({}, {"coefficient": "1.9e-6"}, "coefficient", "too small"),
         ({}, {"coefficient": "1\t4.2\n2\t4.4"}, "coefficient", "one column"),
         ({}, {"coefficient": "2300"}, "coefficient", "charge"),
         ({}, {"coefficient": "<0.5 1.9"}, "coefficient", "not a number"),
