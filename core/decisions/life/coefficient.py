@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from core.common.errors import InputError
 from core.common.formatting import number, percent
 from core.common.records import Floats
-from core.concrete.units import quantity
+from core.concrete.units import convert, quantity
 from core.data.dataset import Column
 from core.data.headers import read_header
 from core.data.recipe import Recipe
@@ -100,6 +100,11 @@ class PredictedMix:
         shares = {name: _first(recipe.share(name), 100) for name in ("cement", "fly_ash", "slag")}
         cement = shares.pop("cement") or 0
         facts: Values = {name: value for name, value in (found | shares).items() if value is not None}
+        for place, spec in enumerate(table.inputs):
+            celsius = convert(float(row[0, place]), spec.unit, "degC") if spec.meaning == "temperature" else None
+            # A warmer figure may be that of curing, and taking it for the test's would lengthen the life.
+            if celsius is not None and 0 <= celsius < 20:
+                facts["test_temperature"] = round(celsius, 1)
         fly_ash, slag = shares["fly_ash"] or 0, shares["slag"] or 0
         # EN 197-1 lets a cement hold 5% of other constituents; a binder with more is outside the classes.
         if fly_ash >= 20 and cement + fly_ash >= 95:

@@ -39,6 +39,10 @@ def _aged_years(age: Floats, decay: float) -> Floats:
     return (REFERENCE_YEARS / young) ** decay * (young / (1 - decay) + age - young)
 
 
+def _warmth(celsius: Floats, activation: float) -> Floats:
+    return np.exp(activation / GAS_CONSTANT * (1 / TEST_KELVIN - 1 / (celsius + KELVIN)))
+
+
 def share_measured(concrete: Life365Concrete, decay: float) -> float:
     """Da over D28: a bulk-diffusion test gives the mean of D(t) over its time of immersion."""
     if concrete.test != "bulk":
@@ -62,13 +66,15 @@ class Ingress:
 
     @property
     def reference_coefficient(self) -> float:
-        return self.coefficient / share_measured(self.concrete, self.decay)
+        tested_at = self.concrete.test_temperature
+        warmth = 1.0 if tested_at is None else float(_warmth(np.array(tested_at), self.structure.activation))
+        return self.coefficient / share_measured(self.concrete, self.decay) / warmth
 
     @cached_property
     def _progress(self) -> Floats:
         """τ in mm² at the end of each month of exposure."""
-        kelvin = np.resize(self.structure.temperatures, len(_MONTH_ENDS) - 1) + self.warming + KELVIN
-        warmth = np.exp(self.structure.activation / GAS_CONSTANT * (1 / TEST_KELVIN - 1 / kelvin))
+        months = np.resize(self.structure.temperatures, len(_MONTH_ENDS) - 1) + self.warming
+        warmth = _warmth(months, self.structure.activation)
         aged = np.diff(_aged_years(_MONTH_ENDS + self.structure.exposed_from / DAYS_A_YEAR, self.decay))
         return self.reference_coefficient * MM2_A_YEAR * np.r_[0, np.cumsum(aged * warmth)]
 

@@ -130,6 +130,14 @@ class Life365Concrete(Concrete):
         ge=1,
         le=40_000,
     )
+    test_temperature: float | None = setting(
+        None,
+        "Immersed at",
+        "The solution's temperature. Blank is 20 °C, to which the result is corrected.",
+        unit="°C",
+        ge=0,
+        le=50,
+    )
     water_binder: float | None = setting(None, "w/cm", "Water over all the binder, by mass.", ge=0.2, le=0.8)
     silica_fume: float = setting(0, "Silica fume", "Of the binder. The formula holds to 15%.", unit="%", ge=0, le=15)
     fly_ash: float = setting(
@@ -165,9 +173,10 @@ class Life365Concrete(Concrete):
 
     @classmethod
     def unused(cls, values: Mapping[str, Any]) -> tuple[str, ...]:
+        of_the_test = ("age", "exposure", "test_temperature")
         if values.get("test") == "proportions":
-            return ("coefficient", "age", "exposure")
-        return ("water_binder", "silica_fume", *(("age", "exposure") if values.get("test") == "d28" else ()))
+            return ("coefficient", *of_the_test)
+        return ("water_binder", "silica_fume", *(of_the_test if values.get("test") == "d28" else ()))
 
     @property
     def exponent(self) -> float:

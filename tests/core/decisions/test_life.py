@@ -159,6 +159,14 @@ def test_a_measured_da_is_converted_and_is_refused_without_its_times():
     assert by_life365(test="bulk", coefficient=measured).candidates[0].review.missing == ("age", "exposure")
 
 
+def test_a_coefficient_measured_in_the_cold_is_corrected_upwards():
+    usual, cold = (
+        result(by_life365(test="bulk", coefficient="3", age=28, exposure=35, **more)).outcome
+        for more in ({}, {"test_temperature": 10})
+    )
+    assert cold.coefficient / usual.coefficient == pytest.approx(np.exp(35000 / 8.314 * (1 / 283.15 - 1 / 293)))
+
+
 def test_life365_refuses_what_its_formulas_do_not_cover():
     assert by_life365(test="migration", coefficient="3").candidates[0].review.fault.field == "test"
     assert by_life365(test="d28", coefficient="3", fly_ash=60).candidates[0].review.fault.field == "fly_ash"
