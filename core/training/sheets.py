@@ -103,6 +103,11 @@ def predict_typed(model: TrainedModel, mixes: Sequence[TypedMix], level: float =
     time = np.array([mix.early_time for mix in mixes], dtype=float)
     predictions = predict(model, typed_rows(model, mixes), level, EarlyResults(result, time) if model.early else None)
     cells = [[mix.name, *(mix.values.get(header) for header in headers)] for mix in mixes]
+    if model.table.studies and model.table.study_header:
+        # The answer depends on the laboratory, so a report or an exported table must say which it was.
+        headers.append(model.table.study_header)
+        for line, study in zip(cells, predictions.rows.study.tolist(), strict=True):
+            line.append(model.table.studies[study] if study != UNKNOWN_STUDY else "A new laboratory")
     names = [mix.name for mix in mixes]
     return PredictedSheet("", names, ["Mix", *headers], cells, np.full(len(mixes), np.nan), predictions)
 

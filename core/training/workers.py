@@ -14,6 +14,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from typing import Any, Literal, TypeVar
 
@@ -50,7 +51,7 @@ class Workers:
         """Yield each task's index and result as it finishes. Closing the generator stops the rest."""
         if not self._processes:
             for index, task in enumerate(tasks):
-                yield index, _run(task, lambda *news, index=index: listen(index, *news), monitor.should_stop)  # type: ignore[misc]
+                yield index, _run(task, partial(listen, index), monitor.should_stop)
             return
         with self._turn(monitor):
             pool, run = self._started(), self._run.value

@@ -24,7 +24,8 @@ class OneMixPage(QWidget):
         self._workspace, self._project = workspace, workspace.project
         self.form: MixForm | None = None
         self.view: MixView | None = None
-        self._form_area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
+        self._form_area = QScrollArea(widgetResizable=True)
+        self._form_area.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.keep_button = button("&Keep this mix", self._keep, tip="Keep it beside others, and in the report.")
         reset = button("Reset", lambda: self._project.update(form=None), tip="Go back to a typical tested mix.")
         fields = card("", (self._form_area, 1), row(self.keep_button, reset, STRETCH))

@@ -64,7 +64,8 @@ class TableView(QTableView):
     key_clicked = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(alternatingRowColors=True, showGrid=False, wordWrap=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self._model = _Model(self)
         self._widths: list[int] = []

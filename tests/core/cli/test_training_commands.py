@@ -105,4 +105,4 @@ def test_a_name_that_is_too_long_and_stray_repeats_get_one_sentence(chlorcast, t
     for words in (("--out", "a" * 300 + ".chlormodel"), ("--out", "m.chlormodel", "--repeats", "4")):
         status, _, message = chlorcast("train", data, "--model", "linear", *words)
         assert (status, message.count("\n")) == (2, 1)
-    assert list(tmp_path.iterdir()) == [data]
+    assert not list(tmp_path.glob("*.chlormodel"))

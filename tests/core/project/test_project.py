@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.analysis.comparison import best_of
 from core.analysis.what_if import typical_mix
 from core.common.errors import InputError
 from core.data.reading import read_workbook
@@ -15,7 +16,7 @@ from core.project.examples import examples
 from core.project.preparation import all_predictions, prepare, train_work
 from core.project.project import Project
 from core.project.storage import load_project, open_work, save_project
-from core.project.work import SheetToPredict
+from core.project.work import Reference, SheetToPredict, Work
 from core.training.choices import Choices
 from core.training.plan import ValidationSettings
 from tests import made_up
@@ -119,3 +120,18 @@ def test_killing_the_process_in_mid_save_leaves_a_file_that_opens(work, tmp_path
             assert saver.poll() is None
             saver.kill()
         assert len(load_project(path).results.models) == len(MODELS)
+
+
+def test_a_model_picked_in_mid_run_stays_in_use_but_a_new_run_starts_on_its_best(work):
+    project, models = Project(), work.results.models
+    project.set_results(work.results.replace(models=models[:2]))
+    project.update(selected=(picked := 1 - project.work.selected))
+    project.set_results(work.results)
+    assert project.model is models[picked]
+    project.set_results(work.results.replace(models=tuple(model.model_copy() for model in models)))
+    assert project.work.selected == best_of(models)
+
+
+def test_no_export_may_overwrite_the_users_literature_table(tmp_path):
+    path = made_up.write_csv(tmp_path / "literature.csv")
+    assert Work(reference=Reference.read(path)).files_read == [path.resolve()]

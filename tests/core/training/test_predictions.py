@@ -96,3 +96,9 @@ def test_a_result_that_was_left_out_sharpens_nothing():
     data = replace(data, left_out=np.array([True, False, False, False]))
     notes = predict_dataset(model, data, use_early=True).predictions.notes
     assert ["Sharpened" in note for note in notes] == [False, False, False, True]
+
+
+def test_a_typed_mix_says_which_laboratory_it_was_predicted_for():
+    model = trained(studies=3)
+    sheet = predict_typed(model, [typical_mix(model).replace(study=study) for study in ("Lab 2", None)])
+    assert [line[-1] for line in (sheet.headers, *sheet.cells)] == ["Study", "Lab 2", "A new laboratory"]
