@@ -41,7 +41,7 @@ def export_report(workspace: Workspace) -> None:
 
 
 def export_calculator(workspace: Workspace) -> None:
-    from gui.dialogs.calculator import CalculatorDialog
+    from gui.dialogs.excel_calculator import CalculatorDialog
 
     model, results = workspace.project.model, workspace.project.work.results
     if model and calculator.can_export(model):

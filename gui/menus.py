@@ -19,9 +19,9 @@ from gui.widgets.basics import literal
 from gui.workspace import Workspace
 
 TOOLS = {
-    "&Charge from current readings…": "calculators:ChargeDialog",
-    "&Migration coefficient…": "calculators:MigrationDialog",
-    "&Diffusion fit to a profile…": "calculators:DiffusionDialog",
+    "&Charge from current readings…": "lab_calculators:ChargeDialog",
+    "&Migration coefficient…": "lab_calculators:MigrationDialog",
+    "&Diffusion fit to a profile…": "lab_calculators:DiffusionDialog",
     "&Optimiser benchmark…": "optimizer_benchmark:OptimizerBenchmarkDialog",
 }
 """Dialogs in `gui.dialogs` that take the workspace and a parent. Each is imported when first opened."""

@@ -8,8 +8,8 @@ import numpy as np
 from core.analysis.figures import Axis, Cell, Chart, Line, Offer, Table
 from core.common.formatting import number
 from core.common.records import Floats
-from core.models.formula import coefficient, unscaled
-from core.models.terms import Term
+from core.models.inputs.terms import Term
+from core.models.parts.formula import coefficient, unscaled
 from core.training.trained import TrainedModel
 
 _NOTATION = "Each input is in its column's own unit. A category counts 1 where it applies and 0 elsewhere."

@@ -10,22 +10,22 @@ from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Flags
 from core.concrete.meanings import meanings
-from core.data import values
 from core.data.amending import left_out_rows, with_added_rows, with_corrections
 from core.data.cells import CellTable, Problem
-from core.data.checks import check, settle_water_ratio
-from core.data.column_units import settle_units, stated_unit
 from core.data.columns import Role
 from core.data.dataset import Dataset
-from core.data.draft import Draft
-from core.data.grid import line_name
-from core.data.layout import find_table
+from core.data.finding.grid import line_name
+from core.data.finding.layout import find_table
+from core.data.interpreting import values
+from core.data.interpreting.checks import check, settle_water_ratio
+from core.data.interpreting.column_meanings import settle_meanings
+from core.data.interpreting.column_units import settle_units, stated_unit
+from core.data.interpreting.draft import Draft
+from core.data.interpreting.roles import settle_roles
 from core.data.lexicon import Kind
 from core.data.options import ColumnChoice, ReadOptions
 from core.data.reading import read_workbook
-from core.data.roles import settle_roles
 from core.data.stacking import stack, stackable
-from core.data.understanding import settle_meanings
 from core.data.workbook import Workbook
 
 _DEFAULTS = ReadOptions()

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.records import Flags, Floats, Ints
-from core.data.grid import address, line_name
+from core.data.finding.grid import address, line_name
 from core.data.lexicon import Lexicon
 from core.data.wording import name_key
 

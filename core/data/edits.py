@@ -9,7 +9,7 @@ from core.data.amending import left_out_rows
 from core.data.cells import CellTable
 from core.data.columns import Role
 from core.data.dataset import Dataset
-from core.data.layout import Layout, find_table
+from core.data.finding.layout import Layout, find_table
 from core.data.numbers import parse_typed, read_number, text_kind
 from core.data.options import ColumnChoice, Correction, ReadOptions, Typed
 from core.data.workbook import Workbook

@@ -11,11 +11,11 @@ from core.concrete.meanings import meanings
 from core.concrete.units import convert, convertible, kind_of, pretty
 from core.data.build import cell_table, interpret
 from core.data.cells import CellTable
-from core.data.column_units import cell_unit
 from core.data.columns import ColumnSpec, Role
 from core.data.dataset import Column, Dataset
-from core.data.draft import Draft
 from core.data.headers import read_header
+from core.data.interpreting.column_units import cell_unit
+from core.data.interpreting.draft import Draft
 from core.data.options import ColumnChoice, ReadOptions
 from core.data.recipe import Recipe
 from core.data.table import UNKNOWN_STUDY, UNSEEN_CATEGORY, InputRows

@@ -8,7 +8,7 @@ from core.common.errors import InputError
 from core.common.records import Record
 from core.data.cells import CellTable
 from core.data.columns import Role
-from core.data.layout import Layout, find_table
+from core.data.finding.layout import Layout, find_table
 from core.data.workbook import Workbook
 
 Typed = float | str | None

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from core.common.monitor import SILENT, Monitor
 from core.models.fitted import Context
-from core.models.gp_fit import GaussianProcessFit
+from core.models.process.fit import GaussianProcessFit
 from core.training.plan import TrainingPlan
 from core.training.trained import TrainedModel
 

@@ -10,15 +10,15 @@ from core.common.monitor import Monitor
 from core.common.records import Floats
 from core.common.settings import Settings, setting
 from core.models.base import Fitting, Regressor
-from core.models.evidence import PENALISED_ERROR, Variances, learn_variances, read_out
-from core.models.fuzzy import fuzzy_c_means, powers, premise_gradient, strengths
 from core.models.linear import least_squares
-from core.models.network import with_ones
-from core.models.problem import SCORED_ROWS, TRAINING_RMSE, Problem
-from core.models.relevance import tuned_gains
-from core.models.rules import AnfisFit
-from core.models.search import search
-from core.models.trend import Trend
+from core.models.parts.evidence import PENALISED_ERROR, Variances, learn_variances, read_out
+from core.models.parts.fuzzy import fuzzy_c_means, powers, premise_gradient, strengths
+from core.models.parts.network import with_ones
+from core.models.parts.problem import SCORED_ROWS, TRAINING_RMSE, Problem
+from core.models.parts.relevance import tuned_gains
+from core.models.parts.rules import AnfisFit
+from core.models.parts.search import search
+from core.models.parts.trend import Trend
 from core.optimizers.base import Box
 
 _LEAST_WIDTH = 0.05

@@ -8,14 +8,14 @@ from pydantic import model_validator
 from core.common.monitor import Monitor
 from core.common.records import Floats, Ints, require_shape
 from core.models.base import Fitting, Regressor
-from core.models.derived import concrete_terms, proportion_terms
 from core.models.fitted import Fitted
 from core.models.gp import GaussianProcess, fit_plain_process, fit_process, in_order
-from core.models.gp_fit import MAX_CENTRES, GaussianProcessFit
-from core.models.kernel import Points
-from core.models.terms import Features
-from core.models.textbook import effects
-from core.models.trees import Trees
+from core.models.inputs.derived import concrete_terms, proportion_terms
+from core.models.inputs.terms import Features
+from core.models.inputs.textbook import effects
+from core.models.parts.trees import Trees
+from core.models.process.fit import MAX_CENTRES, GaussianProcessFit
+from core.models.process.kernel import Points
 
 _USUAL_SHARES = np.array([[0.52, 0.16, 0.32], [0.55, 0.05, 0.4]])
 """Of the process, the plain process and the trees: in a known laboratory, and in a new one, where caution pays."""

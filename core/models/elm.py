@@ -7,12 +7,12 @@ import numpy as np
 from core.common.records import Floats
 from core.common.settings import Settings, setting
 from core.models.base import Fitting, Regressor
-from core.models.evidence import PENALISED_ERROR, learn_variances, read_out, ridge_factors
-from core.models.network import NetworkFit, layer_gains, random_layer, with_ones
-from core.models.problem import SCORED_ROWS, TRAINING_RMSE, Problem
-from core.models.relevance import Hidden, tuned_gains
-from core.models.search import search
-from core.models.trend import Trend
+from core.models.parts.evidence import PENALISED_ERROR, learn_variances, read_out, ridge_factors
+from core.models.parts.network import NetworkFit, layer_gains, random_layer, with_ones
+from core.models.parts.problem import SCORED_ROWS, TRAINING_RMSE, Problem
+from core.models.parts.relevance import Hidden, tuned_gains
+from core.models.parts.search import search
+from core.models.parts.trend import Trend
 from core.optimizers.base import Box, Objective
 
 _ROUNDING_RIDGE = 1e-13

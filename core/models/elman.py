@@ -11,14 +11,14 @@ from core.common.monitor import Monitor
 from core.common.records import Floats, require_shape
 from core.common.settings import Settings, setting
 from core.models.base import Fitting, Regressor
-from core.models.evidence import PENALISED_ERROR, Variances, learn_variances, read_out, ridge_fit, whitener
-from core.models.marquardt import levenberg_marquardt
-from core.models.network import NetworkFit, layer_deviations, layer_gains, random_layer, with_ones
-from core.models.problem import SCORED_ROWS, TRAINING_RMSE, Problem
-from core.models.recurrence import ElmanWeights, settle
-from core.models.relevance import Hidden, tuned_gains
-from core.models.search import last_step, search
-from core.models.trend import Trend
+from core.models.parts.evidence import PENALISED_ERROR, Variances, learn_variances, read_out, ridge_fit, whitener
+from core.models.parts.marquardt import levenberg_marquardt
+from core.models.parts.network import NetworkFit, layer_deviations, layer_gains, random_layer, with_ones
+from core.models.parts.problem import SCORED_ROWS, TRAINING_RMSE, Problem
+from core.models.parts.recurrence import ElmanWeights, settle
+from core.models.parts.relevance import Hidden, tuned_gains
+from core.models.parts.search import last_step, search
+from core.models.parts.trend import Trend
 from core.optimizers.base import Box
 
 _CONTEXT_SIZE = 0.5

@@ -9,14 +9,14 @@ from pydantic import model_validator
 from core.common.records import Floats, Ints, require_shape
 from core.data.columns import ColumnSpec
 from core.models.base import Fitting, Regressor
-from core.models.evidence import learn_variances, read_out
 from core.models.fitted import Fitted
-from core.models.formula import coefficient, unscaled, written_sum
+from core.models.inputs.target import TargetScale
+from core.models.inputs.terms import Features, Term, column_terms
 from core.models.linear import least_squares
-from core.models.problem import Problem
-from core.models.target import TargetScale
-from core.models.terms import Features, Term, column_terms
-from core.models.trend import Trend
+from core.models.parts.evidence import learn_variances, read_out
+from core.models.parts.formula import coefficient, unscaled, written_sum
+from core.models.parts.problem import Problem
+from core.models.parts.trend import Trend
 
 _NEVER_ZERO = ("cement", "binder", "water", "water_cement_ratio", "water_binder_ratio", "age", "exposure")
 _NOTHING = 1e-12

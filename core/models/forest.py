@@ -13,14 +13,14 @@ from core.common.monitor import Monitor
 from core.common.records import Flags, Floats, Ints, require_shape
 from core.common.settings import Settings, setting
 from core.models.base import Fitting, Regressor
-from core.models.evidence import learn_variances, read_out
 from core.models.fitted import Fitted
-from core.models.problem import SCORED_ROWS, TRAINING_RMSE, Problem
-from core.models.search import search
-from core.models.target import TargetScale
-from core.models.terms import Features
-from core.models.trees import Trees
-from core.models.trend import Trend
+from core.models.inputs.target import TargetScale
+from core.models.inputs.terms import Features
+from core.models.parts.evidence import learn_variances, read_out
+from core.models.parts.problem import SCORED_ROWS, TRAINING_RMSE, Problem
+from core.models.parts.search import search
+from core.models.parts.trees import Trees
+from core.models.parts.trend import Trend
 from core.optimizers.base import Box
 
 _LINE_SHARE = 0.5

@@ -9,14 +9,14 @@ import numpy as np
 from core.common.monitor import Monitor
 from core.common.records import Floats, Ints
 from core.models.base import Fitting, Regressor
-from core.models.conditioning import centre_weights, varied_rows, whole_mixes
-from core.models.derived import concrete_terms, softened
 from core.models.fitted import Context
-from core.models.gp_fit import MAX_CENTRES, GaussianProcessFit, points_of
-from core.models.kernel_search import BOLD, CAUTIOUS, JITTER, Beliefs, KernelSearch, Sample
-from core.models.power_scale import PowerScale
-from core.models.terms import Features, Term, column_terms
-from core.models.textbook import Effect, effects, usual_power
+from core.models.inputs.derived import concrete_terms, softened
+from core.models.inputs.power_scale import PowerScale
+from core.models.inputs.terms import Features, Term, column_terms
+from core.models.inputs.textbook import Effect, effects, usual_power
+from core.models.process.conditioning import centre_weights, varied_rows, whole_mixes
+from core.models.process.fit import MAX_CENTRES, GaussianProcessFit, points_of
+from core.models.process.kernel_search import BOLD, CAUTIOUS, JITTER, Beliefs, KernelSearch, Sample
 
 SCORE_LABEL = "Misfit (negative log evidence per result)"
 _REWEIGHINGS = 3

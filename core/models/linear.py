@@ -8,9 +8,9 @@ from pydantic import model_validator
 from core.common.records import Floats, Ints, require_shape
 from core.models.base import Fitting, Regressor
 from core.models.fitted import Fitted
-from core.models.formula import unscaled, written_sum
-from core.models.target import TargetScale
-from core.models.terms import Features, column_terms
+from core.models.inputs.target import TargetScale
+from core.models.inputs.terms import Features, column_terms
+from core.models.parts.formula import unscaled, written_sum
 
 _COLLINEAR = 1e-3
 """Columns that agree this closely differ only by the rounding in a mix table."""

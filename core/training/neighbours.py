@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 
 from core.common.records import Floats, Ints
 from core.data.table import TrainingTable
-from core.models.terms import Features, column_terms
+from core.models.inputs.terms import Features, column_terms
 
 
 class Neighbours:

@@ -11,8 +11,8 @@ from core.common.formatting import given, number
 from core.common.records import Flags, Floats, Ints, Record, require_shape
 from core.data.columns import ColumnSpec
 from core.data.table import InputRows, TrainingTable
-from core.models.terms import Features, Term
-from core.training.recipe import recipe_terms
+from core.models.inputs.terms import Features, Term
+from core.training.ties import recipe_terms
 
 GRID = 21
 MOST_PAIRED = 40

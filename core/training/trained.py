@@ -20,7 +20,7 @@ from core.training.metrics import Scores
 from core.training.neighbours import Neighbours
 from core.training.plan import TrainingPlan
 from core.training.range_check import RangeCheck
-from core.training.recipe import Recipe
+from core.training.ties import Recipe
 from core.training.validation import Trial, Validation
 
 DECIDING_MIXES = 10

@@ -14,15 +14,15 @@ from core.common.monitor import Monitor
 from core.data import edits
 from core.data.build import build_dataset
 from core.data.dataset import Dataset
-from core.data.layout import Layout
+from core.data.finding.layout import Layout
 from core.data.options import ReadOptions
 from core.data.readers.delimited import ENCODINGS
 from core.data.reading import read_workbook
 from core.data.workbook import Sheet, Workbook, cell_text, column_index, column_letters
 from core.project.work import Work
+from gui.panels.data_table import DataTable
 from gui.theme import theme
 from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, row
-from gui.widgets.data_table import DataTable
 from gui.widgets.notice import Notice
 from gui.widgets.table_view import Index
 from gui.workspace import Workspace

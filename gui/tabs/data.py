@@ -16,11 +16,11 @@ from core.data.options import ReadOptions
 from core.project.preparation import Prepared
 from core.project.work import SheetToPredict, Work
 from gui.dialogs.import_options import ImportDialog
+from gui.panels.data_column import ColumnPanel
+from gui.panels.data_problems import ProblemList
+from gui.panels.data_table import DataTable
 from gui.tabs.base import Need, Tab
 from gui.widgets.basics import button, card, column, combo, fill_combo, holder, label, row
-from gui.widgets.data_column import ColumnPanel
-from gui.widgets.data_problems import ProblemList
-from gui.widgets.data_table import DataTable
 from gui.widgets.figure_view import FigureBrowser
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace

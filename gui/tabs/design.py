@@ -13,11 +13,11 @@ from core.decisions.mixes.proposal import Batch, Design
 from core.export.mix_files import save_mixes
 from core.project.designing import batch_work, design_work, strength_data, why_out_of_date
 from gui.exports import export_report
+from gui.panels.design_form import DesignForm
+from gui.panels.design_proposal import ProposalView
 from gui.tabs.base import Need, Tab
 from gui.widgets.basics import button, card, column, label, row
-from gui.widgets.design_form import DesignForm
 from gui.widgets.model_bar import MODEL_STATE, ModelBar
-from gui.widgets.proposal_view import ProposalView
 
 LANE = "design"
 FILE_KINDS = {".xlsx": "Excel workbook", ".csv": "Text, separated by commas"}

@@ -9,10 +9,10 @@ from core.decisions.life.inputs import Case
 from core.decisions.life.methods import METHODS
 from core.project.life_section import assess_work
 from gui.exports import export_report
+from gui.panels.life_inputs import LifeInputsPanel
 from gui.tabs.base import Tab
 from gui.widgets.basics import STRETCH, button, card, column, combo, holder, label, row
 from gui.widgets.figure_view import FigureBrowser
-from gui.widgets.life_inputs import LifeInputsPanel
 from gui.widgets.notice import Notice
 from gui.widgets.table_view import TableView
 

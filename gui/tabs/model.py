@@ -9,11 +9,11 @@ from core.models.registry import MODELS
 from core.optimizers.registry import OPTIMIZERS
 from core.training.choices import Choices
 from core.training.plan import ValidationSettings
+from gui.panels.model_advanced import AdvancedSettings
+from gui.panels.model_reference import ReferenceChooser
 from gui.tabs.base import Need, Tab
-from gui.widgets.advanced_settings import AdvancedSettings
 from gui.widgets.basics import STRETCH, button, card, check_box, column, combo, label, quietly, row, scrolling
 from gui.widgets.notice import Notice
-from gui.widgets.reference_chooser import ReferenceChooser
 from gui.widgets.settings_form import SettingsForm
 
 PRESETS = {"recommended": "Recommended: made to predict well", "published": "Published: the papers' own settings"}

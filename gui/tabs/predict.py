@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QButtonGroup, QLayout, QStackedWidget
 from core.common.formatting import percent
 from core.training.distribution import LEVELS
 from gui.exports import export_report
+from gui.panels.predict_mix import OneMixPage
+from gui.panels.predict_sheet import SheetPage
 from gui.tabs.base import Need, Tab
 from gui.widgets.basics import button, column, combo, label
 from gui.widgets.limit_form import LimitButton
 from gui.widgets.model_bar import MODEL_STATE, ModelBar
-from gui.widgets.one_mix import OneMixPage
-from gui.widgets.sheet_page import SheetPage
 
 OF_BOTH = {"results", "selected", "level", "limit"}
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from core.export.model_file import save_model
 from core.project.reporting import report_of
-from gui.dialogs.calculators import ChargeDialog, DiffusionDialog, MigrationDialog
+from gui.dialogs.lab_calculators import ChargeDialog, DiffusionDialog, MigrationDialog
 from gui.report.headless import headless_pdf
 from tests.lives import coefficient_model
 

@@ -17,7 +17,7 @@ from core.decisions.mixes.picking import Beliefs, Picks, most_promising, most_te
 from core.decisions.mixes.proposal import Batch, Mixes, what_matters
 from core.decisions.mixes.space import Space, unique_rows
 from core.decisions.process import process_of
-from core.models.gp_fit import GaussianProcessFit
+from core.models.process.fit import GaussianProcessFit
 from core.training.predictions import predict
 from core.training.trained import TrainedModel
 

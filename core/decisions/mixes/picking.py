@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.common.records import Flags, Floats, Ints
-from core.models.gp_fit import GaussianProcessFit
+from core.models.process.fit import GaussianProcessFit
 
 DRAWS = 1500
 VARIED = 0.2

@@ -13,11 +13,11 @@ from core.export.calculator.terms import Mix, names_of
 if TYPE_CHECKING:
     from core.models.elm import ElmFit
     from core.models.empirical import EmpiricalFit
-    from core.models.gp_fit import GaussianProcessFit
+    from core.models.inputs.target import TargetScale
     from core.models.linear import LinearFit
-    from core.models.rules import AnfisFit
-    from core.models.target import TargetScale
-    from core.models.trend import Trend
+    from core.models.parts.rules import AnfisFit
+    from core.models.parts.trend import Trend
+    from core.models.process.fit import GaussianProcessFit
 
 _GREATEST_EXPONENT = 700
 _FARTHEST = 1e3

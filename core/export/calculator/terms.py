@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.export.calculator.formulas import IFERROR, LN, SQRT, Formula, clipped, total
 from core.export.calculator.pages import Cells, Page
-from core.models.terms import Features, Sum, Term
+from core.models.inputs.terms import Features, Sum, Term
 
 GAP = "not given"
 """Stands for a missing input. Arithmetic on it is an error, as arithmetic on NaN is NaN."""

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from core.data.columns import ColumnSpec
-from core.models.derived import Recipe, concrete_terms, proportion_terms, softened
-from core.models.textbook import effects
+from core.models.inputs.derived import Recipe, concrete_terms, proportion_terms, softened
+from core.models.inputs.textbook import effects
 from tests import made_up
 
 MIX = np.array([[280.0, 80, 40, 160, 700, 1100, 56]])

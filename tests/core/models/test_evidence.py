@@ -7,9 +7,9 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from core.common.monitor import SILENT
-from core.models.evidence import Variances, learn_variances, read_out, ridge_fit
 from core.models.fitted import Context
-from core.models.problem import Problem
+from core.models.parts.evidence import Variances, learn_variances, read_out, ridge_fit
+from core.models.parts.problem import Problem
 from tests import made_up
 
 

@@ -9,9 +9,9 @@ from core.common.monitor import Monitor
 from core.data.columns import ColumnSpec
 from core.models import gp
 from core.models.fitted import Context
-from core.models.kernel import Points
-from core.models.kernel_search import CAUTIOUS, KernelSearch, Sample
-from core.models.power_scale import PowerScale
+from core.models.inputs.power_scale import PowerScale
+from core.models.process.kernel import Points
+from core.models.process.kernel_search import CAUTIOUS, KernelSearch, Sample
 from tests import made_up
 
 WHOLE = made_up.table(mixes=200, studies=4)

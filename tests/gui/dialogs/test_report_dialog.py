@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage
 
 from core.common.formatting import number
 from core.project.preparation import all_predictions
-from gui.dialogs.calculator import CalculatorDialog
+from gui.dialogs.excel_calculator import CalculatorDialog
 from gui.dialogs.report import ReportDialog
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.common.records import Flags, Floats, Ints
-from core.data.grid import Grid
+from core.data.finding.grid import Grid
 from core.data.lexicon import Kind
 from core.data.wording import listed, tokens
 

@@ -9,9 +9,9 @@ from core.common.errors import InputError
 from core.common.records import Floats, Ints
 from core.data.table import UNKNOWN_STUDY
 from core.models.base import Fitting
-from core.models.derived import concrete_terms
-from core.models.target import TargetScale
-from core.models.terms import Features, column_terms
+from core.models.inputs.derived import concrete_terms
+from core.models.inputs.target import TargetScale
+from core.models.inputs.terms import Features, column_terms
 
 SCORED_ROWS = 2000
 """The most rows on which a forest or a published model scores the candidates of its search."""

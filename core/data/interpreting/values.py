@@ -9,8 +9,8 @@ import numpy as np
 
 from core.common.records import Flags
 from core.concrete.units import convert, kind_of, pretty, quantity
-from core.data.column_units import plausible_range
-from core.data.draft import Draft
+from core.data.interpreting.column_units import plausible_range
+from core.data.interpreting.draft import Draft
 from core.data.lexicon import Kind
 from core.data.wording import name_key, tidy
 from core.data.workbook import DATE, UNCALCULATED

@@ -6,8 +6,8 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.data.columns import Role
-from core.data.draft import Draft
-from core.data.leaks import restates
+from core.data.interpreting.draft import Draft
+from core.data.interpreting.leaks import restates
 from core.data.lexicon import Kind
 from core.data.recipe import row_groups
 

@@ -7,11 +7,11 @@ from pydantic import model_validator
 
 from core.common.records import Floats, Ints, require_shape
 from core.models.fitted import Fitted
-from core.models.formula import unscaled, written_sum
-from core.models.network import percentages
-from core.models.target import TargetScale
-from core.models.terms import Features
-from core.models.trend import Trend
+from core.models.inputs.target import TargetScale
+from core.models.inputs.terms import Features
+from core.models.parts.formula import unscaled, written_sum
+from core.models.parts.network import percentages
+from core.models.parts.trend import Trend
 
 
 class Rule(NamedTuple):

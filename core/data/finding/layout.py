@@ -9,11 +9,11 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Flags, Record
-from core.data.body import Body, find_body
 from core.data.cells import CellColumn, CellTable, Problem
-from core.data.grid import Grid, address, line_name
+from core.data.finding.body import Body, find_body
+from core.data.finding.grid import Grid, address, line_name
+from core.data.finding.heading import Heading, familiar, find_heading, header_row
 from core.data.headers import read_header
-from core.data.heading import Heading, familiar, find_heading, header_row
 from core.data.lexicon import Kind, Lexicon
 from core.data.readers.delimited import ENCODINGS
 from core.data.wording import name_key

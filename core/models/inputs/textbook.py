@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from core.data.columns import ColumnSpec
-from core.models.derived import TIMES, Recipe
-from core.models.terms import Term
+from core.models.inputs.derived import TIMES, Recipe
+from core.models.inputs.terms import Term
 
 
 class Effect(NamedTuple):

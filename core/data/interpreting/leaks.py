@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.common.records import Floats
-from core.data.draft import Draft
+from core.data.interpreting.draft import Draft
 from core.data.lexicon import Kind
 from core.data.wording import listed, tokens
 

@@ -10,8 +10,8 @@ from core.decisions.limits import time_column
 from core.decisions.mixes.brief import Aims, Brief, Trials
 from core.decisions.mixes.form import Questions, brief_for
 from core.decisions.mixes.strength import STRENGTH, usual_strength_age
+from gui.panels.design_grids import MaterialGrid, RangeGrid
 from gui.widgets.basics import STRETCH, column, combo, empty, fill_combo, holder, label, row, scrolling
-from gui.widgets.design_grids import MaterialGrid, RangeGrid
 from gui.widgets.limit_form import CAPTION_WIDTH, CaptionedForm, LimitForm
 from gui.workspace import Workspace
 

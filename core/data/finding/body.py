@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.common.records import Flags, Ints
-from core.data.grid import Grid
-from core.data.heading import Heading, familiar
+from core.data.finding.grid import Grid
+from core.data.finding.heading import Heading, familiar
+from core.data.finding.summaries import closing_summaries, specimen_means
 from core.data.lexicon import Kind
-from core.data.summaries import closing_summaries, specimen_means
 from core.data.wording import listed, name_key, tokens
 
 

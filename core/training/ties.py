@@ -6,7 +6,7 @@ import numpy as np
 
 from core.common.records import Floats
 from core.data.columns import ColumnSpec
-from core.models.terms import Sum, Term
+from core.models.inputs.terms import Sum, Term
 
 
 def masses(inputs: Sequence[ColumnSpec], *, group: str = "", meaning: str = "") -> Sum:

@@ -5,8 +5,8 @@ from scipy.linalg import cho_factor, cho_solve, solve_triangular
 
 from core.common.monitor import Monitor
 from core.common.records import Floats, Ints
-from core.models.kernel import Kernel
-from core.models.kernel_search import JITTER, TAIL_FREEDOM, Sample
+from core.models.process.kernel import Kernel
+from core.models.process.kernel_search import JITTER, TAIL_FREEDOM, Sample
 
 _CHUNK = 500
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from core.common.records import Floats
-from core.models.target import TargetScale
-from core.models.terms import Features
+from core.models.inputs.target import TargetScale
+from core.models.inputs.terms import Features
 
 
 def unscaled(features: Features, target: TargetScale, intercept: float, slopes: Floats) -> tuple[float, Floats]:

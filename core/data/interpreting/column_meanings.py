@@ -6,8 +6,8 @@ import numpy as np
 
 from core.concrete.meanings import meanings
 from core.concrete.units import kind_of
-from core.data.column_units import cell_unit, in_range
-from core.data.draft import Draft
+from core.data.interpreting.column_units import cell_unit, in_range
+from core.data.interpreting.draft import Draft
 from core.data.lexicon import Kind
 
 

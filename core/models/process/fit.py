@@ -11,9 +11,9 @@ from scipy.linalg import blas, lapack
 from core.common.records import Floats, Ints, require_shape
 from core.data.table import UNKNOWN_STUDY
 from core.models.fitted import Fitted
-from core.models.kernel import Kernel, Points, same_study
-from core.models.power_scale import PowerScale
-from core.models.terms import Features
+from core.models.inputs.power_scale import PowerScale
+from core.models.inputs.terms import Features
+from core.models.process.kernel import Kernel, Points, same_study
 
 MAX_CENTRES = 1000
 _CHUNK = 256

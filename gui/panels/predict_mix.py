@@ -11,9 +11,9 @@ from core.decisions.limits import checked_view
 from core.training.form import fits_model
 from core.training.sheets import TypedMix
 from gui.exports import export_predictions
+from gui.panels.predict_form import MixForm
 from gui.widgets.basics import STRETCH, button, card, column, combo, fill_combo, holder, label, row
 from gui.widgets.figure_view import FigureView
-from gui.widgets.mix_form import MixForm
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
 

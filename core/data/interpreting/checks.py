@@ -9,8 +9,8 @@ from core.common.formatting import number
 from core.common.records import Flags, Floats
 from core.concrete.units import factor, quantity
 from core.data.cells import Problem
-from core.data.column_units import plausible_range
-from core.data.draft import Draft
+from core.data.interpreting.column_units import plausible_range
+from core.data.interpreting.draft import Draft
 from core.data.recipe import Recipe, row_groups
 
 _RATIO_TOLERANCE = 0.025

@@ -15,8 +15,8 @@ from scipy.optimize import minimize
 
 from core.common.monitor import Monitor
 from core.common.records import Floats
-from core.models.problem import Problem
-from core.models.trend import Trend
+from core.models.parts.problem import Problem
+from core.models.parts.trend import Trend
 
 PENALISED_ERROR = "Error with a penalty for complexity"
 _VARIANCE_ROWS = 500

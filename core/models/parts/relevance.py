@@ -10,9 +10,9 @@ import numpy as np
 from core.common.monitor import Monitor
 from core.common.records import Floats
 from core.models.base import Fitting
-from core.models.evidence import Variances, penalised_error
-from core.models.problem import Problem
-from core.models.search import search
+from core.models.parts.evidence import Variances, penalised_error
+from core.models.parts.problem import Problem
+from core.models.parts.search import search
 from core.optimizers.base import Box, Objective
 
 Hidden = Callable[[Floats, Floats], Floats]

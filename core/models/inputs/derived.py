@@ -7,7 +7,7 @@ import numpy as np
 
 from core.common.records import Floats
 from core.data.columns import ColumnSpec
-from core.models.terms import Sum, Term, column_terms
+from core.models.inputs.terms import Sum, Term, column_terms
 
 TIMES = ("age", "exposure")
 _REACTIVITY = {"fly_ash": 0.4, "slag": 0.6, "silica_fume": 2.0, "metakaolin": 1.5, "limestone": 0.0}

@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 from scipy.optimize import minimize
 
 from core.common.records import Flags, Floats, Ints
-from core.models.kernel import Kernel, Points, Surface, matern, same_study, squared_distances
+from core.models.process.kernel import Kernel, Points, Surface, matern, same_study, squared_distances
 
 _SIZES = {
     "smooth": (0.6, 0.8),

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.concrete.meanings import meanings
 from core.concrete.units import convertible, factor, kind_of, pretty
-from core.data.draft import Draft
+from core.data.interpreting.draft import Draft
 from core.data.lexicon import Kind
 
 # The smallest mass of cement, water or aggregate that is taken for a cubic metre's, and not for a share or a batch.

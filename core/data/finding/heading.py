@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from core.common.records import Flags, Ints
-from core.data.grid import Grid
+from core.data.finding.grid import Grid
 from core.data.headers import AGE, is_unit, read_header, read_parts
 from core.data.lexicon import Kind
 from core.data.wording import name_key

@@ -1,0 +1,1 @@
+"""Gives each column its meaning, unit, role and values, and checks them."""
