@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from gui.errors import catch_unexpected_errors
 from gui.frame import Frame
+from gui.jobs import WARMING_UP
 from gui.places import preferences
 from gui.theme import apply_theme
 
@@ -64,7 +65,7 @@ def warm_up(window: "Window", workers: "Workers") -> None:
 
     # Freezing spares later collections a walk over every imported object, which would stall the window.
     gc.freeze()
-    window.workspace.jobs.start("warming up", load, lambda _: gc.freeze())
+    window.workspace.jobs.start(WARMING_UP, load, lambda _: gc.freeze())
 
 
 def launch(path: Path | None) -> int:

@@ -25,7 +25,7 @@ class Driver:
 
     def wait_until(self, condition: Callable[[], object]) -> None:
         loop, timer, deadline = QEventLoop(), QTimer(interval=2), time.monotonic() + PATIENCE_SECONDS
-        timer.timeout.connect(lambda: (condition() or time.monotonic() > deadline) and loop.quit())
+        timer.timeout.connect(lambda: loop.quit() if condition() or time.monotonic() > deadline else None)
         timer.start()
         loop.exec()
         timer.stop()

@@ -20,6 +20,7 @@ from core.project.preparation import Prepared, prepare
 from core.project.storage import PROJECT_FORMAT, is_project, open_work, save_project
 from core.project.work import Work
 from gui.dialogs.import_options import ImportDialog
+from gui.jobs import WARMING_UP
 from gui.places import remember_file
 from gui.widgets.question import ask
 from gui.workspace import WRITING, Workspace
@@ -149,7 +150,7 @@ class FileActions:
             QApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
 
     def _begin(self, work: Work, prepared: Prepared | None, path: Path | None, saved: bool) -> None:
-        self._workspace.jobs.stop_all(but=(WRITING, "warming up"))
+        self._workspace.jobs.stop_all(but=(WRITING, WARMING_UP))
         self._project.start(work, prepared, path, saved)
         self._workspace.started.emit()
 

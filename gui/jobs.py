@@ -11,6 +11,8 @@ from core.common.errors import Stopped
 from core.common.monitor import Monitor, Point
 
 NEWS_MILLISECONDS = 100
+WARMING_UP = "warming up"
+"""The lane that imports libraries. It runs alone: two threads that import scikit-learn at once can both fail."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class JobRunner(QObject):
         self.busy_changed.emit()
 
     def stop_all(self, *, but: tuple[str, ...] = ()) -> None:
-        for lane in self._running.keys() - but:
+        for lane in {*self._running, *self._waiting} - {*but}:
             self._halt(lane)
         self.busy_changed.emit()
 
@@ -122,7 +124,8 @@ class JobRunner(QObject):
             job.stopped = True
 
     def _advance(self, lane: str) -> None:
-        if lane not in self._running and self._waiting.get(lane):
+        is_held = bool(self._running) if lane == WARMING_UP else WARMING_UP in self._running
+        if not is_held and lane not in self._running and self._waiting.get(lane):
             job = self._running[lane] = _Job(self._waiting[lane].popleft())
             job.finished.connect(self._finish)
             job.start()
@@ -146,7 +149,8 @@ class JobRunner(QObject):
             job.deliver_news()
         finally:
             del self._running[lane]
-            self._advance(lane)
+            for each in (*(self._waiting if lane == WARMING_UP else ()), lane, WARMING_UP):
+                self._advance(each)
         if job.stopped:
             return
         if job.error is None:

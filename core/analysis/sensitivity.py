@@ -98,7 +98,7 @@ def effect_curve(model: TrainedModel, column: int) -> Chart:
     steps = tested_values(table, column, 21)
     X = np.tile(table.X[rows], (len(steps), 1))
     X[:, column] = np.repeat(steps, len(rows))
-    values = model.estimate(model.recipe.settle(X, column), np.tile(table.study[rows], len(steps))).value
+    values = model.estimate(model.ties.settle(X, column), np.tile(table.study[rows], len(steps))).value
     lower, middle, upper = np.quantile(values.reshape(len(steps), len(rows)), [0.25, 0.5, 0.75], axis=1)
     marks: list[Mark] = [Band(steps, lower, upper, "Middle half of the mixes"), Line(steps, middle, "Median mix")]
     if spec.is_category or len(steps) < 2:

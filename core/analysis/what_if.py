@@ -135,7 +135,7 @@ def what_if_curve(model: TrainedModel, mix: Predictions, column: int) -> Chart:
     X[:, column] = steps
     rows = replace(
         mix.rows,
-        X=model.recipe.settle(X, column),
+        X=model.ties.settle(X, column),
         study=np.full(len(steps), mix.rows.study[0]),
         faults={},
         cautions={},

@@ -53,7 +53,7 @@ def with_value(model: TrainedModel, mix: TypedMix, header: str, value: float | s
     headers, rows = [spec.header for spec in model.table.inputs], typed_rows(model, [mix])
     if rows.faults or not isinstance(value, float):
         return mix
-    before, after = rows.X[0], model.recipe.settle(rows.X, headers.index(header))[0]
+    before, after = rows.X[0], model.ties.settle(rows.X, headers.index(header))[0]
     moved = np.flatnonzero(~np.isclose(before, after, rtol=1e-4, equal_nan=True))
     return mix.replace(values=mix.values | {headers[column]: float(f"{after[column]:.4g}") for column in moved})
 

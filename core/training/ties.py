@@ -5,40 +5,37 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.common.records import Floats
+from core.concrete.units import pretty
 from core.data.columns import ColumnSpec
+from core.models.inputs.derived import Recipe
 from core.models.inputs.terms import Sum, Term
 
 
-def masses(inputs: Sequence[ColumnSpec], *, group: str = "", meaning: str = "") -> Sum:
-    """The columns of a group or a meaning that are masses, each with its factor to kg/m³."""
-    picked = ((c, spec) for c, spec in enumerate(inputs) if spec.group == group or spec.meaning == meaning)
-    return tuple((column, factor) for column, spec in picked if (factor := spec.factor_to("kg/m3")))
-
-
-def binder_masses(inputs: Sequence[ColumnSpec]) -> Sum:
-    """The binder content: the sum of its parts where they are all masses, or else the table's own total."""
-    parts = masses(inputs, group="binder")
-    listed = sum(spec.group == "binder" for spec in inputs)
-    return parts if masses(inputs, meaning="cement") and len(parts) == listed else masses(inputs, meaning="binder")[:1]
+def _whole_binder(recipe: Recipe) -> Sum:
+    """Nothing, if an addition is given as a share and the table has no total."""
+    listed = sum(spec.group == "binder" for spec in recipe.inputs)
+    return recipe.binder if recipe.binder != recipe.parts or len(recipe.parts) == listed else ()
 
 
 def recipe_terms(inputs: Sequence[ColumnSpec]) -> list[Term]:
     """Binder content and w/b, where the masses give them."""
-    binder, water = binder_masses(inputs), masses(inputs, meaning="water")[:1]
-    terms = [Term(name="Binder content (kg/m³)", numerator=binder)] if len(binder) > 1 else []
+    recipe = Recipe(inputs)
+    binder, water = _whole_binder(recipe), recipe.mass("water")
+    name = f"Binder content ({pretty(recipe.mass_unit)})" if recipe.mass_unit else "Binder content"
+    terms = [Term(name=name, numerator=binder)] if len(binder) > 1 else []
     return terms + ([Term(name="Water/binder", numerator=water, denominator=binder)] if binder and water else [])
 
 
-class Recipe:
+class Ties:
     """Keeps a table's ratio and total columns in step with its masses.
 
     A column is tied to a formula only if the tested rows bear that out, since a column headed w/c often holds w/b.
     """
 
     def __init__(self, inputs: Sequence[ColumnSpec], tested: Floats) -> None:
-        binder, cement = binder_masses(inputs), masses(inputs, meaning="cement")
-        self._water = masses(inputs, meaning="water")[:1]
-        ratios = [Term(name="", numerator=self._water, denominator=d) for d in (binder, cement) if d and self._water]
+        recipe = Recipe(inputs)
+        binder, cement, water = _whole_binder(recipe), recipe.mass("cement"), recipe.mass("water")
+        ratios = [Term(name="", numerator=water, denominator=d) for d in (binder, cement) if d and water]
         formulas = {
             "water_binder_ratio": ratios,
             "water_cement_ratio": ratios[::-1],

@@ -20,7 +20,7 @@ from core.training.metrics import Scores
 from core.training.neighbours import Neighbours
 from core.training.plan import TrainingPlan
 from core.training.range_check import RangeCheck
-from core.training.ties import Recipe
+from core.training.ties import Ties
 from core.training.validation import Trial, Validation
 
 DECIDING_MIXES = 10
@@ -121,8 +121,8 @@ class TrainedModel(Record):
         return Neighbours(self.table)
 
     @cached_property
-    def recipe(self) -> Recipe:
-        return Recipe(self.table.inputs, self.table.X)
+    def ties(self) -> Ties:
+        return Ties(self.table.inputs, self.table.X)
 
     @property
     def usual_study(self) -> int:

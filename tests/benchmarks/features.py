@@ -82,9 +82,7 @@ def main():
             stops = in_window.time_stopping(tables[max(tables)], arguments.models)
             print(f"Stop, {max(tables):,} rows:", ", ".join(f"{model} {took:.2f} s" for model, took in stops.items()))
             cores = in_window.time_second_core(write_workbook(folder / "cores.xlsx", 1000, arguments.seed))
-            print(
-                f"MWOA-ELM, 1,000 rows: {cores[1]:.1f} s on one core, {cores[2]:.1f} s on two ({cores[1] / cores[2]:.2f}×)"
-            )
+            print(f"MWOA-ELM, 1,000 rows: {cores[1]:.1f} s on one core, {cores[2]:.1f} s on two")
             if sys.platform == "linux":
                 print(
                     "Memory after 5 and 50 trainings: {:.0f} MB, {:.0f} MB".format(

@@ -2,18 +2,13 @@ import io
 
 import pytest
 from pypdf import PdfReader
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel
 
 from core.export.model_file import save_model
 from core.project.reporting import report_of
 from gui.dialogs.lab_calculators import ChargeDialog, DiffusionDialog, MigrationDialog
 from gui.report.headless import headless_pdf
 from tests.lives import coefficient_model
-
-
-def fill(user, form, **values):
-    for name, text in values.items():
-        (user.type if isinstance(form.fields[name], QLineEdit) else user.choose)(form.fields[name], text)
 
 
 def faults(widget):
@@ -25,19 +20,19 @@ def faults(widget):
 def open_tab(user):
     user.menu(next(words for words in user.window.menus.actions if words.endswith("Service life")))
     tab = user.window.tabs["Service life"]
-    fill(user, tab.panel.structure, zone="Splash", temperature="10", surface="3", cover="55")
+    user.fill(tab.panel.structure, zone="Splash", temperature="10", surface="3", cover="55")
     return tab
 
 
 def test_typed_results_need_no_data_and_reach_the_project_file_and_the_report(user):
     tab = open_tab(user)
-    fill(user, tab.panel.concrete, coefficient="1.8 1.9 2.0", age="28", binder="III/B")
+    user.fill(tab.panel.concrete, coefficient="1.8 1.9 2.0", age="28", binder="III/B")
     assert not tab.answer.isVisible() and "Measured by" in tab.waiting.text()
-    fill(user, tab.panel.concrete, test="Migration")
+    user.fill(tab.panel.concrete, test="Migration")
     assert tab.answer.isVisible() and tab.answer.text() == "48 years"
 
     user.click(tab.panel.add_button)
-    fill(user, tab.panel.concrete, name="<b>Plain", test="Migration", coefficient="10", age="28")
+    user.fill(tab.panel.concrete, name="<b>Plain", test="Migration", coefficient="10", age="28")
     rows = tab.table.table.rows
     assert [(row[0], row[5]) for row in rows[::2]] == [("Concrete 1", 48), ("<b>Plain", 3.6)]
     user.pick(tab.figures.list, "profiles")
@@ -62,12 +57,12 @@ def test_typed_results_need_no_data_and_reach_the_project_file_and_the_report(us
 
 def test_a_fault_is_marked_at_its_field_and_no_old_result_stays(user):
     tab = open_tab(user)
-    fill(user, tab.panel.concrete, test="Migration", coefficient="5", age="28")
-    fill(user, tab.panel.structure, cover="-5")
+    user.fill(tab.panel.concrete, test="Migration", coefficient="5", age="28")
+    user.fill(tab.panel.structure, cover="-5")
     assert tab.panel.structure.fields["cover"].property("fault") and not tab.answer.isVisible()
     assert faults(tab) == ["Nominal cover must be greater than 0, not -5."]
-    fill(user, tab.panel.structure, cover="50")
-    fill(user, tab.panel.concrete, test="charge")
+    user.fill(tab.panel.structure, cover="50")
+    user.fill(tab.panel.concrete, test="charge")
     assert "not converted" in faults(tab)[0] and not tab.answer.isVisible()
 
 
@@ -75,8 +70,8 @@ def test_the_methods_keep_separate_inputs(user):
     tab = open_tab(user)
     user.choose(tab.method, "Life-365")
     assert tab.panel.structure.fields["surface"].text() == ""
-    fill(user, tab.panel.structure, zone="spray", temperature="12", cover="60")
-    fill(user, tab.panel.concrete, test="w/cm", water_binder="0.4")
+    user.fill(tab.panel.structure, zone="spray", temperature="12", cover="60")
+    user.fill(tab.panel.concrete, test="w/cm", water_binder="0.4")
     assert "first repair" in tab.detail.text()
     user.choose(tab.method, "fib")
     assert tab.panel.structure.fields["surface"].text() == "3"
@@ -90,7 +85,7 @@ def test_a_kept_mix_gives_its_prediction_and_its_age(user):
     user.click(page.keep_button)
     tab = open_tab(user)
     user.click(tab.panel.mixes_button)
-    fill(user, tab.panel.concrete, test="Migration")
+    user.fill(tab.panel.concrete, test="Migration")
     age = tab.panel.concrete.fields["age"]
     assert age.text() == "56" and not age.isEnabled()
     assert tab.table.table.rows[0][:2] == ["Mix 1", pytest.approx(page.view.kept.predictions.value[0])]
@@ -103,7 +98,7 @@ def test_a_kept_mix_gives_its_prediction_and_its_age(user):
 def calculator(user, words, kind, pasted, **values):
     user.menu(words)
     dialog = user.frame.findChild(kind)
-    fill(user, dialog.form, **values)
+    user.fill(dialog.form, **values)
     QApplication.clipboard().setText(pasted)
     user.click(dialog.paste_button)
     return dialog
@@ -133,7 +128,7 @@ def test_a_migration_coefficient_is_kept_out_of_a_table_of_charges(user):
     test = {"voltage": "2", "hours": "24", "temperature": "22", "thickness": "50"}
     dialog = calculator(user, "Migration coefficient…", MigrationDialog, "9\t10\t11", **test)
     assert dialog.form.fields["voltage"].property("fault") and "over 2 V" in faults(dialog)[0]
-    fill(user, dialog.form, voltage="30")
+    user.fill(dialog.form, voltage="30")
     assert dialog.answer.text() == "4.340 ×10⁻¹² m²/s"
     assert not dialog.add_button.isVisible() and "another kind of test" in dialog.said.text()
 

@@ -49,7 +49,8 @@ def _oriented(grid: Grid, layout: Layout) -> tuple[Grid, int | None]:
     turn = layout.orientation == "columns"
     if layout.orientation is None and layout.header_row is None and len(grid.lines) <= _GLANCE:
         across, down = header_row(grid), header_row(grid.turn())
-        if down is not None:
+        # One familiar word among numbers is the header of a single column, not the names of turned rows.
+        if down is not None and (grid.turn().kinds[down] == Kind.WORD).sum() > 1:
             turn = familiar(grid.turn(), down) > max(familiar(grid, across) if across is not None else 0, 1)
     grid = grid.turn() if turn else grid
     if layout.header_row is None:

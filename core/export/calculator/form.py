@@ -131,7 +131,7 @@ class FormWriter:
 
     def _remark(self, row: int, mix: Mix, column: int, state: Formula, fault: Formula) -> None:
         remark = formula("")
-        if tied := self._model.recipe.tied.get(column):
+        if tied := self._model.ties.tied.get(column):
             implied = mix.term(tied)
             differs = ABS(mix.inputs[column] - implied) > 0.04 * implied
             remark = IFERROR(IF(differs, joined("The masses give ", ROUND(implied, 3), "."), ""), "")

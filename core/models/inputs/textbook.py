@@ -107,11 +107,10 @@ def _log(term: Term) -> Term:
 
 
 def _time(recipe: Recipe) -> Term | None:
-    """Age, or else exposure, over 28 days."""
-    for meaning in TIMES:
-        if days := recipe.amount(meaning, "d")[:1]:
-            return Term(name=f"{meaning} / 28 d", numerator=((days[0][0], days[0][1] / 28),), offset=_START)
-    return None
+    """Age or exposure over 28 days; with both, their sum, which is the concrete's age when the test ends."""
+    times = {meaning: days[0] for meaning in TIMES if (days := recipe.amount(meaning, "d"))}
+    numerator = tuple((column, factor / 28) for column, factor in times.values())
+    return Term(name=f"{' + '.join(times)} / 28 d", numerator=numerator, offset=_START) if times else None
 
 
 def _late_reaction(recipe: Recipe, time: Term, slopes: dict[str, float], doubt: float) -> Iterator[Effect]:
