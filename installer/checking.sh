@@ -1,7 +1,7 @@
 # Shared by the two packages' checks, which try_out.py runs.
 set -euo pipefail
 cd "$HOME"
-trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; picture failure' ERR
+trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; picture failure; find . -name chlorcast.log -exec cat {} +' ERR
 
 step() { echo "[${SECONDS} s] $*"; }
 
