@@ -55,12 +55,12 @@ class ManualDialog(QDialog):
         self.setWindowTitle("Chlorcast manual")
         self.resize(1040, 660)
         self._paths = [manual_folder() / f"{name}.md" for name in PAGES]
-        self.contents = side_list("Contents", 220)
+        self.contents = side_list("Contents", 240)
         self.contents.addItems(
             [path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for path in self._paths]
         )
         self.search = QLineEdit(placeholderText="Find on this page")
-        self.search.setFixedWidth(220)
+        self.search.setFixedWidth(240)
         self.search.returnPressed.connect(self._find)
         self.page = _Page(openExternalLinks=True)
         self.page.sourceChanged.connect(self._shown)

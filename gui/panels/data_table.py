@@ -173,7 +173,8 @@ class DataTable(QTableView):
         self.setModel(self._model)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        # By whole columns, because half of 824.9 reads as 24.9.
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         # Highlighting asks the model about every cell of a selected column.
         self.verticalHeader().setHighlightSections(False)
         self.selectionModel().currentColumnChanged.connect(lambda: self._header.viewport().update())

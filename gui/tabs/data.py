@@ -13,6 +13,7 @@ from core.common.formatting import count
 from core.data import edits
 from core.data.dataset import Dataset
 from core.data.options import ReadOptions
+from core.data.readers.delimited import ENCODINGS
 from core.project.preparation import Prepared
 from core.project.work import SheetToPredict, Work
 from gui.dialogs.import_options import ImportDialog
@@ -215,7 +216,11 @@ def _summary(prepared: Prepared) -> str:
     dataset, workbook = prepared.dataset, prepared.work.workbook
     parts = [f"Sheet “{dataset.sheet}”"] if workbook and len(workbook.sheets) > 1 else []
     parts += [f"Cells {dataset.cells.cell_range}"] if dataset.cells else []
-    parts += [workbook.encoding.upper()] if workbook and workbook.encoding else []
+    parts += (
+        [ENCODINGS.get(workbook.encoding.removesuffix("-sig"), workbook.encoding)]
+        if workbook and workbook.encoding
+        else []
+    )
     parts.append(count(len(dataset), "row"))
     if prepared.data:
         table = prepared.data.table

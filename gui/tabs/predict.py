@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QButtonGroup, QLayout, QStackedWidget
 
 from core.common.formatting import percent
@@ -56,3 +58,13 @@ class PredictTab(Tab):
             self.sheet.refresh()
         if "sheet" in changed:
             (self.sheet_button if self.project.work.sheet else self.one_mix_button).setChecked(True)
+
+    def event(self, event: QEvent) -> bool:
+        """On the sheet page, Ctrl+V pastes mixes to predict, and not a new table to train on."""
+        is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
+        if not (is_paste and self.currentIndex() and self.sheet.isVisible()):
+            return super().event(event)
+        if event.type() == QEvent.Type.KeyPress:
+            self.sheet.paste_button.click()
+        event.accept()
+        return True

@@ -70,6 +70,7 @@ def side_list(name: str, width: int) -> QListWidget:
     widget.setProperty("role", "menu")
     widget.setFixedWidth(width)
     widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    widget.ensurePolished()
     return widget
 
 

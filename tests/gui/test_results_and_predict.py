@@ -120,3 +120,14 @@ def test_a_laboratory_with_three_tests_starts_from_reference_data(user, tmp_path
     user.click(tab.train_button)
     assert "On your own 3 mixes" in user.window.tabs["Results"].error_words.text()
     assert user.tab("Predict").one_mix.form.study.currentText() == "Your laboratory"
+
+
+def test_pasting_on_the_sheet_page_predicts_the_cells(user, qtbot):
+    user.open_made_up()
+    user.train()
+    tab = user.tab("Predict")
+    user.click(tab.sheet_button)
+    QApplication.clipboard().setText("\n".join((user.folder / "mixes.csv").read_text().splitlines()[:4]))
+    qtbot.keyClick(tab.sheet_button, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    user.wait()
+    assert (len(tab.sheet.sheet.names), len(user.project.dataset)) == (3, 90)

@@ -1,0 +1,33 @@
+import re
+
+from PySide6.QtWidgets import QLabel
+
+from gui.dialogs.about import AboutDialog
+from gui.dialogs.manual import PAGES, ManualDialog, manual_folder
+
+
+def test_the_manual_opens_offline_and_can_be_searched(user):
+    user.menu("Manual")
+    manual = user.frame.findChild(ManualDialog)
+    user.pick(manual.contents, "Predicting")
+    user.type(manual.search, "Mahalanobis\r")
+    assert manual.page.textCursor().selectedText() == "Mahalanobis"
+    manual.close()
+
+
+def test_every_page_is_listed_and_every_link_leads_somewhere():
+    pages = {path.name: path.read_text(encoding="utf-8") for path in manual_folder().glob("*.md")}
+    assert pages.keys() == {f"{name}.md" for name in PAGES}
+    for name, text in pages.items():
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            assert (manual_folder() / (target or name)).exists(), (name, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", pages[target or name], re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_about_credits_the_reference_data(user):
+    user.menu("About Chlorcast")
+    about = user.frame.findChild(AboutDialog)
+    assert "doi:10.5061/dryad" in " ".join(each.text() for each in about.findChildren(QLabel))
+    about.close()
