@@ -62,7 +62,7 @@ def correlation_map(table: TrainingTable) -> Chart:
     high = (np.abs(r) > HIGH_CORRELATION) & ~np.eye(size, dtype=bool)
     labels = [
         Text(column, row, f"{r[row, column]:.2f}{'*' if high[row, column] else ''}")
-        for row, column in np.argwhere(~np.isnan(r) & (size <= MOST_LABELLED))
+        for row, column in np.argwhere(~np.isnan(r) & (size <= MOST_LABELLED)).tolist()
     ]
     pairs = [f"{names[a]} and {names[b]}" for a, b in np.argwhere(np.triu(high))]
     listed = "; ".join(pairs[:6]) + (f"; and {len(pairs) - 6} more" if len(pairs) > 6 else "")

@@ -60,7 +60,7 @@ def typical_mix(model: TrainedModel) -> TypedMix:
     rows = np.flatnonzero((table.study == study) | (study < 0))
     X = np.nan_to_num(table.X[rows])
     distance = (np.abs(X - np.median(X, axis=0)) / (np.ptp(X, axis=0) + 1e-300)).sum(axis=1)
-    row = rows[np.argmin(distance + np.isnan(table.X[rows]).sum(axis=1))]
+    row = int(rows[np.argmin(distance + np.isnan(table.X[rows]).sum(axis=1))])
     values = {spec.header: shown for spec, shown in zip(table.inputs, _shown(model, row), strict=True)}
     return TypedMix(name="Mix 1", values=values, study=table.studies[study] if study >= 0 else None)
 
@@ -111,7 +111,7 @@ def intervals_chart(model: TrainedModel, sheet: PredictedSheet, letters: int = 9
     caption = f"Bars are {percent(predictions.level)} intervals. " if predictions.distribution else ""
     caption += f"Classes: {scale.title}. " if scale else ""
     caption += f"The first {len(rows)} mixes are drawn." if len(predictions) > MOST_SIDE_BY_SIDE else ""
-    y = Axis(ticks=[shorten(sheet.names[row], 24) for row in rows], limits=(top, bottom), inverted=True)
+    y = Axis(ticks=[shorten(sheet.names[row], 24) for row in rows.tolist()], limits=(top, bottom), inverted=True)
     return Chart("", Axis(with_unit("Predicted", target), limits=(start, end)), y, marks, caption.strip())
 
 

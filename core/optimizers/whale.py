@@ -99,7 +99,7 @@ class MixedWhale(Whale):
             anchor = (weight if self.preset == "published" else 1 + weight) * tally.best
             whales, searching = self._hunt(whales, tally.best, anchor, generation - 1, rng)
             restarting = searching & (rng.random(len(whales)) < restart_threshold(scores))
-            whales[restarting] = box.sample(restarting.sum(), rng)
+            whales[restarting] = box.sample(int(restarting.sum()), rng)
             scores = tally.score(whales)
             self._mutate(tally, box, generation, rng)
             yield

@@ -59,7 +59,7 @@ def draw(mark: Mark, x: Place, y: Place, colours: Theme) -> Any:
             return pg.PlotCurveItem(x(mark.x), y(mark.y), pen=pen, connect="finite", antialias=True)
         case Band():
             outline = np.r_[x(mark.x), x(mark.x)[::-1]], np.r_[y(mark.lower), y(mark.upper)[::-1]]
-            known = np.isfinite(outline).all(axis=0)
+            known = np.isfinite(outline[0] + outline[1])
             item = QGraphicsPathItem(pg.arrayToQPath(outline[0][known], outline[1][known]))
             item.setPen(pg.mkPen(None))
             item.setBrush(_faded(colour, 30 if mark.colour == "muted" else 50))

@@ -42,7 +42,7 @@ class _Entry(QStyledItemDelegate):
         return QSize(width, metrics.height() + text.height() + 2 * _GAP)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        problem, area = index.data(Qt.ItemDataRole.UserRole), option.rect  # type: ignore[attr-defined]
+        problem, area = index.data(Qt.ItemDataRole.UserRole), option.rect  # type: ignore[attr-defined, unused-ignore]
         colour, kind = _KINDS[problem.kind]
         painter.save()
         if index.row() == self._list.currentRow():

@@ -132,7 +132,7 @@ def find_body(grid: Grid, heading: Heading) -> Body:
     body.skipped["is a note"], rows = rows[notes], rows[~notes]
     end = len(rows) - closing_summaries(grid, rows, columns[numeric])
     body.skipped["sums up the others"], rows = rows[end:], rows[:end]
-    if len(rows) and _numbers_columns(grid, rows[0], columns):
+    if len(rows) and _numbers_columns(grid, int(rows[0]), columns):
         body.skipped["numbers the columns"], rows = rows[:1], rows[1:]
     body.rows = rows
     return body

@@ -55,7 +55,7 @@ def header_row(grid: Grid) -> int | None:
 
 
 def _has_data(grid: Grid, header: int, end: int) -> bool:
-    return ((grid.kinds[header + 1 : end] == Kind.NUMBER).sum(axis=1) >= 3).sum() >= 2
+    return int(((grid.kinds[header + 1 : end] == Kind.NUMBER).sum(axis=1) >= 3).sum()) >= 2
 
 
 def _spanned(grid: Grid, row: int) -> Flags:

@@ -134,7 +134,8 @@ def _passed_over(grid: Grid, heading: Heading, body: Body, overfull: Flags) -> l
     rows, columns = np.nonzero(grid.own[np.ix_(body.rows, outside)] & ~overfull[:, None])
     if len(rows):
         message = "This cell and any like it lie beside the table, under none of its headers, and are not read."
-        problems.append(Problem(grid.cell(body.rows[rows[0]], outside[columns[0]]), message, "doubt", remedy="reading"))
+        cell = grid.cell(body.rows[rows[0]], int(outside[columns[0]]))
+        problems.append(Problem(cell, message, "doubt", remedy="reading"))
     return problems
 
 

@@ -37,7 +37,7 @@ def _grades(draft: Draft, results: Floats) -> bool:
     if len(names) < 2 or not all(listed("grade").fullmatch(tokens(draft.table.lexicon.texts[name])) for name in names):
         return False
     bands = sorted((band.min(), band.max()) for name in names if len(band := results[given & (codes == name)]))
-    return given.sum() >= _FEWEST_RESULTS and bool((np.diff(np.ravel(bands)) >= 0).all())
+    return int(given.sum()) >= _FEWEST_RESULTS and bool((np.diff(np.ravel(bands)) >= 0).all())
 
 
 def restates(draft: Draft, target: Draft, inputs: Sequence[Draft]) -> bool:

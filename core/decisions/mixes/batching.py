@@ -142,7 +142,7 @@ class Batching:
             return
         theirs = litres[:, movable].sum(axis=1)
         denser = float(np.median(theirs / np.maximum(self.room(X) - totals + theirs, 1))) if movable.any() else 1.0
-        self.fills = 0.85 < denser < 1.2 and (movable.any() or abs(np.median(totals / self.room(X)) - 1) < 0.15)
+        self.fills = 0.85 < denser < 1.2 and bool(movable.any() or abs(np.median(totals / self.room(X)) - 1) < 0.15)
         if self.fills and abs(denser - 1) > 0.002:
             self.fitted = movable
             gravity = self.usual["specific_gravity"]

@@ -142,7 +142,7 @@ def _is_strict(bound: Bound) -> bool:
 
 
 def _is_fixed(bound: Bound) -> bool:
-    return _is_strict(bound) and np.isfinite(bound.high) and bound.high - bound.low <= 0.002 * bound.high
+    return _is_strict(bound) and bool(np.isfinite(bound.high)) and bound.high - bound.low <= 0.002 * bound.high
 
 
 def _slack(bound: Bound) -> float:
