@@ -39,8 +39,9 @@ class MixForm(QWidget):
         self.name.textEdited.connect(lambda name: self._change(name=name))
         self._add("Name", self.name, "What the report calls this mix.")
         self.study = combo([(NEW_LABORATORY, "A new one"), *zip(model.table.studies, model.table.studies, strict=True)])
-        self.study.activated.connect(lambda: self._change(study=self.study.currentData()))
         if model.table.studies:
+            # Connected only if it joins the form: otherwise it would outlive the form, and keep its model in memory.
+            self.study.activated.connect(lambda: self._change(study=self.study.currentData()))
             self._add("Laboratory", self.study, STUDY_HELP)
         for field in self._inputs.values():
             self._add_input(field)

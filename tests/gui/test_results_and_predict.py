@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QLocale, QPointF, Qt
@@ -131,3 +134,15 @@ def test_pasting_on_the_sheet_page_predicts_the_cells(user, qtbot):
     qtbot.keyClick(tab.sheet_button, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     user.wait()
     assert (len(tab.sheet.sheet.names), len(user.project.dataset)) == (3, 90)
+
+
+def test_a_replaced_model_is_let_go(user):
+    user.open_made_up()
+    user.train()
+    first = weakref.ref(user.project.model)
+    for _ in range(2):
+        for title in ("Results", "Predict", "Design"):
+            user.tab(title)
+        user.train()
+    gc.collect()
+    assert first() is None
