@@ -1,5 +1,7 @@
 """Proposed mixes as charts. Clicking a proposed mix reports its place."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from core.analysis.axes import level_line, short_name, thinned, with_unit
@@ -19,10 +21,11 @@ def _burden(proposal: Proposal, mixes: Mixes) -> Floats:
     return getattr(mixes, proposal.brief.aims.objective)
 
 
-def _tips(proposal: Proposal, mixes: Mixes, verb: str) -> list[str]:
+def _tips(proposal: Proposal, mixes: Mixes, verb: str, rows: Iterable[int]) -> list[str]:
     return [
-        f"{name}\n{verb} {quantity(result, proposal.target.unit)}\n{number(co2)} kg CO₂e/m³, cost {number(cost)} per m³"
-        for name, result, co2, cost in zip(mixes.names, mixes.result, mixes.co2, mixes.cost, strict=True)
+        f"{mixes.names[row]}\n{verb} {quantity(mixes.result[row], proposal.target.unit)}\n"
+        f"{number(mixes.co2[row])} kg CO₂e/m³, cost {number(mixes.cost[row])} per m³"
+        for row in rows
     ]
 
 
@@ -40,9 +43,9 @@ def _chart(
 ) -> Chart:
     """The proposed mixes at (`x`, `y`) over the tested ones, with `marks` between."""
     mixes, tested, rows = proposal.mixes, proposal.tested, thinned(len(proposal.tested.names))
-    tips = _tips(proposal, tested, "Measured")
+    tips = _tips(proposal, tested, "Measured", rows)
     burden = _burden(proposal, tested)
-    measured = Points(burden[rows], tested.result[rows], "Measured", "muted", [tips[r] for r in rows], None, True, 5)
+    measured = Points(burden[rows], tested.result[rows], "Measured", "muted", tips, None, True, 5)
     across = _window(np.r_[x, *(m.x for m in marks if isinstance(m, Points))], burden, reach)
     ends = [np.r_[m.start, m.end] if isinstance(m, Bars) else m.y for m in marks if isinstance(m, Points | Bars)]
     limit = [proposal.limit.value] if proposal.limit.value else []
@@ -50,7 +53,7 @@ def _chart(
     marks = [measured, *marks] if len(rows) else marks
     marks += [level_line(value, *across, "Limit", "bad") for value in limit]
     name = "Next tests, predicted" if isinstance(proposal, Batch) else f"Mixes, {bound_title(proposal).lower()}"
-    marks.append(Points(x, y, name, 0, _tips(proposal, mixes, "Predicted"), np.arange(len(x)), size=11))
+    marks.append(Points(x, y, name, 0, _tips(proposal, mixes, "Predicted", range(len(x))), np.arange(len(x)), size=11))
     if chosen is not None:
         marks.insert(-1, Points(x[[chosen]], y[[chosen]], colour="ink", hollow=True, size=19))
     labelled: list[int] = []
@@ -78,7 +81,7 @@ def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Char
     marks: list[Mark] = [Line(burdens, bounds, "Trade-off", width=1)] if len(bounds) > 1 else []
     if (best := proposal.best_tested) is not None:
         place = _burden(proposal, proposal.tested)[[best]], proposal.tested.result[[best]]
-        marks.append(Points(*place, "Best tested", 1, [_tips(proposal, proposal.tested, "Measured")[best]], size=11))
+        marks.append(Points(*place, "Best tested", 1, _tips(proposal, proposal.tested, "Measured", [best]), size=11))
     return _chart(proposal, marks, x, proposal.bound, chosen, 0.7)
 
 
