@@ -29,7 +29,7 @@ def _caption(column: Column) -> str:
     """What a column was taken for, in the few words that fit under its header."""
     spec = column.spec
     unit = "text" if spec.is_category and column.role == "input" else pretty(spec.unit) or spec.unit
-    return " · ".join(filter(None, (ROLE_WORDS[column.role], unit)))
+    return " · ".join(filter(None, ("Result" if column.role == "target" else ROLE_WORDS[column.role], unit)))
 
 
 def _two_lines(header: str, metrics: QFontMetrics) -> list[str]:
@@ -213,6 +213,13 @@ class DataTable(QTableView):
             index, flags.ClearAndSelect | (flags.Rows if column is None else flags.NoUpdate)
         )
         self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
+
+    def start_on(self, column: int) -> None:
+        """Make a column the current one, while the table still begins at its left edge."""
+        self.setAutoScroll(False)
+        self.selectionModel().setCurrentIndex(self._model.index(0, column), QItemSelectionModel.SelectionFlag.NoUpdate)
+        self.setAutoScroll(True)
+        self.horizontalScrollBar().setValue(0)
 
     def selected_rows(self) -> list[int]:
         ranges = self.selectionModel().selection()

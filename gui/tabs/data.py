@@ -122,10 +122,7 @@ class DataTab(Tab):
         self._offer_stacking(dataset)
         self.table.show_dataset(dataset)
         if not self.table.currentIndex().isValid():
-            self.table.selectionModel().setCurrentIndex(
-                self.table.model().index(0, target or 0), self.table.selectionModel().SelectionFlag.NoUpdate
-            )
-            self.table.scrollTo(self.table.model().index(0, 0))
+            self.table.start_on(target or 0)
         self.problems.show_problems(dataset.problems)
         hidden, untested = len(dataset.hidden_rows), len(prepared.untested_rows)
         self.hidden_button.setText(f"Leave out {count(hidden, 'hidden row')}")
