@@ -6,7 +6,6 @@ from core.common.errors import InputError
 from gui.system import require_qt
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
 
 try:
     require_qt(screen=False)

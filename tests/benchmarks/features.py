@@ -59,7 +59,6 @@ def main():
     parser.add_argument("--seed", type=int, default=time.time_ns() % 100_000, help="of the table's law; new each run")
     parser.add_argument("--only", nargs="+", default=["commands", "window", "aims"])
     arguments = parser.parse_args()
-    os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1"))
     from tests.benchmarks import in_window
     from tests.benchmarks.fresh_table import write_workbook
 
