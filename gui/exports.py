@@ -14,6 +14,8 @@ from core.training.sheets import PredictedSheet
 from core.training.trained import TrainedModel
 from gui.workspace import Workspace
 
+TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "Text, separated by commas"}
+
 
 class Export(NamedTuple):
     words: str
@@ -29,8 +31,8 @@ def export_model(workspace: Workspace) -> None:
 
 
 def export_predictions(workspace: Workspace, sheet: PredictedSheet) -> None:
-    model, kinds = workspace.project.model, {".xlsx": "Excel workbook", ".csv": "Text, separated by commas"}
-    if model and (path := workspace.ask_save("Export predictions", f"{workspace.stem} predictions", kinds)):
+    model = workspace.project.model
+    if model and (path := workspace.ask_save("Export predictions", f"{workspace.stem} predictions", TABLE_KINDS)):
         workspace.write(path, lambda _: save_predictions(model, sheet, path))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, QTimer, Signal
+from PySide6.QtCore import QObject, QThread, QTimer
 
 from core.common.errors import Stopped
 from core.common.monitor import Monitor, Point
@@ -66,8 +66,6 @@ class _Job(QThread):
 class JobRunner(QObject):
     """Jobs run in named lanes, one at a time in each. Nothing more is heard from a job once it has been stopped."""
 
-    busy_changed = Signal()
-
     def __init__(self, report: Callable[[Exception], object], parent: QObject) -> None:
         """`report` is told of the errors of jobs that have no `failed` of their own."""
         super().__init__(parent)
@@ -94,12 +92,10 @@ class JobRunner(QObject):
         if job := self._running.get(lane):
             job.deliver_news()
         self._halt(lane)
-        self.busy_changed.emit()
 
     def stop_all(self, *, but: tuple[str, ...] = ()) -> None:
         for lane in {*self._running, *self._waiting} - {*but}:
             self._halt(lane)
-        self.busy_changed.emit()
 
     def is_busy(self, lane: str) -> bool:
         job = self._running.get(lane)
@@ -133,7 +129,6 @@ class JobRunner(QObject):
             self._timer.stop()
         elif not self._timer.isActive():
             self._timer.start()
-        self.busy_changed.emit()
 
     def _collect_news(self) -> None:
         for job in list(self._running.values()):

@@ -114,16 +114,11 @@ class Workspace(QObject):
     def stem(self) -> str:
         """The start of a suggested file name."""
         work, path = self.project.work, self.project.path
-        name = (
-            path.name
-            if path
-            else work.workbook.name
-            if work.workbook
-            else work.model.table.source
-            if work.model
-            else ""
-        )
-        return Path(name).stem
+        if path:
+            return path.stem
+        if work.workbook:
+            return Path(work.workbook.name).stem
+        return Path(work.model.table.source).stem if work.model else ""
 
     def _folder(self) -> Path:
         return Path(str(preferences().value("folder", str(Path.home()))))

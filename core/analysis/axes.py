@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.analysis.figures import Axis, Colour, Line
+from core.common.formatting import one_line
 from core.common.records import Floats
 from core.concrete.units import pretty
 from core.data.columns import ColumnSpec
@@ -16,7 +17,7 @@ def with_unit(label: str, spec: ColumnSpec) -> str:
 
 def short_name(spec: ColumnSpec, longest: int = 30) -> str:
     """The header without its unit, on one line, to label a tick."""
-    header = " ".join(spec.header.split())
+    header = one_line(spec.header)
     if not spec.unit:
         return shorten(header, longest)
     return shorten(header.replace("（", "(").replace("[", "(").partition("(")[0].strip() or header, longest)
@@ -35,7 +36,7 @@ def shorten(text: str, longest: int) -> str:
 
 
 def column_axis(spec: ColumnSpec) -> Axis:
-    return Axis(" ".join(spec.header.split()), ticks=spec.categories or ())
+    return Axis(one_line(spec.header), ticks=spec.categories or ())
 
 
 def level_line(level: float, start: float, end: float, name: str = "", colour: Colour = "muted") -> Line:

@@ -1,4 +1,4 @@
-"""Numbers as an engineer reads them."""
+"""Numbers and text as an engineer reads them."""
 
 import math
 
@@ -35,6 +35,11 @@ def given(value: float) -> str:
 def editable(value: float | str | None) -> str:
     """A value as it stands in a field."""
     return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def one_line(text: str) -> str:
+    """Without line breaks or runs of spaces, which headers often hold."""
+    return " ".join(text.split())
 
 
 def percent(share: float | None) -> str:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
+from core.common.formatting import one_line
 from core.concrete.meanings import Meaning, meanings
 from core.concrete.units import convert, kind_of, units_for
 from core.data.wording import any_of, listed, plain, tokens, unit_named, unit_patterns
@@ -209,7 +210,7 @@ def _read_meaning(text: str, unit: str | None) -> Header:
         reading = Header("", candidates=(implied,), spelt_out=True)
     if reading.candidates == ("chloride_coefficient",) and listed("not_chloride").search(whole):
         reading = replace(reading, candidates=("other_result",))
-    return replace(reading, stem=" ".join(stem.split()), share=reading.share or "replacement" in whole)
+    return replace(reading, stem=one_line(stem), share=reading.share or "replacement" in whole)
 
 
 @lru_cache(maxsize=4096)

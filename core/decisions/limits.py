@@ -19,6 +19,7 @@ from core.data.headers import read_header
 from core.data.recipe import row_groups
 from core.data.table import InputRows, TrainingTable
 from core.decisions.process import process_of
+from core.models.inputs.derived import TIMES
 from core.training.distribution import Distribution
 from core.training.predictions import predict
 from core.training.sheets import PredictedSheet, TypedMix, predict_typed
@@ -72,7 +73,7 @@ def check_size(table: TrainingTable, limit: Limit) -> None:
 def time_column(table: TrainingTable) -> int | None:
     """The input that a limit's age stands for: the age at the test, or else the time of exposure."""
     meanings = [None if spec.is_category else spec.meaning for spec in table.inputs]
-    return next((meanings.index(meaning) for meaning in ("age", "exposure") if meaning in meanings), None)
+    return next((meanings.index(meaning) for meaning in TIMES if meaning in meanings), None)
 
 
 def with_its_unit(value: float, spec: ColumnSpec) -> str:

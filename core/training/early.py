@@ -13,6 +13,7 @@ from core.common.records import Flags, Floats, Ints, Record
 from core.data.columns import ColumnSpec
 from core.data.recipe import row_groups
 from core.data.table import TrainingTable
+from core.models.inputs.derived import TIMES
 from core.training.calibration import Calibration
 from core.training.estimates import Estimates, HeldOut, floor_of
 from core.training.metrics import Scores
@@ -22,9 +23,9 @@ LEAST_MIXES = 4
 PRIOR_SLOPE, PRIOR_MIXES = 0.7, 2
 
 
-def time_column(inputs: Sequence[ColumnSpec], X: Floats) -> int | None:
+def _varying_time(inputs: Sequence[ColumnSpec], X: Floats) -> int | None:
     """The age column, or the exposure time where that is what varies."""
-    for meaning in ("age", "exposure"):
+    for meaning in TIMES:
         for column, spec in enumerate(inputs):
             if (
                 spec.meaning == meaning
@@ -63,7 +64,7 @@ class EarlyLink(Record):
 
     @classmethod
     def learn(cls, table: TrainingTable, held_out: HeldOut) -> "EarlyLink | None":
-        time = time_column(table.inputs, table.X)
+        time = _varying_time(table.inputs, table.X)
         if time is None:
             return None
         first = held_out.take(held_out.repeat == 0)

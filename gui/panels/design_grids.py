@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QWidget
 
 from core.common.errors import InputError
-from core.common.formatting import editable, given
+from core.common.formatting import editable, given, one_line
 from core.concrete.materials import Material
 from core.data.numbers import parse_typed
 from core.decisions.limits import time_column
@@ -45,7 +45,7 @@ class _Grid(QWidget):
 
     def _add(self, name: str, tip: str, controls: Sequence[QWidget]) -> None:
         """A single control takes the room of all."""
-        place, caption = self._grid.rowCount(), label(" ".join(name.split()), wrap=True)
+        place, caption = self._grid.rowCount(), label(one_line(name), wrap=True)
         caption.setToolTip(tooltip(tip))
         self._grid.addWidget(caption, place, 0)
         for index, control in enumerate(controls):

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from core.common.formatting import editable
+from core.common.formatting import editable, one_line
 from core.models.registry import MODELS
 from core.optimizers.registry import OPTIMIZERS
 from core.training.choices import settings_of
@@ -94,7 +94,7 @@ class AdvancedSettings(QWidget):
         headers = list(dict.fromkeys([*inputs, *work.choices.refit_inputs]))
         if headers != list(self.refit_boxes):
             empty(self._refit)
-            self.refit_boxes = {h: check_box(literal(" ".join(h.split())[:34]), h) for h in headers}
+            self.refit_boxes = {h: check_box(literal(one_line(h)[:34]), h) for h in headers}
             for place, box in enumerate(self.refit_boxes.values()):
                 self._refit.addWidget(box, place // 2, place % 2)
                 box.clicked.connect(self._read_refit)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSlider, QWidget
 
 from core.analysis.axes import short_name, with_unit
-from core.common.formatting import editable
+from core.common.formatting import editable, one_line
 from core.data.numbers import parse_typed
 from core.training.form import FormField, form_fields, with_value
 from core.training.sheets import NEW_LABORATORY, TypedMix
@@ -92,7 +92,7 @@ class MixForm(QWidget):
 
     def _add(self, caption: str, field: QWidget, tip: str) -> int:
         place = self._grid.rowCount()
-        words = label(" ".join(caption.split()), wrap=True)
+        words = label(one_line(caption), wrap=True)
         self.tab_order.append(field)
         field.setFixedWidth(150)
         field.setAccessibleName(caption)

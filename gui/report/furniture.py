@@ -3,6 +3,7 @@
 from PySide6.QtGui import QImage
 
 from core.common.errors import InputError
+from core.common.formatting import one_line
 from core.export.report.document import SIGNATURES, Report
 from gui.report.typesetting import BODY, SMALL, STRONG, Box, Mark, Picture, Piece, Style, Typesetter, Words
 from gui.theme import LIGHT
@@ -50,7 +51,7 @@ def sign_off(setter: Typesetter, report: Report) -> Piece:
 
 def running_head(setter: Typesetter, report: Report) -> Piece:
     words = " · ".join(filter(None, (report.settings.laboratory, report.title, report.settings.project)))
-    return setter.block(" ".join(words.split()), SMALL, 0, 0, setter.width, most=1)
+    return setter.block(one_line(words), SMALL, 0, 0, setter.width, most=1)
 
 
 def foot(setter: Typesetter, report: Report, page: int, pages: int) -> Piece:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from core.analysis.figures import Table
+from core.common.formatting import one_line
 from core.common.monitor import Monitor
 from gui.report.typesetting import CAPTION, SMALL, Box, Mark, Piece, Style, Typesetter, Words
 from gui.theme import LIGHT
@@ -51,7 +52,7 @@ def table_pieces(setter: Typesetter, table: Table, label: str, monitor: Monitor)
 
 
 def _column(setter: Typesetter, table: Table, place: int) -> _Column:
-    header, cells = " ".join(table.headers[place].split()), [row[place] for row in table.rows[:MOST_ROWS]]
+    header, cells = one_line(table.headers[place]), [row[place] for row in table.rows[:MOST_ROWS]]
     texts = [table.text(cell) for cell in cells]
     words = [text for cell, text in zip(cells, texts, strict=True) if isinstance(cell, str) and text]
     lengths = sorted(setter.measure(text, CELL) for text in texts if text) or [0]

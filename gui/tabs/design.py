@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QButtonGroup, QLayout
+from PySide6.QtWidgets import QLayout
 
 from core.common.errors import InputError
 from core.common.monitor import Monitor
@@ -12,15 +12,14 @@ from core.decisions.mixes.form import obstacle
 from core.decisions.mixes.proposal import Batch, Design
 from core.export.mix_files import save_mixes
 from core.project.designing import batch_work, design_work, strength_data, why_out_of_date
-from gui.exports import export_report
+from gui.exports import TABLE_KINDS, export_report
 from gui.panels.design_form import DesignForm
 from gui.panels.design_proposal import ProposalView
 from gui.tabs.base import Need, Tab
-from gui.widgets.basics import button, card, column, label, row
+from gui.widgets.basics import button, card, column, label, row, switch
 from gui.widgets.model_bar import MODEL_STATE, ModelBar
 
 LANE = "design"
-FILE_KINDS = {".xlsx": "Excel workbook", ".csv": "Text, separated by commas"}
 INVITATIONS = {
     False: "Give the limit that the mix must meet, and press “Find mixes”.\n\nYou get castable mixes with the least "
     "CO₂ or cost that are predicted to meet it, beside the best mix that you have tested.",
@@ -40,12 +39,7 @@ class DesignTab(Tab):
 
     def build(self) -> QLayout:
         self.design_button, self.trials_button = button("&Mixes that meet a limit"), button("The &next tests")
-        self._switch = QButtonGroup(self)
-        for place, switch in enumerate((self.design_button, self.trials_button)):
-            switch.setCheckable(True)
-            switch.setChecked(not place)
-            self._switch.addButton(switch, place)
-        self._switch.idClicked.connect(self._change_question)
+        switch(self, self.design_button, self.trials_button).idClicked.connect(self._change_question)
         self.form = DesignForm(self.workspace)
         self.find_button = button("", self._find, "primary")
         self.export_button = button("", self._export)
@@ -123,7 +117,7 @@ class DesignTab(Tab):
     def _export(self) -> None:
         proposal, work = self.proposal, self.project.work
         name = "batch sheet" if self.form.for_trials else "designed mixes"
-        if proposal and (path := self.workspace.ask_save(f"Save {name}", f"{self.workspace.stem} {name}", FILE_KINDS)):
+        if proposal and (path := self.workspace.ask_save(f"Save {name}", f"{self.workspace.stem} {name}", TABLE_KINDS)):
             remark = "Fill in its results, then press “Add results…”." * self.form.for_trials
             self.workspace.write(path, lambda _: save_mixes(proposal, work.trials.volume, path), remark)
 

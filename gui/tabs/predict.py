@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QButtonGroup, QLayout, QStackedWidget
+from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from core.common.formatting import percent
 from core.training.distribution import LEVELS
@@ -12,7 +12,7 @@ from gui.exports import export_report
 from gui.panels.predict_mix import OneMixPage
 from gui.panels.predict_sheet import SheetPage
 from gui.tabs.base import Need, Tab
-from gui.widgets.basics import button, column, combo, label
+from gui.widgets.basics import button, column, combo, label, switch
 from gui.widgets.limit_form import LimitButton
 from gui.widgets.model_bar import MODEL_STATE, ModelBar
 
@@ -30,12 +30,9 @@ class PredictTab(Tab):
         self.one_mix, self.sheet = OneMixPage(self.workspace), SheetPage(self.workspace)
         self.pages = QStackedWidget()
         self.one_mix_button, self.sheet_button = button("One &mix"), button("A &sheet of mixes")
-        self._switch = QButtonGroup(self)
-        for place, (page, switch) in enumerate(((self.one_mix, self.one_mix_button), (self.sheet, self.sheet_button))):
+        for page in (self.one_mix, self.sheet):
             self.pages.addWidget(page)
-            switch.setCheckable(True)
-            switch.setChecked(not place)
-            self._switch.addButton(switch, place)
+        self._switch = switch(self, self.one_mix_button, self.sheet_button)
         self._switch.idToggled.connect(lambda: self.pages.setCurrentIndex(self._switch.checkedId()))
         tip = "How many of a hundred measurements the interval should hold."
         self.level = combo(((level, percent(level)) for level in LEVELS), tip, characters=4)

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QButtonGroup,
     QCheckBox,
     QComboBox,
     QFrame,
@@ -20,6 +21,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+from core.common.formatting import one_line
 
 STRETCH = None
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -56,6 +59,16 @@ def button(text: str, action: Callable[[], object] | None = None, role: str = ""
     return widget
 
 
+def switch(parent: QWidget, *buttons: QPushButton) -> QButtonGroup:
+    """Buttons of which one is down at a time, at first the first. Each one's id is its place."""
+    group = QButtonGroup(parent)
+    for place, each in enumerate(buttons):
+        each.setCheckable(True)
+        each.setChecked(not place)
+        group.addButton(each, place)
+    return group
+
+
 def check_box(text: str, tip: str = "") -> QCheckBox:
     widget = QCheckBox(text)
     widget.setToolTip(tooltip(tip))
@@ -90,7 +103,7 @@ def fill_combo(widget: QComboBox, items: Iterable[tuple[Any, str]], current: Any
     with quietly(widget):
         widget.clear()
         for value, words in items:
-            widget.addItem(" ".join(words.split()), value)
+            widget.addItem(one_line(words), value)
         widget.setCurrentIndex(max(widget.findData(current), 0))
 
 

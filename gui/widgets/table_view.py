@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from core.analysis.figures import Table
+from core.common.formatting import one_line
 from core.export.text_tables import clipboard_text
 from gui.widgets.basics import tooltip
 
@@ -18,7 +19,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 def _on_two_lines(header: str) -> str:
     """A long header is broken at the space nearest its middle."""
-    header = " ".join(header.split())
+    header = one_line(header)
     spaces = [place for place, letter in enumerate(header) if letter == " " and len(header) > 8]
     middle = min(spaces, key=lambda place: abs(place - len(header) / 2), default=None)
     return header if middle is None else f"{header[:middle]}\n{header[middle + 1 :]}"

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from core.analysis.figures import Cell, Figure, Given, Offer, Table
-from core.common.formatting import editable, given, number
+from core.common.formatting import editable, given, number, one_line
 from core.common.settings import Settings
 from core.decisions.life import charts
 from core.decisions.life.assessment import Assessment, Result
@@ -113,7 +113,7 @@ def inputs_table(assessment: Assessment) -> Table:
         unused += ("convection_sd",) * (getattr(whole, "convection", None) == 0)
         origins = dict.fromkeys(values, "given") | dict.fromkeys(facts, "from the mix")
         return [
-            [part, title, " ".join(words.split()), origins.get(names[title], "default")]
+            [part, title, one_line(words), origins.get(names[title], "default")]
             for title, words in whole.describe()
             if names[title] not in unused
         ]

@@ -17,6 +17,7 @@ from core.decisions.mixes.batching import Batching
 from core.decisions.mixes.bounds import STANDARD_AGE, usual_value
 from core.decisions.mixes.brief import Aims
 from core.decisions.process import remembered
+from core.models.inputs.derived import TIMES
 from core.training.plan import TrainingPlan
 from core.training.train import TrainingData, train
 from core.training.trained import TrainedModel
@@ -37,7 +38,7 @@ def strength_table(dataset: Dataset | None, model: TrainedModel) -> TrainingTabl
     best = max(found, key=lambda c: (read_header(c.spec.header).age == STANDARD_AGE, np.isfinite(c.values).sum()))
     # A strength "at 28 d" is the same on every row of a mix, whatever the age of that row's chloride test.
     is_dated = read_header(best.spec.header).age is not None
-    inputs = [column for column in inputs if not (is_dated and column.spec.meaning in ("age", "exposure"))] or inputs
+    inputs = [column for column in inputs if not (is_dated and column.spec.meaning in TIMES)] or inputs
     columns = (*inputs, *dataset.with_role("study"), Column(best.spec, "target", best.values))
     table = training_table(Dataset(dataset.name, dataset.sheet, columns, dataset.row_names, dataset.left_out))
     if not (is_dated and len(table)):

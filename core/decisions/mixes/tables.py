@@ -4,7 +4,7 @@ import numpy as np
 
 from core.analysis.axes import short_names, shorten, with_unit
 from core.analysis.figures import Cell, Given, Table
-from core.common.formatting import given
+from core.common.formatting import given, one_line
 from core.common.records import Floats
 from core.decisions.limits import chance_in_words
 from core.decisions.mixes.proportions import WATER_BINDER
@@ -85,7 +85,7 @@ def _recipe(proposal: Proposal, mixes: Mixes, place: int) -> dict[str, Cell]:
     names = short_names(list(proposal.inputs))
     for spec, name, cell in zip(proposal.inputs, names, _exact(proposal.cells(mixes.X[place])), strict=True):
         if not (name in proposal.ingredients and spec.unit == "kg/m3"):
-            lines[" ".join(spec.header.split())] = cell
+            lines[one_line(spec.header)] = cell
     return lines
 
 
