@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,17 +15,35 @@ from core.data.workbook import BLANK, NUMBER
 __all__ = ["Column", "Dataset", "Problem"]
 
 
+class Bounds(NamedTuple):
+    """For each row of a result written as ">4000" or "<100", the number and its side; elsewhere NaN and 0."""
+
+    value: Floats
+    side: Ints
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """`values` are in the column's own unit, or are category codes; NaN is unknown.
 
     `unreadable` marks the cells that hold something, but nothing that could be used. It is empty if none does.
+    A result that is known only as one of the `bounds` is NaN in `values`.
     """
 
     spec: ColumnSpec
     role: Role
     values: Floats
     unreadable: Flags = field(default_factory=lambda: np.zeros(0, dtype=bool))
+    bounds: Bounds | None = None
+
+    @property
+    def values_or_bounds(self) -> Floats:
+        return np.where(self.sides == 0, self.values, self.bounds.value) if self.bounds else self.values
+
+    @property
+    def sides(self) -> Ints:
+        """Where each true result lies: `ABOVE` or `BELOW` its bound, or 0 if the row has no bound."""
+        return self.bounds.side if self.bounds else np.zeros(len(self.values), dtype=np.int64)
 
     @property
     def spoilt(self) -> Flags:

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Floats, Ints
-from core.data.numbers import read_number, text_kind
+from core.data.numbers import read_bound, read_number, text_kind
 from core.data.workbook import BLANK, DATE, NUMBER, PERCENT, UNCALCULATED, cell_text
 
 
@@ -23,13 +23,21 @@ class Kind(IntEnum):
     DATE = 7
 
 
-_FIELDS = [("kind", "i1"), ("value", "f8"), ("grouped", "f8"), ("mark", "U1"), ("unit", "i2"), ("trimmed", "?")]
-_UNREAD = (-1, np.nan, np.nan, "", 0, False)
+_FIELDS = [
+    ("kind", "i1"),
+    ("value", "f8"),
+    ("grouped", "f8"),
+    ("mark", "U1"),
+    ("unit", "i2"),
+    ("trimmed", "?"),
+    ("side", "i1"),
+]
+_UNREAD = (-1, np.nan, np.nan, "", 0, False, 0)
 _KINDS = {UNCALCULATED: Kind.ERROR, DATE: Kind.DATE, PERCENT: Kind.NUMBER, NUMBER: Kind.NUMBER, BLANK: Kind.BLANK}
 
 
 class Lexicon:
-    """Entries have the fields of a `Reading`, with `unit` as an index in `units`."""
+    """Entries have the fields of a `Reading`, with `unit` as an index in `units`. A LIMIT also has a `side`."""
 
     def __init__(self, texts: tuple[str, ...], monitor: Monitor = SILENT) -> None:
         self.texts = texts
@@ -67,12 +75,17 @@ class Lexicon:
         return cell_text(int(code), float(number), self.texts)
 
     def _read(self, code: int) -> None:
-        reading = read_number(self.texts[code])
+        text = self.texts[code]
+        reading = read_number(text)
+        kind = Kind.NUMBER if reading else Kind[text_kind(text).upper()]
+        side = 0
+        if kind == Kind.LIMIT and (bound := read_bound(text)):
+            side, reading = bound
         if reading is None:
-            self._entries["kind"][code] = Kind[text_kind(self.texts[code]).upper()]
+            self._entries["kind"][code] = kind
             return
         if reading.unit not in self.units:
             self.units.append(reading.unit)
         grouped = np.nan if reading.grouped is None else reading.grouped
         unit = self.units.index(reading.unit)
-        self._entries[code] = (Kind.NUMBER, reading.value, grouped, reading.mark, unit, reading.trimmed)
+        self._entries[code] = (kind, reading.value, grouped, reading.mark, unit, reading.trimmed, side)

@@ -22,6 +22,9 @@ _DATE = re.compile(
     r"|(?:\d\d?[-. ]{1,2})?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*(?:(?<=\D)[-. ,]{1,2}\d{1,4}){0,2}"
 )
 
+ABOVE, BELOW = 1, -1
+"""The side of a bound on which the true value lies. A measured value has the side 0."""
+
 TextKind = Literal["none", "unknown", "error", "limit", "date", "word"]
 
 
@@ -91,6 +94,24 @@ def _markers(purpose: str) -> frozenset[str]:
     return frozenset(map(plain, words(purpose)))
 
 
+@cache
+def _bound_patterns() -> dict[int, re.Pattern[str]]:
+    def before_number(purpose: str) -> str:
+        phrases = sorted(_markers(purpose), key=len, reverse=True)
+        return rf"(?:{'|'.join(map(re.escape, phrases))}) ?([\d.,].*)"
+
+    return {ABOVE: re.compile(rf"{before_number('over')}|(\d.*?) ?\+"), BELOW: re.compile(before_number("under"))}
+
+
+def read_bound(text: str) -> tuple[int, Reading] | None:
+    """For a text such as ">4000", "4000+" or "under 100": the side on which the true value lies, and the number."""
+    for side, pattern in _bound_patterns().items():
+        found = pattern.fullmatch(plain(text[:80]))
+        if found and (reading := read_number(found[found.lastindex or 1])):
+            return side, reading
+    return None
+
+
 def text_kind(text: str) -> TextKind:
     """What a text that is not a number says in place of one."""
     text = plain(text[:80])
@@ -100,7 +121,7 @@ def text_kind(text: str) -> TextKind:
         return "unknown"
     if _ERROR.fullmatch(text):
         return "error"
-    if re.match(r"[<>≤≥]=? ?[\d.]", text):
+    if read_bound(text):
         return "limit"
     return "date" if _DATE.fullmatch(text) and re.search(r"\d", text) else "word"
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -25,6 +25,8 @@ class TrainingTable(Record):
     ----------
     X
         One column for each of `inputs`, in its own unit or as category codes. NaN is a gap.
+    y, side
+        Each result. Where `side` is not 0, `y` is only a bound, and the true result lies `ABOVE` or `BELOW` it.
     mix
         A code shared by the rows that are equal in every input but the test conditions.
     study
@@ -40,15 +42,23 @@ class TrainingTable(Record):
     studies: tuple[str, ...]
     X: Floats
     y: Floats
+    side: Ints
     mix: Ints
     study: Ints
     rows: Ints
     row_names: tuple[str, ...]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _measured_by_default(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and "side" not in fields:
+            return fields | {"side": np.zeros(np.shape(fields.get("y")), dtype=np.int64)}
+        return fields
+
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
         require_shape("X", self.X, len(self), len(self.inputs))
-        for name in ("y", "mix", "study", "rows"):
+        for name in ("y", "side", "mix", "study", "rows"):
             require_shape(name, getattr(self, name), len(self))
         if ((self.study < UNKNOWN_STUDY) | (self.study >= len(self.studies))).any():
             raise ValueError("a row belongs to a study that is not listed")
@@ -65,14 +75,14 @@ class TrainingTable(Record):
     def fingerprint(self) -> str:
         """Twelve characters that change with any value, column or study that training sees."""
         digest = hashlib.sha256(repr([spec.model_dump() for spec in (*self.inputs, self.target)]).encode())
-        for array in (self.X, self.y, self.study):
+        for array in (self.X, self.y, self.study, np.flatnonzero(self.side), self.side[self.side != 0]):
             digest.update(np.nan_to_num(array, nan=np.inf).astype("<f8").tobytes())
         return digest.hexdigest()[:12]
 
     def take(self, picked: Ints | Flags) -> Self:
         """The same table with only some of its rows. Codes keep their meaning."""
         index = np.arange(len(self))[picked]
-        arrays = {name: getattr(self, name)[index] for name in ("X", "y", "mix", "study", "rows")}
+        arrays = {name: getattr(self, name)[index] for name in ("X", "y", "side", "mix", "study", "rows")}
         return self.replace(row_names=tuple(self.row_names[i] for i in index), **arrays)
 
 
@@ -108,7 +118,7 @@ def mix_codes(X: Floats, inputs: Sequence[ColumnSpec]) -> Ints:
 
 
 def training_table(dataset: Dataset) -> TrainingTable:
-    """The rows that have a result and every essential input, and that the user has not left out."""
+    """The rows that have a result, or a bound on it, and every essential input, and that the user has not left out."""
     inputs, targets, studies = (dataset.with_role(role) for role in ("input", "target", "study"))
     if not targets:
         raise InputError(f"{dataset.name} has no column that looks like a test result: choose the one to predict.")
@@ -117,7 +127,7 @@ def training_table(dataset: Dataset) -> TrainingTable:
     target = targets[0]
     if target.spec.is_category:
         raise InputError(f"The column “{target.spec.header}” of {dataset.name} holds text, so it cannot be predicted.")
-    usable = ~dataset.left_out & np.isfinite(target.values)
+    usable = ~dataset.left_out & np.isfinite(target.values_or_bounds)
     for column in inputs:
         if column.spec.known and column.spec.known.essential:
             usable &= np.isfinite(column.values)
@@ -132,7 +142,8 @@ def training_table(dataset: Dataset) -> TrainingTable:
         study_header=studies[0].spec.header if studies else None,
         studies=(studies[0].spec.categories or ()) if studies else (),
         X=X,
-        y=target.values[rows],
+        y=target.values_or_bounds[rows],
+        side=target.sides[rows],
         mix=mix_codes(X, specs),
         study=np.nan_to_num(study, nan=UNKNOWN_STUDY).astype(np.int64),
         rows=rows,

@@ -39,7 +39,9 @@ class Prepared:
     def untested_rows(self) -> np.ndarray:
         """The rows that have no result yet."""
         targets = self.dataset.with_role("target")
-        return np.flatnonzero(np.isnan(targets[0].values) & ~self.dataset.left_out) if targets else np.arange(0)
+        return (
+            np.flatnonzero(np.isnan(targets[0].values_or_bounds) & ~self.dataset.left_out) if targets else np.arange(0)
+        )
 
 
 def prepare(work: Work, monitor: Monitor = SILENT) -> Prepared:

@@ -55,6 +55,7 @@ def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> Train
         studies=(*studies, OWN_NAME),
         X=X,
         y=np.r_[ours.y, theirs.y * to_our_unit],
+        side=np.r_[ours.side, theirs.side],
         mix=mix_codes(X, specs),
         study=np.r_[np.full(len(ours), len(studies)), their_study],
         rows=np.r_[ours.rows, np.full(len(theirs), -1)],

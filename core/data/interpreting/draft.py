@@ -8,7 +8,7 @@ from core.common.records import Flags, Floats, Ints
 from core.concrete.meanings import Meaning, meanings
 from core.data.cells import CellTable, Problem, ProblemKind
 from core.data.columns import ColumnSpec, Role
-from core.data.dataset import Column
+from core.data.dataset import Bounds, Column
 from core.data.headers import Header, read_parts
 from core.data.lexicon import Kind
 from core.data.options import ColumnChoice
@@ -43,6 +43,7 @@ class Draft:
     role: Role = "input"
     category: bool = False
     categories: tuple[str, ...] | None = None
+    bounds: Bounds | None = None
     problems: list[Problem] = field(default_factory=list)
 
     @classmethod
@@ -107,4 +108,4 @@ class Draft:
 
     def finish(self) -> Column:
         spec = ColumnSpec(header=self.name, meaning=self.meaning, unit=self.unit, categories=self.categories)
-        return Column(spec, self.role, self.values, self.unreadable)
+        return Column(spec, self.role, self.values, self.unreadable, self.bounds)

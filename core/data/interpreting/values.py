@@ -9,6 +9,7 @@ import numpy as np
 
 from core.common.records import Flags
 from core.concrete.units import convert, kind_of, pretty, quantity
+from core.data.dataset import Bounds
 from core.data.interpreting.column_units import plausible_range
 from core.data.interpreting.draft import Draft
 from core.data.lexicon import Kind
@@ -135,10 +136,25 @@ def _name_unreadable(draft: Draft, kinds: Sequence[Kind]) -> None:
         draft.discard(rows & ~draft.unreadable, f"{_REASONS[kind]} So are other entries like it.")
 
 
+def _keep_bounds(draft: Draft) -> None:
+    """A result such as ">4000" is no value, but it says on which side of 4000 the value lies."""
+    rows = (draft.kinds == Kind.LIMIT) & (draft.values > 0) & ~draft.table.overfull
+    if rows.any():
+        sides = np.where(rows, draft.entries["side"], 0).astype(np.int64)
+        draft.bounds = Bounds(np.where(rows, draft.values, np.nan), sides)
+        draft.report("changed", rows, "{} is taken as a bound on the result, and not as its value.")
+        draft.values[rows] = np.nan
+    draft.discard((draft.kinds == Kind.LIMIT) & ~rows & ~draft.unreadable, _REASONS[Kind.LIMIT])
+
+
 def settle_gaps(draft: Draft, drafts: Sequence[Draft], *, predicting: bool) -> None:
     """Decide what blanks, dashes, words and impossible values stand for."""
     known = draft.known
-    _name_unreadable(draft, list(_REASONS))
+    unreadable = list(_REASONS)
+    if draft.role == "target":
+        _keep_bounds(draft)
+        unreadable.remove(Kind.LIMIT)
+    _name_unreadable(draft, unreadable)
     if not (known and (known.is_amount or known.essential or known.group == "ratio")):
         draft.unreadable &= draft.kinds != Kind.UNKNOWN
     blank, dash = (draft.kinds == Kind.BLANK) & np.isnan(draft.values), draft.kinds == Kind.NONE
