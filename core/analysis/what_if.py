@@ -8,10 +8,10 @@ import numpy as np
 from core.analysis.axes import column_axis, shorten, with_unit
 from core.analysis.figures import Axis, Band, Bars, Cell, Chart, Given, Line, Mark, Points, Table, Text
 from core.analysis.sensitivity import tested_values
-from core.common.formatting import number, percent
+from core.common.formatting import given, number, percent
 from core.concrete.classes import scale_for
 from core.concrete.units import pretty, quantity
-from core.data.table import InputRows
+from core.data.table import InputRows, TrainingTable
 from core.training.predictions import Predictions, predict
 from core.training.sheets import PredictedSheet, TypedMix, predict_typed
 from core.training.trained import TrainedModel
@@ -44,7 +44,7 @@ def view_of_mix(model: TrainedModel, mix: TypedMix, kept: Sequence[TypedMix], va
     return MixView(
         *answer_in_words(model, found),
         note=found.notes[0],
-        is_doubtful=not found.in_range[0],
+        is_doubtful=bool(found.doubts[0]) or not found.in_range[0],
         scale=replace(intervals_chart(model, sheet), caption="") if made else None,
         curve=what_if_curve(model, found, varied) if made else None,
         nearest=nearest_table(model, found.rows) if made else None,
@@ -78,7 +78,8 @@ def answer_in_words(model: TrainedModel, predictions: Predictions, row: int = 0)
     parts = []
     if predictions.distribution:
         span = f"{number(predictions.lower[row])} to {number(predictions.upper[row])} {pretty(target.unit)}".strip()
-        kind = "interval" if predictions.distribution.calibrated[row] else "interval, uncalibrated"
+        holds = predictions.distribution.calibrated[row] and not predictions.doubts[row]
+        kind = "interval" if holds else "interval, uncalibrated"
         parts.append(f"{percent(predictions.level)} {kind}: {span}")
     if scale := scale_for(target.meaning, target.unit):
         parts.append(f"{predictions.classes[row].capitalize()} {scale.quality}")
@@ -121,10 +122,17 @@ def nearest_table(model: TrainedModel, rows: InputRows) -> Table:
     _, nearest = model.neighbours.nearest(rows.X[0], NEAREST)
     for row in nearest:
         study = [table.studies[table.study[row]] if table.study[row] >= 0 else None] if table.studies else []
-        lines.append([table.row_names[row], float(table.y[row]), *study, *_shown(model, row)])
+        lines.append([table.row_names[row], _result(table, row), *study, *_shown(model, row)])
     headers = ["Mix", with_unit("Measured", table.target), *(["Laboratory"] if table.studies else [])]
     headers += [spec.header for spec in table.inputs]
     return Table("Nearest tested mixes", headers, lines, keys=table.rows[nearest].tolist(), exact=True)
+
+
+def _result(table: TrainingTable, row: int) -> Cell:
+    value = float(table.y[row])
+    if not table.side[row]:
+        return value
+    return f"{'over' if table.side[row] > 0 else 'under'} {given(value)}"
 
 
 def what_if_curve(model: TrainedModel, mix: Predictions, column: int) -> Chart:

@@ -66,7 +66,8 @@ def with_corrections(table: CellTable, corrections: Sequence[Correction]) -> Cel
         old, new = (
             f"“{text}”" if text else "a blank" for text in (table.text(first, index), table.lexicon.text(code, number))
         )
-        problems.append(table.problem("changed", rows, index, f"You corrected {old} to {new} in “{column.header}”."))
+        change = f"confirmed {old}" if old == new else f"corrected {old} to {new}"
+        problems.append(table.problem("changed", rows, index, f"You {change} in “{column.header}”."))
         codes, numbers = np.where(rows, code, column.codes), np.where(rows, number, column.numbers)
         columns[index] = replace(column, codes=codes, numbers=numbers)
     return replace(table, columns=tuple(columns), problems=(*table.problems, *problems))

@@ -30,7 +30,7 @@ class Problem:
     row: int | None = None
     column: int | None = None
     rows: tuple[int, ...] = ()
-    remedy: Literal["leave out", "reading"] | None = None
+    remedy: Literal["leave out", "reading", "confirm"] | None = None
     cells_named: str = ""
 
     @property

@@ -85,6 +85,11 @@ def with_value(options: ReadOptions, dataset: Dataset, row: int, column: int, te
     return options.replace(corrections=(*others, Correction(line=line, header=header, value=value)))
 
 
+def with_confirmed(options: ReadOptions, dataset: Dataset, row: int, column: int) -> ReadOptions:
+    """Vouch for a result that was taken for a slip, by typing it over itself."""
+    return with_value(options, dataset, row, column, dataset.columns[column].text(row))
+
+
 def without_corrections(options: ReadOptions, dataset: Dataset, rows: Iterable[int]) -> ReadOptions:
     lines = {_cells(dataset).row_key(row)[0] for row in rows}
     return options.replace(corrections=tuple(old for old in options.corrections if old.line not in lines))

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from core.common.errors import InputError
 from core.common.records import Floats
-from core.concrete.meanings import meanings
 from core.concrete.units import convert, convertible, kind_of, pretty
 from core.data.build import cell_table, interpret
 from core.data.cells import CellTable
@@ -19,8 +19,11 @@ from core.data.interpreting.draft import Draft
 from core.data.options import ColumnChoice, ReadOptions
 from core.data.recipe import Recipe
 from core.data.table import UNKNOWN_STUDY, UNSEEN_CATEGORY, InputRows
+from core.data.unused import Recorded, untested_in
 from core.data.wording import name_key, tokens
 from core.data.workbook import Workbook
+
+_NOTHING_RECORDED = Recorded()
 
 
 def _named(headers: Sequence[str], wanted: Sequence[ColumnSpec], table: CellTable | None) -> dict[int, int]:
@@ -173,6 +176,18 @@ def match_column(dataset: Dataset, spec: ColumnSpec) -> Floats | None:
     return match[0] if match else None
 
 
+def match_result(dataset: Dataset, spec: ColumnSpec) -> Column | None:
+    """The sheet's own column of this result, with its values and bounds in the unit of `spec`."""
+    match = _match(dataset, [spec])[0]
+    if match is None:
+        return None
+    values, (source, *_) = match
+    bounds = source.bounds
+    if bounds and (limits := _in_terms_of(replace(source, values=bounds.value), spec)) is not None:
+        bounds = bounds._replace(value=limits)
+    return replace(source, values=values, bounds=bounds)
+
+
 def _missing(dataset: Dataset, specs: Sequence[ColumnSpec]) -> InputError:
     for spec in specs:
         alike = [column.spec for column in dataset.columns if spec.meaning and column.spec.meaning == spec.meaning]
@@ -199,27 +214,12 @@ def _fault(dataset: Dataset, row: int, column: Column) -> str:
     return f"{column.spec.header} in {cell} " + (f"cannot be used: “{text[:40]}”." if text else "is blank.")
 
 
-def _cautions(dataset: Dataset, inputs: Sequence[ColumnSpec], used: Sequence[Column]) -> dict[int, str]:
-    """The rows that hold an addition, rubber or a second sand of which the model knows nothing."""
-    modelled = {spec.meaning for spec in inputs}
-    if "silica_fume_cement_ratio" in modelled:
-        modelled.add("silica_fume")
-    cautions: dict[int, str] = {}
-    for column in dataset.with_role("input"):
-        known = meanings().get(column.spec.meaning or "")
-        if known and known.optional and known.group != "admixture" and known.key not in modelled:
-            for row in np.flatnonzero(column.values > 0).tolist():
-                cautions.setdefault(row, f"The mix holds {known.label.lower()}, which is not an input of the model.")
-        elif column.spec.group in ("binder", "aggregate") and column not in used:
-            for twin in used:
-                if (twin.spec.meaning, twin.spec.unit) == (column.spec.meaning, column.spec.unit):
-                    for row in np.flatnonzero((column.values > 0) & (column.values != twin.values)).tolist():
-                        cautions.setdefault(row, f"{column.spec.header} is not counted in {twin.spec.header}.")
-    return cautions
-
-
 def match_inputs(
-    dataset: Dataset, inputs: Sequence[ColumnSpec], studies: Sequence[str], study_header: str | None
+    dataset: Dataset,
+    inputs: Sequence[ColumnSpec],
+    studies: Sequence[str],
+    study_header: str | None,
+    recorded: Recorded = _NOTHING_RECORDED,
 ) -> InputRows:
     """One row out for each row in, in the model's own columns, units and codes."""
     matches = _match(dataset, inputs)
@@ -252,4 +252,5 @@ def match_inputs(
         if codes is not None:
             study = np.where(codes >= 0, codes, UNKNOWN_STUDY).astype(np.int64)
     used = [column for _, sources in found for column in sources]
-    return InputRows(X, study, faults, unseen, _cautions(dataset, inputs, used))
+    unused = tuple(column.spec.header for column in dataset.columns if column not in used)
+    return InputRows(X, study, faults, unseen, untested_in(dataset, inputs, used, recorded), unused)

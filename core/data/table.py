@@ -13,6 +13,7 @@ from core.common.records import Flags, Floats, Ints, Record, require_shape
 from core.data.columns import ColumnSpec
 from core.data.dataset import Dataset
 from core.data.recipe import row_groups
+from core.data.unused import Recorded
 
 UNKNOWN_STUDY = -1
 UNSEEN_CATEGORY = -1
@@ -47,12 +48,13 @@ class TrainingTable(Record):
     study: Ints
     rows: Ints
     row_names: tuple[str, ...]
+    recorded: Recorded = Recorded()
 
     @model_validator(mode="before")
     @classmethod
     def _measured_by_default(cls, fields: Any) -> Any:
         if isinstance(fields, dict) and "side" not in fields:
-            return fields | {"side": np.zeros(np.shape(fields.get("y")), dtype=np.int64)}
+            return fields | {"side": np.zeros(np.shape(fields.get("y", ())), dtype=np.int64)}
         return fields
 
     @model_validator(mode="after")
@@ -99,7 +101,9 @@ class InputRows:
     unseen
         By (row, column), the name that stood where `X` has `UNSEEN_CATEGORY`.
     cautions
-        By row, why it lies outside what the model knows although `X` cannot show it: it holds another ingredient.
+        By row, why it lies outside what the model knows although `X` cannot show it: another ingredient, curing or age.
+    unused
+        The headers of the sheet's columns that the model does not read.
     """
 
     X: Floats
@@ -107,6 +111,18 @@ class InputRows:
     faults: dict[int, str]
     unseen: dict[tuple[int, int], str]
     cautions: dict[int, str] = field(default_factory=dict)
+    unused: tuple[str, ...] = ()
+
+    def take(self, rows: Ints) -> "InputRows":
+        places = {row: place for place, row in enumerate(rows.tolist())}
+        return InputRows(
+            self.X[rows],
+            self.study[rows],
+            {places[row]: fault for row, fault in self.faults.items() if row in places},
+            {(places[row], column): name for (row, column), name in self.unseen.items() if row in places},
+            {places[row]: caution for row, caution in self.cautions.items() if row in places},
+            self.unused,
+        )
 
 
 def mix_codes(X: Floats, inputs: Sequence[ColumnSpec]) -> Ints:
@@ -148,4 +164,5 @@ def training_table(dataset: Dataset) -> TrainingTable:
         study=np.nan_to_num(study, nan=UNKNOWN_STUDY).astype(np.int64),
         rows=rows,
         row_names=tuple(dataset.row_names[row] for row in rows),
+        recorded=Recorded.of(dataset, rows),
     )

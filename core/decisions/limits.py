@@ -17,11 +17,12 @@ from core.concrete.units import pretty
 from core.data.columns import ColumnSpec
 from core.data.headers import read_header
 from core.data.recipe import row_groups
-from core.data.table import InputRows, TrainingTable
+from core.data.table import TrainingTable
 from core.decisions.process import process_of
 from core.models.inputs.derived import TIMES
 from core.training.distribution import Distribution
 from core.training.predictions import predict
+from core.training.scope import Doubt
 from core.training.sheets import PredictedSheet, TypedMix, predict_typed
 from core.training.trained import TrainedModel
 
@@ -29,6 +30,14 @@ MOST_TYPED_SHARE = 0.8
 """However great a test scatter is typed in, a fifth of a prediction's variance stays the model's."""
 WRONG_UNIT = 1e6
 """A limit this many times a typical result, or this small a part of one, has the wrong power of ten."""
+DOUBT_WORDS = {
+    Doubt.MISSING_INPUT: "an input is missing, which every tested mix had",
+    Doubt.FAR_OUTSIDE: "the mix is too far from those that were tested",
+    Doubt.EARLY_RESULT: "the mix's earlier result is in doubt",
+    Doubt.UNTESTED_MATERIAL: "the model has no test of this mix's ingredients, curing, age or test method",
+    Doubt.UNTESTED_AGE: "the model has no test at this age",
+    Doubt.CANNOT_BE_MADE: "this mix cannot be made",
+}
 
 
 class Limit(Settings):
@@ -62,9 +71,9 @@ class Limit(Settings):
         return self.replace(test=test, age=self.age if not self.test or time_column(model.table) is not None else None)
 
 
-def check_size(table: TrainingTable, limit: Limit) -> None:
+def check_size(model: TrainedModel, limit: Limit) -> None:
     """A limit of 5 on results in m²/s would pass any mix."""
-    typical = float(np.median(np.abs(table.y)))
+    table, typical = model.table, model.typical_result
     if limit.value and typical and not 1 / WRONG_UNIT < limit.value / typical < WRONG_UNIT:
         unit = pretty(table.target.unit) or "the unit of the results"
         raise InputError(f"Give the limit in {unit}, where a typical result is typed as {typical:.3g}.", "value")
@@ -100,7 +109,7 @@ class Judge:
     def __init__(self, model: TrainedModel, limit: Limit, monitor: Monitor = SILENT) -> None:
         if limit.value is None:
             raise InputError("Give the limit that the mix must meet.", "value")
-        check_size(model.table, limit)
+        check_size(model, limit)
         self.model, self.limit, self.value = model, limit, limit.value
         self.target, self.time = model.table.target, time_column(model.table)
         self.sign = -1 if higher_is_better(self.target.meaning) else 1
@@ -140,10 +149,10 @@ class Judge:
             lift = np.where(single.power < 1, (1 - single.power) * gone * variance / (2 * single.value), 0)
         return replace(single, value=single.value + lift, scale=single.scale * np.sqrt(1 - gone))
 
-    def chance(self, mean: Distribution) -> Floats:
-        """NaN where the interval is uncalibrated."""
+    def chance(self, mean: Distribution, doubts: Ints) -> Floats:
+        """NaN where the interval has not been shown to hold: it is uncalibrated, or the row has a `Doubt`."""
         below = mean.below(self.value)
-        return np.where(mean.calibrated, below if self.sign > 0 else 1 - below, np.nan)
+        return np.where(mean.calibrated & (doubts == Doubt.NONE), below if self.sign > 0 else 1 - below, np.nan)
 
     def bound(self, mean: Distribution, confidence: float) -> Floats:
         """The one-sided bound: the result is no worse than this, with that confidence."""
@@ -156,7 +165,7 @@ class Judge:
         """What averaging takes the test scatter to be, or "" if nothing is averaged."""
         if not self._process:
             return f"{given(self.limit.scatter or 0)}%, as entered" if self.limit.specimens > 1 else ""
-        typical = np.median(self.model.table.y, keepdims=True)
+        typical = np.array([self.model.typical_result])
         deviation = self._test_deviation(typical, np.array([self.model.usual_study]))[0]
         return f"{number(deviation, 2)} {pretty(self.target.unit)} at a typical result, learned from the data"
 
@@ -185,29 +194,41 @@ def check_sheet(model: TrainedModel, sheet: PredictedSheet, limit: Limit, monito
         return sheet
     judge, found = Judge(model, limit, monitor), sheet.predictions
     made, study = ~np.isnan(found.value), found.rows.study
-    X = judge.at_age(np.where(made[:, None], found.rows.X, model.table.X[0]))
-    value, single, in_range = found.value.copy(), found.distribution, found.in_range.copy()
+    X = judge.at_age(np.where(made[:, None], found.rows.X, model.stand_in_row))
+    value, single, in_range, doubts = found.value.copy(), found.distribution, found.in_range.copy(), found.doubts.copy()
     moved = np.flatnonzero(made & ~judge.is_at_age(found.rows.X))
     if moved.size:
-        again = predict(model, InputRows(X[moved], study[moved], {}, {}), monitor=monitor)
-        value[moved], in_range[moved] = again.value, again.in_range & ~np.isin(moved, list(found.rows.cautions))
+        early = found.early and found.early.take(moved)
+        again = predict(model, replace(found.rows.take(moved), X=X[moved]), found.level, early, monitor)
+        value[moved], in_range[moved], doubts[moved] = again.value, again.in_range, again.doubts
         single = single.with_rows(moved, again.distribution) if single and again.distribution else None
-    chances = judge.chance(judge.averaged(single, X, study)) if single else np.full(len(X), np.nan)
-    measured = _measured_verdicts(judge, sheet, made)
-    verdicts = [
-        " ".join(filter(None, (measured[row], _expectation(chances[row], meets, in_range[row]) if made[row] else "")))
-        for row, meets in enumerate(judge.meets(value).tolist())
-    ]
+    chances = judge.chance(judge.averaged(single, X, study), doubts) if single else np.full(len(X), np.nan)
+    verdicts = _measured_verdicts(judge, sheet, made)
+    meets = judge.meets(value)
+    for row in np.flatnonzero(made).tolist():
+        expectation = _expectation(chances[row], meets[row], in_range[row], Doubt(doubts[row]))
+        verdicts[row] = f"{verdicts[row]} {expectation}".strip()
     parts = {field.name: getattr(sheet, field.name) for field in fields(PredictedSheet)}
     return CheckedSheet(**parts, limit=judge.in_words(), chances=chances, verdicts=verdicts)
 
 
-def _expectation(chance: float, meets: bool, in_range: bool) -> str:
+def _expectation(chance: float, meets: bool, in_range: bool, doubt: Doubt) -> str:
+    if doubt:
+        return f"No chance is given: {DOUBT_WORDS[doubt]}."
     if np.isnan(chance):
         words = f"Predicted {'within' if meets else 'beyond'} the limit; no confidence is claimed"
     else:
         words = f"Chance of meeting the limit: {chance_in_words(chance)}"
     return words + ("." if in_range else ", but the mix is outside the tested range.")
+
+
+def _bounded_verdict(judge: Judge, mean: float, results: int, side: int) -> str:
+    """For a mean that is known only to lie `ABOVE` or `BELOW` a value, because a result in it is a bound."""
+    words = f"Measured {'over' if side > 0 else 'under'} {with_its_unit(float(f'{mean:.5g}'), judge.target)}"
+    is_settled = side * (mean - judge.value) >= 0 and results >= judge.limit.specimens
+    if not is_settled:
+        return f"{words}, which does not settle it."
+    return f"{words}: {'fails' if side == judge.sign else 'passes'}."
 
 
 def measured_verdict(judge: Judge, mean: float, results: int) -> str:
@@ -223,18 +244,34 @@ def measured_verdict(judge: Judge, mean: float, results: int) -> str:
 def _measured_verdicts(judge: Judge, sheet: PredictedSheet, made: Flags) -> list[str]:
     """From the sheet's own results; for typed mixes, from the tests of the same mix in the same laboratory."""
     rows, table = sheet.predictions.rows, judge.model.table
-    X, results = judge.at_age(rows.X), np.where(judge.is_at_age(rows.X), sheet.measured, np.nan)
+    X = judge.at_age(rows.X)
     if not len(X):
         return []
+    results, sides = sheet.measured, np.zeros(len(X))
+    if sheet.bounds:
+        sides = sheet.bounds.side
+        results = np.where(sides == 0, results, sheet.bounds.value)
+    results = np.where(judge.is_at_age(rows.X), results, np.nan)
     keys = np.column_stack([X, rows.study])
     if not sheet.source:
-        keys, results = np.vstack([keys, np.column_stack([table.X, table.study])]), np.r_[results, table.y]
+        keys = np.vstack([keys, np.column_stack([table.X, table.study])])
+        results = np.r_[results, table.y]
+        sides = np.r_[sides, table.side]
     # Rows that are alike are specimens of one test only if the limit asks for several.
     apart = (judge.limit.specimens == 1 and bool(sheet.source)) | np.r_[~made, np.zeros(len(keys) - len(X), bool)]
     groups = row_groups([*keys.T, np.where(apart, np.arange(len(keys)), -1)])
     counts = np.bincount(groups, ~np.isnan(results))
     means = np.bincount(groups, np.nan_to_num(results)) / np.maximum(counts, 1)
-    return [measured_verdict(judge, means[g], int(counts[g])) if counts[g] else "" for g in groups[: len(X)]]
+    group_sides = np.sign(np.bincount(groups, np.where(np.isnan(results), 0, sides)))
+    verdicts = []
+    for group in groups[: len(X)].tolist():
+        if not counts[group]:
+            verdicts.append("")
+        elif group_sides[group]:
+            verdicts.append(_bounded_verdict(judge, means[group], int(counts[group]), int(group_sides[group])))
+        else:
+            verdicts.append(measured_verdict(judge, means[group], int(counts[group])))
+    return verdicts
 
 
 def checked_view(

@@ -7,6 +7,7 @@ from core.common.monitor import SILENT, Monitor
 from core.models.fitted import Context
 from core.models.process.fit import GaussianProcessFit
 from core.training.plan import TrainingPlan
+from core.training.screening import completed_results
 from core.training.trained import TrainedModel
 
 Made = TypeVar("Made")
@@ -41,6 +42,7 @@ def _auto_fit(model: TrainedModel, monitor: Monitor) -> Any:
     table, quiet = model.table, monitor.part(0, 1, curves=False)
 
     def fit() -> Any:
-        return TrainingPlan().regressor().fit(table.X, table.y, context=Context.of(table), monitor=quiet).fitted_
+        y = completed_results(table)
+        return TrainingPlan().regressor().fit(table.X, y, context=Context.of(table), monitor=quiet).fitted_
 
     return remembered(f"auto {table.fingerprint}", fit)

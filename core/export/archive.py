@@ -16,6 +16,7 @@ from core import __version__
 from core.common.errors import InputError
 from core.common.files import write_whole
 from core.common.records import Record
+from core.export.migrations import migrate
 
 DOCUMENT = "content.json"
 MOST_BYTES = 1 << 30
@@ -92,7 +93,8 @@ class Format:
             raise _Refusal(f"{name} was saved by a newer version of Chlorcast. Update Chlorcast to open it.")
         if header["format"] != f"chlorcast-{self.kind}" or header["format_version"] < 1:
             raise ValueError("not a known format")
-        return json.loads(text, object_hook=fetch)["content"]
+        content = json.loads(text, object_hook=fetch)["content"]
+        return migrate(content, self.kind, header["format_version"])
 
 
 class _Refusal(Exception):

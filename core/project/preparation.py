@@ -7,7 +7,8 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.data.build import build_dataset
-from core.data.dataset import Dataset
+from core.data.dataset import Dataset, Problem
+from core.data.options import ReadOptions
 from core.project.work import Results, Work
 from core.training.folds import check_trainable
 from core.training.form import fits_model
@@ -56,6 +57,8 @@ def prepare(work: Work, monitor: Monitor = SILENT) -> Prepared:
         prepared = replace(prepared, data=data)
         if reference := work.reference:
             data = pool(dataset, build_dataset(reference.workbook), reference.name, reference.credit)
+        data, slips = data.without_slips(dataset, _corrected_results(dataset, options))
+        prepared = replace(prepared, dataset=_with_problems(dataset, slips))
         prepared = replace(prepared, data=data, fingerprint=data.table.fingerprint)
         check_trainable(data.table)
         if work.outside_column:
@@ -63,6 +66,23 @@ def prepare(work: Work, monitor: Monitor = SILENT) -> Prepared:
     except InputError as error:
         return replace(prepared, obstacle=str(error))
     return prepared
+
+
+def _corrected_results(dataset: Dataset, options: ReadOptions) -> set[int]:
+    """The rows whose result the user has typed into Chlorcast, or confirmed."""
+    cells = dataset.cells
+    if cells is None:
+        return set()
+    headers = {column.spec.header for column in dataset.with_role("target")} | set(cells.stacked_from)
+    lines = [correction.line for correction in options.corrections if correction.header in headers]
+    return set(np.flatnonzero(np.isin(cells.lines, lines) | (cells.lines < 0)).tolist())
+
+
+def _with_problems(dataset: Dataset, problems: list[Problem]) -> Dataset:
+    """They come first, in place of any doubt about the same cell alone."""
+    places = {(problem.rows, problem.column) for problem in problems}
+    others = [problem for problem in dataset.problems if (problem.rows, problem.column) not in places]
+    return replace(dataset, problems=(*problems, *others))
 
 
 def train_work(

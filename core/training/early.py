@@ -6,6 +6,7 @@ seen nothing of the mix but the early result that it is given.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,23 +37,38 @@ def _varying_time(inputs: Sequence[ColumnSpec], X: Floats) -> int | None:
     return None
 
 
-def latest_earlier(X: Floats, others: Sequence[Floats], time: int, measured: Floats) -> tuple[Ints, Floats]:
-    """For each row, a row of the same mix and laboratory at its latest earlier time that has a result (or -1),
-    and the mean result at that time. `others` are what tells mixes and laboratories apart besides `X`."""
-    casting = row_groups([*np.delete(X, time, axis=1).T, *others])
-    earlier, result = np.full(len(X), -1), np.full(len(X), np.nan)
-    order = np.lexsort((X[:, time], casting))
-    for rows in np.split(order, np.flatnonzero(np.diff(casting[order])) + 1):
-        tested = rows[~np.isnan(measured[rows])]
-        for moment in np.unique(X[tested, time]) if len(rows) > 1 else ():
-            then, later = tested[X[tested, time] == moment], rows[X[rows, time] > moment]
-            if then.size:
-                earlier[later], result[later] = then[0], measured[then].mean()
-    return earlier, result
+class Latest(NamedTuple):
+    """For each row: the first of its mix's results at the latest earlier time (or -1), and their mean (or NaN)."""
+
+    first: Ints
+    mean: Floats
+
+
+def castings(X: Floats, others: Sequence[Floats], time: int) -> Ints:
+    """A code shared by the rows that differ only in time. `others` tell mixes and laboratories apart besides `X`."""
+    return row_groups([*np.delete(X, time, axis=1).T, *others])
+
+
+def latest_before(row_casting: Ints, row_time: Floats, casting: Ints, time: Floats, result: Floats) -> Latest:
+    """Look up, for each row, the results that have its casting and were measured before its time."""
+    known = np.flatnonzero(~np.isnan(result) & ~np.isnan(time))
+    if not known.size:
+        return Latest(np.full(len(row_time), -1), np.full(len(row_time), np.nan))
+    moments = np.unique(time[known])
+    stride = len(moments) + 1
+    keys = casting[known] * stride + np.searchsorted(moments, time[known])
+    tests, first, which, specimens = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    means = np.bincount(which, result[known]) / specimens
+    test = np.searchsorted(tests, row_casting * stride + np.searchsorted(moments, row_time)) - 1
+    found = (test >= 0) & (tests[test] // stride == row_casting) & ~np.isnan(row_time)
+    return Latest(np.where(found, known[first[test]], -1), np.where(found, means[test], np.nan))
 
 
 class EarlyLink(Record):
-    """`without` and `with_early` are held-out scores on the same later results, of `mixes` mixes."""
+    """`without` and `with_early` are held-out scores on the same later results, of `mixes` mixes.
+
+    `spans_surprises` is False for a model of format 1, which must give the numbers that it gave when it was saved.
+    """
 
     time: int
     log: bool
@@ -61,6 +77,7 @@ class EarlyLink(Record):
     mixes: int
     without: Scores
     with_early: Scores
+    spans_surprises: bool = True
 
     @classmethod
     def learn(cls, table: TrainingTable, held_out: HeldOut) -> "EarlyLink | None":
@@ -68,9 +85,9 @@ class EarlyLink(Record):
         if time is None:
             return None
         first = held_out.take(held_out.repeat == 0)
-        earlier, result = latest_earlier(
-            table.X[first.rows], [table.study[first.rows], first.mix], time, first.measured
-        )
+        X = table.X[first.rows]
+        casting = castings(X, [table.study[first.rows], first.mix], time)
+        earlier, result = latest_before(casting, X[:, time], casting, X[:, time], first.measured)
         paired = earlier >= 0
         later = first.take(paired)
         if later.mix_count < LEAST_MIXES:
@@ -98,8 +115,9 @@ class EarlyLink(Record):
             with_early=sharpened.scores,
         )
 
-    def sharpen(self, later: Estimates, early_prediction: Floats, early_result: Floats, floor: float) -> Estimates:
-        shift = self.slope * _error(early_result, early_prediction, self.log)
+    def carry(self, later: Estimates, predicted: Floats, measured: Floats, slope: float, floor: float) -> Estimates:
+        """The later estimates, moved by `slope` times the error of the early prediction."""
+        shift = slope * _error(measured, predicted, self.log)
         return later.replace(value=np.maximum(_shift(later.value, shift, self.log), floor))
 
 

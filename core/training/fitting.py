@@ -14,6 +14,7 @@ from core.training.folds import Fold
 from core.training.metrics import Scores
 from core.training.neighbours import Neighbours
 from core.training.plan import TrainingPlan
+from core.training.screening import completed_results
 
 SHUFFLED_CELLS = 4000
 SCORED_TRAINING_ROWS = 2000
@@ -44,6 +45,7 @@ def fit_fold(
         monitor.on_point(point)
 
     seen, seed = table.take(fold.train), fold.seed(plan.validation.seed)
+    seen = seen.replace(y=completed_results(seen))
     regressor = plan.regressor(seed)
     regressor.fit(seen.X, seen.y, context=Context.of(seen), monitor=replace(monitor.part(0, 0.95), on_point=note))
     fitted, rng = regressor.fitted_, np.random.default_rng(seed)

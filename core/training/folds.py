@@ -1,7 +1,7 @@
 """Which rows each fit may see. Results are looked at only to find exact copies of a hidden row."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -56,6 +56,12 @@ def check_trainable(table: TrainingTable) -> None:
         raise InputError(f"No row of {table.source} has both a value of “{header}” and the inputs that a model needs.")
     if np.ptp(table.y) == 0:
         raise InputError(f"“{header}” is the same in every row of {table.source}, so there is nothing to predict.")
+    measured = len(np.unique(table.mix[table.side == 0]))
+    if measured < LEAST_MIXES <= table.mix_count:
+        raise InputError(
+            f"{table.source} has measured values for only {count(measured, 'mix', 'mixes')}, and bounds for the rest. "
+            f"At least {LEAST_MIXES} need a value, to test a model on."
+        )
     if table.mix_count < LEAST_MIXES:
         raise InputError(
             f"{table.source} has results for only {count(table.mix_count, 'mix', 'mixes')}, and at least "
@@ -78,7 +84,9 @@ def make_folds(table: TrainingTable, settings: ValidationSettings, own_study: in
         if own_study != UNKNOWN_STUDY:
             folds += _own_folds(table, table.study == own_study, settings)
         folds += _paper_folds(table, settings)
-    return folds
+    # A bound is hidden with its mix, but has no value to be scored against.
+    folds = [replace(fold, test=fold.test[table.side[fold.test] == 0]) for fold in folds]
+    return [fold for fold in folds if fold.case == "final" or fold.test.size]
 
 
 def _hide(case: Case, number: int, hidden: Flags, repeat: int = 0) -> Fold:

@@ -60,6 +60,7 @@ def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> Train
         study=np.r_[np.full(len(ours), len(studies)), their_study],
         rows=np.r_[ours.rows, np.full(len(theirs), -1)],
         row_names=(*ours.row_names, *(f"{name}: {row}" for row in theirs.row_names)),
+        recorded=ours.recorded,
     )
     copies = row_groups([table.mix, np.array([float(f"{result:.6g}") for result in table.y])])
     repeated = np.isin(copies, copies[: len(ours)]) & (table.rows < 0)

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Flags, Floats, Ints
 from core.concrete.classes import scale_for
-from core.concrete.units import quantity
 from core.data.table import InputRows
 from core.training.distribution import Distribution
-from core.training.estimates import Estimates, floor_of
+from core.training.estimates import Estimates
+from core.training.scope import Doubt
+from core.training.sharpening import EarlyResults, sharpen
 from core.training.trained import TrainedModel
 
 CHUNK = 4000
@@ -19,16 +19,11 @@ UNTESTED_NOTE = "This model was not tested on held-out mixes, so it has no error
 
 
 @dataclass(frozen=True, eq=False)
-class EarlyResults:
-    """For each row, a result measured on the same mix at an earlier time, and that time. NaN where there is none."""
-
-    result: Floats
-    time: Floats
-
-
-@dataclass(frozen=True, eq=False)
 class Predictions:
-    """One entry for each row. A row that could not be predicted has NaN, and its reason in `notes`."""
+    """One entry for each row. A row that could not be predicted has NaN, and its reason in `notes`.
+
+    `doubts` gives each row's `Doubt`, and `early` the measured results that the predictions could draw on.
+    """
 
     rows: InputRows
     value: Floats
@@ -39,14 +34,15 @@ class Predictions:
     in_range: Flags
     classes: list[str]
     notes: list[str]
+    doubts: Ints
+    early: EarlyResults | None
 
     def __len__(self) -> int:
         return len(self.value)
 
     def take(self, rows: Ints) -> "Predictions":
-        """Faults and unseen names are not carried over: the notes already hold them."""
         return Predictions(
-            InputRows(self.rows.X[rows], self.rows.study[rows], {}, {}),
+            self.rows.take(rows),
             self.value[rows],
             self.lower[rows],
             self.upper[rows],
@@ -55,6 +51,8 @@ class Predictions:
             self.in_range[rows],
             [self.classes[row] for row in rows],
             [self.notes[row] for row in rows],
+            self.doubts[rows],
+            self.early.take(rows) if self.early else None,
         )
 
 
@@ -67,7 +65,7 @@ def predict(
 ) -> Predictions:
     count = len(rows.X)
     failed = np.isin(np.arange(count), list(rows.faults))
-    X = np.where(failed[:, None], model.table.X[0], rows.X)
+    X = np.where(failed[:, None], model.stand_in_row, rows.X)
     parts = []
     for start in range(0, max(count, 1), CHUNK):
         parts.append(model.estimate(X[start : start + CHUNK], rows.study[start : start + CHUNK]))
@@ -78,8 +76,14 @@ def predict(
     for row, caution in rows.cautions.items():
         remarks.setdefault(row, []).append(caution)
     in_range = ~np.isin(np.arange(count), list(remarks)) & ~failed
+    doubts = model.range_check.doubts(X, model.table.inputs, ~np.isnan(estimates.spread))
+    untested = list(rows.cautions)
+    doubts[untested] = np.maximum(doubts[untested], Doubt.UNTESTED_MATERIAL)
     if early:
-        distribution = _sharpen(model, replace(rows, X=X), estimates, distribution, early, remarks)
+        distribution, early_remarks, is_doubtful = sharpen(model, X, rows.study, estimates, early, level)
+        doubts[is_doubtful] = np.maximum(doubts[is_doubtful], Doubt.EARLY_RESULT)
+        for row, remark in early_remarks.items():
+            remarks.setdefault(row, []).append(remark)
     for row, remark in _assumptions(model, X, estimates, distribution):
         remarks.setdefault(row, []).append(remark)
     value = distribution.value if distribution else estimates.value
@@ -92,7 +96,9 @@ def predict(
     scale = scale_for(model.table.target.meaning, model.table.target.unit)
     notes = [faults.get(row) or " ".join(remarks.get(row, ())) for row in range(count)]
     classes = scale.classify(value) if scale else [""] * count
-    return Predictions(rows, value, lower, upper, level, distribution, in_range & ~failed, classes, notes)
+    return Predictions(
+        rows, value, lower, upper, level, distribution, in_range & ~failed, classes, notes, doubts, early
+    )
 
 
 def _assumptions(
@@ -105,7 +111,7 @@ def _assumptions(
     ]
     flagged = {
         "The model's own answer is implausibly low, so the least that it may give is shown.": (
-            estimates.value <= floor_of(model.table.y)
+            estimates.value <= model.floor
         ),
         "Predicted for a laboratory with no tests in the data.": ~estimates.known,
     }
@@ -114,34 +120,3 @@ def _assumptions(
     else:
         flagged[UNTESTED_NOTE] = np.ones(len(X), dtype=bool)
     return found + [(row, note) for note, marked in flagged.items() for row in np.flatnonzero(marked).tolist()]
-
-
-def _sharpen(
-    model: TrainedModel,
-    rows: InputRows,
-    estimates: Estimates,
-    distribution: Distribution | None,
-    early: EarlyResults,
-    remarks: dict[int, list[str]],
-) -> Distribution:
-    link = model.early
-    if link is None or distribution is None:
-        raise InputError("Early results cannot be used: the model needs at least four mixes tested at several ages.")
-    used = np.flatnonzero((early.time < rows.X[:, link.time]) & (early.result > (0 if link.log else -np.inf)))
-    for row in np.setdiff1d(np.flatnonzero(~np.isnan(early.result)), used).tolist():
-        remarks.setdefault(row, []).append(
-            "The earlier result is not used: it needs a value above zero and an earlier age."
-        )
-    if not used.size:
-        return distribution
-    then = rows.X[used]
-    then[:, link.time] = early.time[used]
-    expected = model.estimate(then, rows.study[used]).value
-    sharp = link.calibration.distribution(
-        link.sharpen(estimates.take(used), expected, early.result[used], floor_of(model.table.y))
-    )
-    for row in used.tolist():
-        result = quantity(early.result[row], model.table.target.unit, 4)
-        moment = quantity(early.time[row], model.table.inputs[link.time].unit)
-        remarks.setdefault(row, []).append(f"Sharpened by the result of {result} at {moment}.")
-    return distribution.with_rows(used, sharp)

@@ -12,22 +12,28 @@ from core.common.records import Flags, Floats, Ints, Record, require_shape
 from core.data.columns import ColumnSpec
 from core.data.table import InputRows, TrainingTable
 from core.models.inputs.terms import Features, Term
+from core.training.scope import Doubt, Scope
 from core.training.ties import recipe_terms
 
 GRID = 21
 MOST_PAIRED = 40
 RIDGE = 0.01
+NEAR_OVERSHOOT = 0.25
+NEAR_DISTANCE = 1.5
+"""How far outside a mix may lie for a Gaussian process's interval to hold: by this share of an input's tested range,
+and at this multiple of the Mahalanobis reach. docs/performance.md has the coverage that was measured."""
 
 
 class RangeCheck(Record):
-    """Fixed at training time. It makes four checks, and a row is in range if it passes them all.
+    """Fixed at training time. It makes five checks, and a row is in range if it passes them all.
 
     1. Each input, and each of `recipe` (such as w/b worked out from the masses), is within `low` to `high`.
     2. Each category was tested.
     3. No two ordinary values were never tested together. `holes[pair]` marks, on a grid over the two ranges, where
        that is so.
     4. The inputs together lie no farther from the middle of the tested rows, by Mahalanobis distance, than the
-       farthest of those lies from the rest. That catches masses that cannot add up to a cubic metre.
+       farthest of those lies from the rest.
+    5. The mix can be made, by the balances of `scope`.
     """
 
     recipe: tuple[Term, ...]
@@ -40,6 +46,7 @@ class RangeCheck(Record):
     middle: Floats
     precision: Floats
     reach: float
+    scope: Scope
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
@@ -50,6 +57,8 @@ class RangeCheck(Record):
         require_shape("holes", self.holes, len(self.pairs), GRID, GRID)
         require_shape("middle", self.middle, size)
         require_shape("precision", self.precision, size, size)
+        if not len(self.scope.times) == len(self.scope.had_gaps) == len(self.seen):
+            raise ValueError("the scope does not suit the inputs")
         if ((self.pairs < 0) | (self.pairs >= size)).any():
             raise ValueError("a pair names an input that does not exist")
         return self
@@ -80,17 +89,43 @@ class RangeCheck(Record):
             middle=scaled.mean(axis=0),
             precision=precision,
             reach=leverage / (1 - leverage) * (1 + 1e-9),
+            scope=Scope.learn(table),
         )
 
     def passes(self, X: Floats) -> Flags:
         scaled = self.numbers.transform(X)
-        return ~(
-            self._outside(X).any(axis=1) | (self._hole(scaled) >= 0) | (self._parts(scaled).sum(axis=1) > self.reach)
-        )
+        is_far = self._parts(scaled).sum(axis=1) > self.reach
+        return ~(self._outside(X).any(axis=1) | (self._hole(scaled) >= 0) | is_far | self.scope.cannot_be_made(X))
+
+    def doubts(self, X: Floats, inputs: Sequence[ColumnSpec], widens: Flags) -> Ints:
+        """Each row's `Doubt`. `widens` marks the rows whose interval grows with the model's own uncertainty."""
+        values = self._values(X)
+        outside = self._outside(X)
+        # A time is judged by whether it was tested, and not by the range.
+        outside[:, np.flatnonzero([bool(times) for times in self.scope.times])] = False
+        is_material = np.zeros(len(self.low), dtype=bool)
+        is_material[: len(inputs)] = [spec.is_category or spec.group == "condition" for spec in inputs]
+        is_material |= (self.low == 0) & (self.high == 0)
+        overshoot = np.maximum(values - self.high, self.low - values)
+        allowed = NEAR_OVERSHOOT * (self.high - self.low) * widens[:, None]
+        scaled = self.numbers.transform(X)
+        reach = self.reach * np.where(widens, NEAR_DISTANCE**2, 1)
+        is_far = (outside & (overshoot > allowed)).any(axis=1)
+        is_far |= (self._hole(scaled) >= 0) | (self._parts(scaled).sum(axis=1) > reach)
+        found = {
+            Doubt.CANNOT_BE_MADE: self.scope.cannot_be_made(X),
+            Doubt.UNTESTED_AGE: self.scope.is_untested_time(X),
+            Doubt.UNTESTED_MATERIAL: (outside & is_material).any(axis=1),
+            Doubt.FAR_OUTSIDE: is_far,
+            Doubt.MISSING_INPUT: self.scope.lacks_input(X),
+        }
+        return np.select(list(found.values()), list(found), Doubt.NONE)
 
     def reasons(self, rows: InputRows, inputs: Sequence[ColumnSpec]) -> dict[int, list[str]]:
         """By row, why it is out of range. A combination is named only where each value is in range by itself."""
         found: dict[int, list[str]] = {}
+        for row in np.flatnonzero(self.scope.cannot_be_made(rows.X)).tolist():
+            found[row] = [self.scope.why_impossible(rows.X[row])]
         for row, reason in self._single_reasons(rows, inputs):
             found.setdefault(row, []).append(reason)
         scaled = self.numbers.transform(rows.X)

@@ -9,12 +9,14 @@ from core.common.errors import InputError
 from core.common.formatting import count
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Floats, Ints, Record
-from core.data.dataset import Dataset
-from core.data.matching import match_column, match_inputs, read_rows
+from core.data.dataset import Bounds, Column, Dataset
+from core.data.headers import read_header
+from core.data.matching import match_column, match_inputs, match_result, read_rows
 from core.data.table import UNKNOWN_STUDY, UNSEEN_CATEGORY, InputRows
 from core.data.workbook import Workbook
-from core.training.early import latest_earlier
-from core.training.predictions import EarlyResults, Predictions, predict
+from core.training.early import castings
+from core.training.predictions import Predictions, predict
+from core.training.sharpening import EarlyResults
 from core.training.trained import TrainedModel
 
 Cell = str | float | int | None
@@ -25,8 +27,8 @@ NEW_LABORATORY = ""
 class PredictedSheet:
     """The user's own `headers` and `cells`, with a prediction for each row.
 
-    `measured` is the result that the sheet gives for a row, in the model's unit, or NaN. `changes` are what import
-    changed or doubted in the sheet, each with its cell.
+    `measured` is the result that the sheet gives for a row, in the model's unit, or NaN, and `bounds` those that
+    it gives only as ">4000". `changes` are what import changed, doubted or did not use, each with its cell.
     """
 
     source: str
@@ -36,11 +38,16 @@ class PredictedSheet:
     measured: Floats
     predictions: Predictions
     changes: Sequence[tuple[str, str]] = ()
+    bounds: Bounds | None = None
 
     def take(self, rows: Ints) -> "PredictedSheet":
-        names, cells = [self.names[row] for row in rows], [self.cells[row] for row in rows]
         return replace(
-            self, names=names, cells=cells, measured=self.measured[rows], predictions=self.predictions.take(rows)
+            self,
+            names=[self.names[row] for row in rows],
+            cells=[self.cells[row] for row in rows],
+            measured=self.measured[rows],
+            predictions=self.predictions.take(rows),
+            bounds=self.bounds and Bounds(self.bounds.value[rows], self.bounds.side[rows]),
         )
 
     def tally(self) -> str:
@@ -81,27 +88,57 @@ def predict_dataset(
 ) -> PredictedSheet:
     """With `use_early`, a result in the sheet sharpens the rows of the same mix at later ages."""
     rows = _match(model, dataset)
-    measured = match_column(dataset, model.table.target)
-    measured = np.full(len(dataset), np.nan) if measured is None else measured
-    early = None
-    if use_early:
-        time = model.early.time if model.early else 0
-        usable = np.where(np.isin(np.arange(len(dataset)), list(rows.faults)) | dataset.left_out, np.nan, measured)
-        # The model may lack an ingredient, or the name of a laboratory, that tells two castings apart.
-        others = [c.values for c in dataset.columns if c.role == "study" or (c.spec.known and c.spec.known.is_amount)]
-        earlier, result = latest_earlier(rows.X, [rows.study, *others], time, usable)
-        early = EarlyResults(result, rows.X[earlier, time])
+    results = match_result(dataset, model.table.target)
+    used = dataset.with_role("study") if model.table.studies else []
+    if results:
+        used.append(results)
+    else:
+        results = Column(model.table.target, "target", np.full(len(dataset), np.nan))
+    early = _early_results(model, dataset, rows, results) if use_early else None
     headers, cells = dataset.as_typed()
     predictions = predict(model, rows, level, early, monitor)
-    changes = [(problem.cell, problem.message) for problem in dataset.problems]
-    return PredictedSheet(dataset.name, dataset.row_names, headers, cells, measured, predictions, changes)
+    changes = _unused_columns(dataset, set(rows.unused) - {column.spec.header for column in used})
+    changes += [(problem.cell, problem.message) for problem in dataset.problems]
+    return PredictedSheet(
+        dataset.name, dataset.row_names, headers, cells, results.values, predictions, changes, results.bounds
+    )
+
+
+def _early_results(model: TrainedModel, dataset: Dataset, rows: InputRows, results: Column) -> EarlyResults:
+    time = model.early.time if model.early else 0
+    unusable = np.isin(np.arange(len(dataset)), list(rows.faults)) | dataset.left_out
+    # The model may lack an ingredient, or the name of a laboratory, that tells two castings apart.
+    others = [c.values for c in dataset.columns if c.role == "study" or (c.spec.known and c.spec.known.is_amount)]
+    others.append(np.isin(np.arange(len(dataset)), list(rows.cautions)))
+    casting = castings(rows.X, [rows.study, *others], time)
+    result = np.where(unusable, np.nan, results.values_or_bounds)
+    return EarlyResults(casting, rows.X[:, time], result, results.sides, casting)
+
+
+def _unused_columns(dataset: Dataset, headers: set[str]) -> list[tuple[str, str]]:
+    """One line that names them all, with the cell of the first. The column of mix names is used, for the names."""
+    places = []
+    for place, column in enumerate(dataset.columns):
+        names_rows = column.role == "label" and dataset.row_names[0] in (column.text(0), f"Mix {column.text(0)}")
+        if column.spec.header in headers and not names_rows:
+            places.append(place)
+    if not places:
+        return []
+    names = ", ".join(f"“{dataset.columns[place].spec.header}”" for place in places)
+    cell = dataset.cells.columns[places[0]].header_cell if dataset.cells else ""
+    return [(cell, f"The model does not use {names}.")]
 
 
 def predict_typed(model: TrainedModel, mixes: Sequence[TypedMix], level: float = 0.9) -> PredictedSheet:
     headers = [spec.header for spec in model.table.inputs]
+    rows = typed_rows(model, mixes)
     result = np.array([mix.early_result for mix in mixes], dtype=float)
     time = np.array([mix.early_time for mix in mixes], dtype=float)
-    predictions = predict(model, typed_rows(model, mixes), level, EarlyResults(result, time) if model.early else None)
+    predictions = predict(model, rows, level, EarlyResults.one_for_each_row(result, time) if model.early else None)
+    if model.early:
+        for row in np.flatnonzero(~np.isnan(result) & ~(time < rows.X[:, model.early.time])).tolist():
+            remark = "The earlier result is not used: it needs an earlier age."
+            predictions.notes[row] = f"{predictions.notes[row]} {remark}".strip()
     cells = [[mix.name, *(mix.values.get(header) for header in headers)] for mix in mixes]
     if model.table.studies and model.table.study_header:
         # The answer depends on the laboratory, so a report or an exported table must say which it was.
@@ -142,7 +179,11 @@ def _match(model: TrainedModel, dataset: Dataset) -> InputRows:
     given = [column for column, missing in enumerate(absent) if not missing]
     if not given:
         raise InputError(f"{dataset.name} has none of the columns that the model needs.")
-    rows = match_inputs(dataset, [table.inputs[column] for column in given], table.studies, table.study_header)
+    recorded = table.recorded
+    if age := read_header(table.target.header).age:
+        recorded = recorded.replace(ages=(age,))
+    inputs = [table.inputs[column] for column in given]
+    rows = match_inputs(dataset, inputs, table.studies, table.study_header, recorded)
     X = np.tile(np.array([assumed.get(spec.header) for spec in table.inputs], dtype=float), (len(dataset), 1))
     X[:, given] = rows.X
     rows = replace(rows, X=X, unseen={(row, given[column]): name for (row, column), name in rows.unseen.items()})

@@ -1,6 +1,6 @@
 """Train one plan or many on the same folds. The window and the command line both come here."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -9,14 +9,16 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor, Point
-from core.data.dataset import Dataset
+from core.concrete.units import quantity
+from core.data.dataset import Dataset, Problem
 from core.data.table import TrainingTable, training_table
 from core.training.calibration import Calibration
 from core.training.early import EarlyLink
 from core.training.fitting import FoldResult, fit_fold
-from core.training.folds import Fold, check_trainable, make_folds
+from core.training.folds import LEAST_MIXES, Fold, check_trainable, make_folds
 from core.training.plan import TrainingPlan
 from core.training.range_check import RangeCheck
+from core.training.screening import find_slips
 from core.training.trained import Origin, TrainedModel
 from core.training.validation import Validation
 from core.training.workers import Workers
@@ -35,6 +37,37 @@ class TrainingData:
         changes = [(problem.cell, problem.message) for problem in dataset.problems]
         origin = Origin(sheet=dataset.sheet, rows_read=len(dataset), changes=tuple(changes))
         return cls(training_table(dataset), origin)
+
+    def without_slips(self, dataset: Dataset, confirmed: Collection[int] = ()) -> tuple["TrainingData", list[Problem]]:
+        """Without the results whose digits have slipped, and a problem that names each.
+
+        `confirmed` are the rows of `dataset` whose result the user has typed in, and so vouches for.
+        """
+        table = self.table
+        slips = find_slips(table) if table.mix_count >= LEAST_MIXES else {}
+        problems = {}
+        for place, expected in slips.items():
+            row = int(table.rows[place])
+            if row >= 0 and row not in confirmed:
+                problems[place] = _slip_problem(dataset, row, expected)
+        if not problems:
+            return self, []
+        changes = tuple((problem.cell, problem.message) for problem in problems.values())
+        origin = self.origin.replace(changes=changes + self.origin.changes)
+        kept = np.setdiff1d(np.arange(len(table)), list(problems))
+        return TrainingData(table.take(kept), origin), list(problems.values())
+
+
+def _slip_problem(dataset: Dataset, row: int, expected: float) -> Problem:
+    (target,) = dataset.with_role("target")
+    about = quantity(float(f"{expected:.2g}"), target.spec.unit, 2)
+    message = (
+        f"{target.spec.header}: “{target.text(row)}” is not used, because the other mixes suggest about "
+        f"{about} and a digit seems to have slipped. Correct it, or confirm it on the Data tab."
+    )
+    column = dataset.columns.index(target)
+    cell = dataset.cells.cell(row, column) if dataset.cells else dataset.row_names[row]
+    return Problem(cell, message, "unknown", row, column, (row,), "confirm")
 
 
 def score_label(plan: TrainingPlan) -> str:

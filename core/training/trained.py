@@ -14,7 +14,7 @@ from core.models.fitted import AnyFitted
 from core.training.calibration import Calibration
 from core.training.distribution import Distribution
 from core.training.early import EarlyLink
-from core.training.estimates import Estimates
+from core.training.estimates import Estimates, floor_of
 from core.training.folds import Case
 from core.training.metrics import Scores
 from core.training.neighbours import Neighbours
@@ -115,6 +115,20 @@ class TrainedModel(Record):
     @property
     def deciding_trial(self) -> Trial | None:
         return self.validation.trials.get(self.deciding_case) if self.validation else None
+
+    @property
+    def floor(self) -> float:
+        """The least value that is ever predicted."""
+        return floor_of(self.table.y)
+
+    @property
+    def typical_result(self) -> float:
+        return float(np.median(np.abs(self.table.y)))
+
+    @property
+    def stand_in_row(self) -> Floats:
+        """Valid inputs, to compute with in place of a row that cannot be predicted."""
+        return self.table.X[0]
 
     @cached_property
     def neighbours(self) -> Neighbours:

@@ -19,6 +19,7 @@ from gui.theme import theme
 from gui.widgets.basics import STRETCH, button, column, label, quietly, row
 from gui.widgets.table_view import Index
 
+_REMEDIES = {"reading": "Change how it is read…", "confirm": "It is right: use it"}
 _KINDS: dict[str, tuple[int | str, str]] = {
     "unknown": ("bad", "unknown"),
     "doubt": (1, "to check"),
@@ -66,6 +67,7 @@ class ProblemList(QWidget):
     cell_wanted = Signal(object, object)
     leaving_wanted = Signal(object)
     reading_wanted = Signal()
+    confirmed = Signal(int, int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -117,10 +119,10 @@ class ProblemList(QWidget):
     def _show_actions(self) -> None:
         problem = self._current()
         rows = len(problem.rows) if problem else 0
-        reading = bool(problem and problem.remedy == "reading")
+        words = _REMEDIES.get(problem.remedy or "") if problem else None
         self.next_button.setVisible(rows > 1)
-        self.remedy_button.setVisible(reading or bool(problem and rows and problem.kind != "changed"))
-        self.remedy_button.setText("Change how it is read…" if reading else f"Leave out {count(rows, 'row')}")
+        self.remedy_button.setVisible(bool(words) or bool(problem and rows and problem.kind != "changed"))
+        self.remedy_button.setText(words or f"Leave out {count(rows, 'row')}")
 
     def _go(self) -> None:
         self._step = 0
@@ -137,6 +139,8 @@ class ProblemList(QWidget):
         if problem := self._current():
             if problem.remedy == "reading":
                 self.reading_wanted.emit()
+            elif problem.remedy == "confirm":
+                self.confirmed.emit(problem.row, problem.column)
             else:
                 self.leaving_wanted.emit(problem.rows)
 

@@ -52,6 +52,7 @@ class DataTab(Tab):
         self.column_panel, self.problems = ColumnPanel(), ProblemList()
         self.column_panel.chosen.connect(lambda edit, value: self._edit(edit, self._column(), value))
         self.problems.cell_wanted.connect(self._go_to)
+        self.problems.confirmed.connect(lambda *cell: self._edit(edits.with_confirmed, *cell))
         self.problems.leaving_wanted.connect(lambda rows: self._leave_out(rows, True))
         self.problems.reading_wanted.connect(self._ask_how_to_read)
         side = holder(column(card("", self.column_panel), (card("", self.problems), 1), spacing=10))

@@ -76,7 +76,7 @@ class LimitForm(CaptionedForm):
         if self._model is None or (limit := self.parse(test=Limit().of(self._model).test)) is None:
             return False
         try:
-            check_size(self._model.table, limit)
+            check_size(self._model, limit)
         except InputError as error:
             self.mark(error)
             return False

@@ -98,6 +98,8 @@ def test_sliders_early_results_and_mixes_side_by_side(user, qtbot):
     plain = page.answer.text()
     user.type(page.form.early["early_result"], "3000")
     user.type(page.form.early["early_time"], "28")
+    assert "surprise" in page.note.text
+    user.type(page.form.early["early_result"], "1900")
     assert "Sharpened" in page.note.text
     assert page.answer.text() != plain
     user.click(page.keep_button)

@@ -7,7 +7,7 @@ from core.common.formatting import count, given, number
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Flags, Floats
 from core.concrete.units import quantity
-from core.decisions.limits import Judge, Limit, measured_verdict, time_column
+from core.decisions.limits import DOUBT_WORDS, Judge, Limit, measured_verdict, time_column
 from core.decisions.mixes import account
 from core.decisions.mixes.brief import OBJECTIVES, Brief
 from core.decisions.mixes.outlook import Forecaster, Outlook
@@ -16,6 +16,7 @@ from core.decisions.mixes.proposal import Design, Mixes
 from core.decisions.mixes.search import distinct_mixes, search
 from core.decisions.mixes.space import Space
 from core.decisions.mixes.strength import STRENGTH, StrengthCheck
+from core.training.scope import Doubt
 from core.training.trained import TrainedModel
 
 _OUT_OF_RANGE = 1.0
@@ -61,7 +62,7 @@ def design(
     if check and not check.model.range_check.passes(check.rows(X[:1]))[0]:
         raise InputError("Strength cannot be checked: none of these mixes is like those tested for it.", "strength")
     outlook = forecaster.outlook(X)
-    strength = second.outlook(check.rows(X)) if check and second else Outlook(*np.full((3, len(X)), np.nan))
+    strength = second.outlook(check.rows(X)) if check and second else Outlook(*np.full((4, len(X)), np.nan))
     names = [f"{'Design' if met else 'Nearest'} {place + 1}" for place in range(len(X))]
     mixes = Mixes.of(batching, names, X, outlook.value)
     tested, results = account.tested_mixes(space)
@@ -123,7 +124,9 @@ def _cautions(judge: Judge, check: StrengthCheck | None, outlook: Outlook, stren
     model, found = judge.model, []
     if judge.meets(model.table.y).all():
         found.append("Every result in the data meets this limit: check its value and its unit.")
-    if np.isnan(outlook.chance).any():
+    if doubt := Doubt(outlook.doubts.max()):
+        found.append(f"No confidence is claimed: {DOUBT_WORDS[doubt]}.")
+    elif np.isnan(outlook.chance).any():
         cause = "too few mixes or studies were tested" if model.calibration else "the model was not tested"
         found.append(f"No confidence is claimed: {cause}, so the margin is uncalibrated.")
     if check and np.isnan(strength.chance).any():

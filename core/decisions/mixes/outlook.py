@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from core.common.monitor import Monitor
-from core.common.records import Floats
+from core.common.records import Floats, Ints
 from core.decisions.limits import Judge
 from core.decisions.process import process_of, second_opinions
 
@@ -20,6 +20,7 @@ class Outlook(NamedTuple):
     value: Floats
     bound: Floats
     chance: Floats
+    doubts: Ints
 
 
 class Forecaster:
@@ -38,9 +39,11 @@ class Forecaster:
     def outlook(self, X: Floats) -> Outlook:
         judge, model, study = self.judge, self.judge.model, np.full(len(X), self._study)
         estimates = model.estimate(X, study)
+        doubts = model.range_check.doubts(X, model.table.inputs, ~np.isnan(estimates.spread))
         if model.calibration:
             mean = judge.averaged(model.calibration.distribution(estimates), X, study)
-            bound, chance = judge.bound(mean, self._confidence), judge.chance(mean)
+            bound = judge.bound(mean, self._confidence)
+            chance = judge.chance(mean, doubts)
         else:
             bound = estimates.value + judge.sign * ndtri(self._confidence) * self._process.spread(X, study)
             chance = np.full(len(X), np.nan)
@@ -48,7 +51,7 @@ class Forecaster:
         worse = [judge.sign * (opinion.predict(X, study) - estimates.value) for opinion in self._opinions]
         dissent = np.maximum(np.max(worse, axis=0), 0)
         allowance = np.minimum(dissent, np.hypot(margin, DISSENT * dissent) - margin)
-        return Outlook(estimates.value, bound + judge.sign * allowance, chance)
+        return Outlook(estimates.value, bound + judge.sign * allowance, chance, doubts)
 
     def shortfall(self, bound: Floats) -> Floats:
         """By what share of the limit the bound misses it. Negative is a margin."""

@@ -52,7 +52,7 @@ def test_claimed_chances_come_true_on_new_mixes():
 def test_a_mix_is_judged_at_the_limits_age_and_not_at_its_own():
     model, limit = trained("gp"), Limit(value=1500, age=90)
     assert checked(model, limit, **{AGE: 28.0}).chances == pytest.approx(checked(model, limit, **{AGE: 90.0}).chances)
-    assert "outside the tested range" in checked(model, Limit(value=1500, age=365)).verdicts[0]
+    assert "no test at this age" in checked(model, Limit(value=1500, age=365)).verdicts[0]
 
 
 @pytest.mark.parametrize("name", ["gp", "linear"])
@@ -87,7 +87,8 @@ def test_a_typed_scatter_is_taken_off_the_variance_as_far_as_it_can_be():
 
 @pytest.mark.parametrize("options", [{"mixes": 8}, {"folds": 0}])
 def test_no_confidence_is_claimed_without_calibration(options):
-    sheet = checked(trained("linear", **options), Limit(value=50_000))
+    model = trained("linear", **options)
+    sheet = check_sheet(model, predict_typed(model, [typical_mix(model)]), Limit(value=50_000))
     assert np.isnan(sheet.chances).all()
     assert "within the limit; no confidence is claimed" in sheet.verdicts[0] and "%" not in sheet.verdicts[0]
 

@@ -90,7 +90,7 @@ def test_an_edit_that_cannot_be_read_is_taken_back(work):
     assert not project.can_undo
 
 
-@pytest.mark.parametrize(("key", "rows"), [("one-laboratory", 156), ("diffusion", 540), ("migration", 1046)])
+@pytest.mark.parametrize(("key", "rows"), [("one-laboratory", 156), ("diffusion", 539), ("migration", 1046)])
 def test_the_examples_are_ready_to_train(key, rows):
     prepared = prepare(open_work(examples()[key].path))
     assert (len(prepared.data.table), prepared.obstacle) == (rows, "")

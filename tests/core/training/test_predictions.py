@@ -8,7 +8,8 @@ from core.concrete.classes import scale_for
 from core.data.columns import ColumnSpec
 from core.data.dataset import Column
 from core.training.form import with_value
-from core.training.predictions import EarlyResults, predict
+from core.training.predictions import predict
+from core.training.sharpening import EarlyResults
 from core.training.sheets import predict_dataset, predict_typed
 from core.training.train import TrainingData, train
 from tests import made_up
@@ -63,7 +64,7 @@ def test_an_early_result_sharpens_later_ones_on_mixes_never_seen():
     model, new = trained("gp", mixes=40, batch=0.2), made_up.table(mixes=200, seed=3, batch=0.2)
     assert model.early.with_early.mae < 0.8 * model.early.without.mae
     late = new.X[:, 6] == 90
-    early = EarlyResults(new.y[new.X[:, 6] == 56], np.full(late.sum(), 56.0))
+    early = EarlyResults.one_for_each_row(new.y[new.X[:, 6] == 56], np.full(late.sum(), 56.0))
     plain, sharp = predict(model, rows_of(new.X[late])), predict(model, rows_of(new.X[late]), early=early)
     assert np.abs(sharp.value - new.y[late]).mean() < 0.85 * np.abs(plain.value - new.y[late]).mean()
     assert np.mean((sharp.lower <= new.y[late]) & (new.y[late] <= sharp.upper)) > 0.78

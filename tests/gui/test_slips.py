@@ -1,0 +1,12 @@
+from tests import made_up
+
+
+def test_a_result_taken_for_a_slip_is_set_aside_until_it_is_confirmed(user):
+    path = made_up.write_csv(user.folder / "mixes.csv", ages=(28,))
+    path.write_text(path.read_text().rstrip().removesuffix(".0") + "00\n")
+    user.open(path)
+    tab = user.tab("Data")
+    assert len(user.project.prepared.data.table) == 29
+    user.pick(tab.problems.list, "seems to have slipped")
+    user.click(tab.problems.remedy_button)
+    assert len(user.project.prepared.data.table) == 30
