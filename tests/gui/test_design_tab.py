@@ -166,7 +166,7 @@ def test_a_limit_on_the_predict_tab_serves_the_mix_a_sheet_and_the_design(user, 
     assert tab.one_mix.verdict.text().startswith("Measured") and "passes" in tab.one_mix.verdict.text()
     user.type(tab.one_mix.form.fields["Age (days)"], "40")
     assert tab.one_mix.verdict.text() == "No chance is given: the model has no test at this age."
-    user.type(tab.one_mix.form.fields["Age (days)"], "57")
+    user.type(tab.one_mix.form.fields["Age (days)"], "55")
     assert tab.one_mix.verdict.text() == "Chance of meeting the limit: over 99%."
 
     user.click(tab.sheet_button)
