@@ -13,7 +13,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from core import __version__
-from gui.places import home
+from core.common.user_paths import home
 from gui.widgets.basics import STRETCH, button, column, label, row
 
 log = logging.getLogger("chlorcast")

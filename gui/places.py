@@ -1,21 +1,12 @@
-"""Where the program keeps its own files: preferences, the log and recovered work."""
+"""What the program remembers between starts: preferences and recent files."""
 
-import os
-from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_data_path
 from PySide6.QtCore import QSettings
 
+from core.common.user_paths import home
+
 MOST_RECENT = 8
-
-
-def home() -> Path:
-    folder = Path(os.environ.get("CHLORCAST_HOME") or user_data_path("Chlorcast", appauthor=False))
-    # The program works without it, and autosave says that it cannot write.
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def preferences() -> QSettings:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
+from core.common.user_paths import home
 from core.project.storage import PROJECT_FORMAT, load_project, save_project
 from gui.file_actions import FileActions
-from gui.places import home
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
 

@@ -86,23 +86,29 @@ class Workspace(QObject):
         return self._remember_folder(Path(name)) if name else None
 
     def ask_save(self, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
-        """`kinds` are the words for each suffix, the usual one first. A file that the work reads is refused."""
+        """`kinds` are the words for each suffix, the usual one first.
+
+        A file that the work reads, or a spreadsheet with somebody's work in it, is refused whatever the user answered
+        to the file dialog's own "replace?".
+        """
         filters = {f"{words} (*{suffix})": suffix for suffix, words in kinds.items()}
         start = self._folder() / (re.sub(r'[\\/:*?"<>|]', " ", name) + next(iter(kinds)))
         chosen, kind = self.save_dialog(self.window, title, str(start), ";;".join(filters))
         if not chosen:
             return None
         path = Path(chosen)
+        if path.suffix.lower() not in kinds:
+            path = path.with_name(path.name + filters.get(kind, next(iter(kinds))))
         try:
-            if path.suffix.lower() not in kinds:
-                path = path.with_name(path.name + filters.get(kind, next(iter(kinds))))
-                replace = {"Replace": QMessageBox.ButtonRole.DestructiveRole}
-                if path.exists() and not ask(self.window, f"{path.name} exists already.", replace):
-                    return None
             check_destination(path, tuple(kinds), *self.project.work.files_read)
         except InputError as error:
             self.report(error)
             return None
+        # The file dialog has asked about the name as it was typed, but not about one with a suffix added.
+        if path != Path(chosen) and path.exists():
+            replace = {"Replace": QMessageBox.ButtonRole.DestructiveRole}
+            if not ask(self.window, f"{path.name} exists already.", replace):
+                return None
         return self._remember_folder(path)
 
     def write(self, path: Path, work: Callable[[Monitor], object], remark: str = "") -> None:

@@ -11,3 +11,9 @@ try:
     require_qt(screen=False)
 except InputError as error:
     raise pytest.UsageError(str(error)) from None
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _scratch_home(tmp_path_factory):
+    """No test writes into the home folder of whoever runs it."""
+    os.environ["CHLORCAST_HOME"] = str(tmp_path_factory.mktemp("home"))

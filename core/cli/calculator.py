@@ -5,6 +5,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from core.cli.out_arguments import add_overwrite_argument
 from core.cli.output import print_table, progress_bar
 from core.cli.report import open_model
 from core.common.errors import InputError
@@ -19,17 +20,18 @@ from core.training.workers import Workers
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="a model file, or a project file")
     parser.add_argument("--out", type=Path, required=True, metavar="CALCULATOR.xlsx")
+    add_overwrite_argument(parser)
     parser.add_argument("--use", choices=list(FORMULAS), help="export this kind of model, trained on MODEL's rows")
 
 
 def run(arguments: argparse.Namespace) -> None:
     work = open_model(arguments.model)
-    check_destination(arguments.out, (".xlsx",), arguments.model, *work.files_read)
+    check_destination(arguments.out, (".xlsx",), arguments.model, *work.files_read, overwrite=arguments.overwrite)
     if not work.results or not (model := work.model):
         raise InputError(f"{arguments.model.name} holds no trained model.")
     if not can_export(model) or arguments.use not in (None, model.plan.model):
         model = _stand_in(model, candidates.already_trained(work.results.models), arguments.use)
-    write_whole(arguments.out, calculator_bytes(model))
+    write_whole(arguments.out, calculator_bytes(model), overwrite=arguments.overwrite)
     print(f"Saved {arguments.out}: {candidates.with_error(model)}. {rows_notice(model)}".strip())
 
 

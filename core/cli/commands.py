@@ -10,6 +10,7 @@ from typing import Any
 
 from core import __version__
 from core.common.errors import InputError
+from core.common.files import ProtectedSpreadsheet
 
 COMMANDS = {
     "inspect": "show how a spreadsheet is read",
@@ -52,6 +53,9 @@ def run(words: Sequence[str], pdf_bytes: Callable[[Any], bytes] | None = None) -
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except MemoryError:
         print("The computer ran out of memory. Close other programs, or use a smaller table.", file=sys.stderr)
+        return 2
+    except ProtectedSpreadsheet as error:
+        print(error, "To replace it and lose what it holds, add --overwrite.", file=sys.stderr)
         return 2
     except InputError as error:
         print(error, file=sys.stderr)

@@ -7,6 +7,7 @@ from typing import Any
 
 from core.cli.data_arguments import assignments
 from core.cli.limit_arguments import add_limit_arguments, given_numbers, read_limit, typed_number
+from core.cli.out_arguments import add_overwrite_argument
 from core.cli.output import print_table, progress_bar
 from core.common.errors import InputError
 from core.common.files import check_destination
@@ -32,6 +33,7 @@ _OPTIONS = {"value": "--limit", "binder": "--binder 380, say, or --fix binder=38
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("--out", type=Path, required=True, metavar="TABLE.csv|.xlsx")
+    add_overwrite_argument(parser)
     add_limit_arguments(parser)
     parser.add_argument("--confidence", metavar="0.9", help="the least chance of meeting the limit")
     parser.add_argument("--objective", choices=list(OBJECTIVES), default="co2", help="what to keep down")
@@ -67,7 +69,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_destination(arguments.out, MIX_SUFFIXES, arguments.model, arguments.strength_model)
+    check_destination(
+        arguments.out, MIX_SUFFIXES, arguments.model, arguments.strength_model, overwrite=arguments.overwrite
+    )
     model = load_model(arguments.model)
     _take_fixed_settings(model, arguments)
     limit, brief = read_limit(model, arguments), _read_brief(model, arguments)
@@ -90,7 +94,7 @@ def run(arguments: argparse.Namespace) -> None:
         if error.field in missing and missing[error.field] is None:
             raise InputError(f"{error} Use {_OPTIONS[error.field]}.") from None
         raise
-    save_mixes(proposal, trials.volume, arguments.out)
+    save_mixes(proposal, trials.volume, arguments.out, overwrite=arguments.overwrite)
     print(" ".join(filter(None, (tables.tested_in_words(proposal), proposal.summary))))
     if isinstance(proposal, Design) and not proposal.met:
         print(f"No mix meets the limit: {arguments.out.name} holds the nearest.", file=sys.stderr)

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from core.cli.limit_arguments import add_limit_arguments, read_whole_limit
+from core.cli.out_arguments import add_overwrite_argument
 from core.cli.output import progress_bar
 from core.common.files import check_destination
 from core.data.reading import read_workbook
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("data", type=Path, metavar="DATA", help="a spreadsheet of mixes")
     parser.add_argument("--out", type=Path, required=True, metavar="TABLE.csv|.xlsx")
+    add_overwrite_argument(parser)
     add_sheet_arguments(parser)
     add_limit_arguments(parser)
 
@@ -38,11 +40,13 @@ def predict_file(model: TrainedModel, path: Path, arguments: argparse.Namespace)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_destination(arguments.out, PREDICTION_SUFFIXES, arguments.data, arguments.model)
+    check_destination(
+        arguments.out, PREDICTION_SUFFIXES, arguments.data, arguments.model, overwrite=arguments.overwrite
+    )
     model = load_model(arguments.model)
     limit = read_whole_limit(model, arguments)
     sheet = check_sheet(model, predict_file(model, arguments.data, arguments), limit)
-    save_predictions(model, sheet, arguments.out)
+    save_predictions(model, sheet, arguments.out, overwrite=arguments.overwrite)
     for cell, message in sheet.changes:
         print(f"{arguments.data.name}, {cell}: {message}", file=sys.stderr)
     print(f"Saved {arguments.out}: {sheet.tally()}")

@@ -4,9 +4,10 @@ import argparse
 from pathlib import Path
 
 from core.cli.limit_arguments import add_limit_arguments, read_whole_limit
+from core.cli.out_arguments import add_overwrite_argument
 from core.cli.predict import add_sheet_arguments, predict_file
 from core.common.errors import InputError
-from core.common.files import check_destination, write_whole
+from core.common.files import check_destination, why_unreadable, write_whole
 from core.decisions.limits import Limit
 from core.export.model_file import load_model
 from core.export.report.settings import MOST_LOGO_BYTES, REPORT_KINDS, ReportSettings
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="a model file, or a project file")
     parser.add_argument("--predict", type=Path, metavar="DATA", help="a spreadsheet of mixes to predict")
     parser.add_argument("--out", type=Path, required=True, metavar="REPORT.pdf|.xlsx")
+    add_overwrite_argument(parser)
     parser.add_argument("--laboratory", "--lab", metavar="NAME")
     parser.add_argument("--project", metavar="NAME")
     parser.add_argument("--author", metavar="NAME")
@@ -37,9 +39,9 @@ def open_model(path: Path) -> Work:
 
 def run(arguments: argparse.Namespace) -> None:
     out = arguments.out
-    check_destination(out, tuple(REPORT_KINDS), arguments.model, arguments.predict, arguments.logo)
     work = open_model(arguments.model)
-    check_destination(out, tuple(REPORT_KINDS), *work.files_read)
+    inputs = (arguments.model, arguments.predict, arguments.logo, *work.files_read)
+    check_destination(out, tuple(REPORT_KINDS), *inputs, overwrite=arguments.overwrite)
     work = work.model_copy(update={"report": _settings(work.report or ReportSettings(), arguments)})
     if work.model and (limit := read_whole_limit(work.model, arguments)) != Limit():
         work = work.model_copy(update={"limit": limit})
@@ -49,7 +51,8 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError(f"{arguments.model.name} holds no trained model to predict with.")
         predicted = [predict_file(work.model, arguments.predict, arguments)]
     report = report_of(work, sheets=predicted)
-    write_whole(out, arguments.pdf_bytes(report) if out.suffix.lower() == ".pdf" else workbook_bytes(report))
+    content = arguments.pdf_bytes(report) if out.suffix.lower() == ".pdf" else workbook_bytes(report)
+    write_whole(out, content, overwrite=arguments.overwrite)
     print(f"Saved {out}" + (f": {predicted[0].tally()}" if predicted else "."))
 
 
@@ -64,7 +67,7 @@ def _read_logo(path: Path) -> bytes:
         with path.open("rb") as file:
             picture = file.read(MOST_LOGO_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{path.name} could not be opened: {(error.strerror or '').lower()}.") from None
+        raise InputError(f"{path.name} could not be opened: {why_unreadable(error)}.") from None
     if len(picture) > MOST_LOGO_BYTES or not picture.startswith((b"\x89PNG", b"\xff\xd8")):
         raise InputError(f"{path.name} is not a PNG or JPEG picture of at most {MOST_LOGO_BYTES >> 20} MB.")
     return picture

@@ -8,6 +8,7 @@ from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile
 
 from core.common.errors import InputError
+from core.common.files import SPREADSHEET_SUFFIXES, why_unreadable
 from core.common.monitor import SILENT, Monitor
 from core.data.readers.delimited import decode, read_delimited
 from core.data.readers.ods import read_ods
@@ -15,7 +16,7 @@ from core.data.readers.shared import PROTECTED
 from core.data.readers.xlsx import read_xlsx
 from core.data.workbook import Sheet, Workbook, check_size
 
-SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
+SUFFIXES = SPREADSHEET_SUFFIXES
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ExpatError, LookupError, ValueError, OverflowError, NotImplementedError)
 _NOT_A_TABLE = "is not a spreadsheet that can be read: save it as xlsx or csv."
@@ -31,7 +32,8 @@ def _naming(name: str) -> Iterator[None]:
     except FileNotFoundError:
         raise InputError(f"{name} does not exist.") from None
     except OSError as error:
-        raise InputError(f"{name} cannot be opened: {(error.strerror or 'it is damaged').lower()}.") from None
+        cause = why_unreadable(error) if error.errno else "it is damaged"
+        raise InputError(f"{name} cannot be opened: {cause}.") from None
     except _DAMAGE:
         raise InputError(f"{name} is damaged or incomplete: save it again from the program that made it.") from None
 

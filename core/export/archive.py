@@ -14,7 +14,7 @@ import numpy as np
 
 from core import __version__
 from core.common.errors import InputError
-from core.common.files import write_whole
+from core.common.files import why_unreadable, write_whole
 from core.common.records import Record
 from core.export.migrations import migrate
 
@@ -34,6 +34,9 @@ class Format:
     version: int
 
     def save(self, record: Record, path: Path) -> None:
+        write_whole(path, self.to_bytes(record))
+
+    def to_bytes(self, record: Record) -> bytes:
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             stored: set[str] = set()
@@ -50,15 +53,14 @@ class Format:
 
             header = {"format": f"chlorcast-{self.kind}", "format_version": self.version, "program": __version__}
             archive.writestr(DOCUMENT, json.dumps(header | {"content": record.model_dump()}, default=store))
-        write_whole(path, buffer.getvalue())
+        return buffer.getvalue()
 
     def load(self, path: Path, restore: Callable[[Any], Content]) -> Content:
         """`restore` checks the content and builds its record. Whatever goes wrong in it means a damaged file."""
         try:
             file = path.open("rb")
         except OSError as error:
-            cause = "there is no such file" if isinstance(error, FileNotFoundError) else (error.strerror or "").lower()
-            raise InputError(f"{path.name} could not be opened: {cause}.") from None
+            raise InputError(f"{path.name} could not be opened: {why_unreadable(error)}.") from None
         try:
             with file, zipfile.ZipFile(file) as archive:
                 return restore(self._read(archive, path.name))

@@ -15,7 +15,7 @@ MIX_SUFFIXES = (".xlsx", ".csv")
 Columns = dict[str, Sequence[Cell]]
 
 
-def save_mixes(proposal: Design | Batch, litres: float, path: Path) -> None:
+def save_mixes(proposal: Design | Batch, litres: float, path: Path, *, overwrite: bool = False) -> None:
     """`litres` is the trial volume. No trial mass stands as a number beside the inputs, where it could pass for one."""
     weighing, is_workbook = weighing_table(proposal, litres), path.suffix.lower() == ".xlsx"
     blank = [None] * len(proposal.mixes.names)
@@ -26,7 +26,8 @@ def save_mixes(proposal: Design | Batch, litres: float, path: Path) -> None:
         columns = _joined(columns, {"Notes": blank if is_workbook else _weighing_notes(weighing, litres)})
     title = "Mixes" if isinstance(proposal, Design) else "Results"
     table = Table(title, list(columns), list(zip(*columns.values(), strict=True)), exact=True)
-    write_whole(path, _workbook(proposal, table, weighing) if is_workbook else csv_bytes(table))
+    content = _workbook(proposal, table, weighing) if is_workbook else csv_bytes(table)
+    write_whole(path, content, overwrite=overwrite)
 
 
 def _joined(first: Columns, second: Columns) -> Columns:

@@ -36,9 +36,10 @@ def answers_table(sheet: PredictedSheet) -> Table:
     )
 
 
-def save_predictions(model: TrainedModel, sheet: PredictedSheet, path: Path) -> None:
+def save_predictions(model: TrainedModel, sheet: PredictedSheet, path: Path, *, overwrite: bool = False) -> None:
     is_workbook = path.suffix.lower() == ".xlsx"
-    write_whole(path, _workbook_bytes(model, sheet) if is_workbook else csv_bytes(answers_table(sheet)))
+    content = _workbook_bytes(model, sheet) if is_workbook else csv_bytes(answers_table(sheet))
+    write_whole(path, content, overwrite=overwrite)
 
 
 def _workbook_bytes(model: TrainedModel, sheet: PredictedSheet) -> bytes:
