@@ -7,7 +7,16 @@ from typing import Any
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit, QListWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QLineEdit,
+    QListWidget,
+    QMessageBox,
+    QTabWidget,
+    QWidget,
+)
 
 from gui.errors import ErrorDialog
 from gui.widgets.settings_form import SettingsForm
@@ -89,6 +98,18 @@ class Driver:
     def menu(self, words: str) -> None:
         _usable(self.window.menus.actions[words]).trigger()
         self.wait()
+
+    def will_answer(self, words: str) -> None:
+        """Click this button of the next question."""
+
+        def answer() -> None:
+            box = QApplication.activeModalWidget()
+            if isinstance(box, QMessageBox):
+                next(each for each in box.buttons() if each.text().replace("&", "") == words).click()
+            else:
+                QTimer.singleShot(10, self.frame, answer)
+
+        QTimer.singleShot(0, self.frame, answer)
 
     def will_pick_file(self, path: Path) -> Path:
         """The system's file dialogs, which cannot be driven, will answer with this path."""

@@ -19,6 +19,7 @@ from core.training.workers import Workers
 from gui.app import make_application
 from gui.dialogs.report import ReportDialog
 from gui.driver import Driver
+from gui.exports import INSIDE
 from gui.frame import Frame
 from gui.window import Window
 
@@ -47,6 +48,7 @@ def main_job(user: Driver, folder: Path) -> None:
     _check(number(scores.mae) in results.error_words.text(), "the window states the held-out error")
 
     user.will_pick_file(folder / "model.chlormodel")
+    user.will_answer(INSIDE)
     user.click(results.model_button)
     saved = load_model(folder / "model.chlormodel")
     expected = predict_dataset(saved, read_sheet(saved, read_workbook(example.path))).predictions

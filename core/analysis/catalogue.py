@@ -15,6 +15,9 @@ MEASURES = {"mae": "MAE", "rmse": "RMSE", "r2": "R²", "mape": "MAPE"}
 
 def model_offers(model: TrainedModel) -> list[Offer]:
     """Of the model in use."""
+    settings = Offer("Settings", lambda _: score_tables.settings_table(model))
+    if model.summary:
+        return [settings]
     trials = model.validation.trials if model.validation else {}
     cases = [case for case in score_tables.HELD_OUT_NAMES if case in trials]
     cases.sort(key=lambda case: case != model.main_case)
@@ -39,11 +42,13 @@ def model_offers(model: TrainedModel) -> list[Offer]:
     offers.append(Offer("Effect of each input", partial(sensitivity.effect_curve, model), headers))
     if sensitivity.has_connections(model):
         offers.append(Offer("Garson's importance", lambda _: sensitivity.garson_chart(model)))
-    return [*offers, *readings(model), Offer("Settings", lambda _: score_tables.settings_table(model))]
+    return [*offers, *readings(model), settings]
 
 
 def comparison_offers(models: Sequence[TrainedModel], comparison: Comparison | None) -> list[Offer]:
     """Of all the models of a run."""
+    if models[0].summary:
+        return []
     target = models[0].table.target
     offers = []
     if comparison:

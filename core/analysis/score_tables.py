@@ -158,7 +158,7 @@ def settings_table(model: TrainedModel) -> Table:
     tested = [line for line in validation.describe() if line[0] != "Repeats" or validation.scheme == "repeated"]
     origin = [
         ("Data", model.table.source),
-        ("Trained on", f"{count(len(model.table), 'row')} of {count(model.table.mix_count, 'mix', 'mixes')}"),
+        ("Trained on", f"{count(model.row_count, 'row')} of {count(model.mix_count, 'mix', 'mixes')}"),
         *([("Reference data", model.origin.reference)] if model.origin.reference else []),
         ("Result", model.table.target.header),
         ("Data fingerprint", model.data_fingerprint),

@@ -5,7 +5,9 @@ from core.common.formatting import count, number, percent
 from core.concrete.units import quantity
 from core.training.calibration import CALIBRATED_MIXES
 from core.training.estimates import HeldOut
+from core.training.metrics import Scores
 from core.training.predictions import UNTESTED_NOTE
+from core.training.summary import HeldOutError
 from core.training.trained import TrainedModel
 
 LEVEL = 0.9
@@ -16,14 +18,19 @@ def mixes(amount: int) -> str:
 
 
 def typical_error(model: TrainedModel, held_out: HeldOut) -> str:
+    return error_figure(model, held_out.scores)
+
+
+def error_figure(model: TrainedModel, scores: Scores) -> str:
     """ "±310 C (14%)": the mean absolute error, and the mean relative one."""
-    scores = held_out.scores
-    share = f" ({number(scores.mape, 2)}%)" if scores.mape is not None and model.table.y.min() > 0 else ""
+    share = f" ({number(scores.mape, 2)}%)" if scores.mape is not None and model.floor > 0 else ""
     return f"±{quantity(scores.mae, model.table.target.unit)}{share}"
 
 
 def error_in_words(model: TrainedModel) -> list[str]:
     """The model's held-out error in each case that was tested, and how far its intervals can be trusted."""
+    if model.summary and model.summary.error:
+        return _shared_error_in_words(model, model.summary.error)
     if model.validation is None:
         return [UNTESTED_NOTE]
     found = model.validation.held_out
@@ -49,6 +56,21 @@ def error_in_words(model: TrainedModel) -> list[str]:
             if own.mix_count >= CALIBRATED_MIXES
             else "Your own mixes are too few to check the intervals on, so those for your laboratory are made wider."
         )
+    return [*lines, early_gain(model)] if model.early else lines
+
+
+def _shared_error_in_words(model: TrainedModel, error: HeldOutError) -> list[str]:
+    source = " from laboratories" if error.case == "study" else ""
+    lines = [
+        f"On {mixes(error.mixes)}{source} that it had not seen, the typical error of the {model.name} model "
+        f"is {error_figure(model, error.scores)}, with R² {_two_places(error.scores.r2)}."
+    ]
+    if error.case != "study":
+        lines.append("That is for the materials and tests of the laboratory that made it; elsewhere it may be larger.")
+    if error.mixes < CALIBRATED_MIXES:
+        lines.append(f"{mixes(error.mixes)} are too few to check its intervals on: take them as a guide.")
+    elif error.coverage is not None:
+        lines.append(f"Its 90% intervals held {percent(error.coverage)} of the held-out results.")
     return [*lines, early_gain(model)] if model.early else lines
 
 

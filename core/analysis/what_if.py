@@ -7,8 +7,8 @@ import numpy as np
 
 from core.analysis.axes import column_axis, shorten, with_unit
 from core.analysis.figures import Axis, Band, Bars, Cell, Chart, Given, Line, Mark, Points, Table, Text
-from core.analysis.sensitivity import tested_values
 from core.common.formatting import given, number, percent
+from core.common.records import Floats
 from core.concrete.classes import scale_for
 from core.concrete.units import pretty, quantity
 from core.data.table import InputRows, TrainingTable
@@ -17,6 +17,7 @@ from core.training.sheets import PredictedSheet, TypedMix, predict_typed
 from core.training.trained import TrainedModel
 
 NEAREST = 6
+CURVE_POINTS = 41
 MOST_SIDE_BY_SIDE = 25
 
 
@@ -55,18 +56,29 @@ def view_of_mix(model: TrainedModel, mix: TypedMix, kept: Sequence[TypedMix], va
 
 
 def typical_mix(model: TrainedModel) -> TypedMix:
-    """The tested mix nearest the middle of the data, from the user's own laboratory where that is known."""
+    """The tested mix nearest the middle of the data, from the user's own laboratory where that is known.
+
+    A shared model has only a made-up one.
+    """
+    if model.summary:
+        return mix_of(model, model.summary.made_up_row)
     table, study = model.table, model.usual_study
     rows = np.flatnonzero((table.study == study) | (study < 0))
     X = np.nan_to_num(table.X[rows])
     distance = (np.abs(X - np.median(X, axis=0)) / (np.ptp(X, axis=0) + 1e-300)).sum(axis=1)
     row = int(rows[np.argmin(distance + np.isnan(table.X[rows]).sum(axis=1))])
-    values = {spec.header: shown for spec, shown in zip(table.inputs, _shown(model, row), strict=True)}
+    return mix_of(model, table.X[row])
+
+
+def mix_of(model: TrainedModel, x: Floats) -> TypedMix:
+    """One row of inputs as the form shows it, in the model's usual laboratory."""
+    table, study = model.table, model.usual_study
+    values = {spec.header: shown for spec, shown in zip(table.inputs, _shown(model, x), strict=True)}
     return TypedMix(name="Mix 1", values=values, study=table.studies[study] if study >= 0 else None)
 
 
-def _shown(model: TrainedModel, row: int) -> list[float | str | None]:
-    pairs = zip(model.table.inputs, model.table.X[row].tolist(), strict=True)
+def _shown(model: TrainedModel, x: Floats) -> list[float | str | None]:
+    pairs = zip(model.table.inputs, x.tolist(), strict=True)
     return [None if np.isnan(v) else v if spec.categories is None else spec.categories[int(v)] for spec, v in pairs]
 
 
@@ -92,7 +104,8 @@ def intervals_chart(model: TrainedModel, sheet: PredictedSheet, letters: int = 9
     rows = np.flatnonzero(~np.isnan(predictions.value))[:MOST_SIDE_BY_SIDE]
     places, top, bottom = np.arange(len(rows)), -1.1, len(rows) - 0.4
     value, lower, upper = predictions.value[rows], predictions.lower[rows], predictions.upper[rows]
-    reach = np.r_[value, lower, upper, np.quantile(model.table.y, [0.05, 0.95])]
+    usual = 2 * model.typical_result if model.summary else np.quantile(model.table.y, [0.05, 0.95])
+    reach = np.r_[value, lower, upper, usual]
     start, end = min(0.0, float(np.nanmin(reach))), float(np.nanmax(reach))
     end += 0.06 * (end - start)
     marks: list[Mark] = []
@@ -117,12 +130,14 @@ def intervals_chart(model: TrainedModel, sheet: PredictedSheet, letters: int = 9
 
 
 def nearest_table(model: TrainedModel, rows: InputRows) -> Table:
+    if model.summary:
+        return Table("Nearest tested mixes", ["Mix"], [], "This model was shared without its tested mixes.")
     table = model.table
     lines: list[list[Cell]] = []
     _, nearest = model.neighbours.nearest(rows.X[0], NEAREST)
     for row in nearest:
         study = [table.studies[table.study[row]] if table.study[row] >= 0 else None] if table.studies else []
-        lines.append([table.row_names[row], _result(table, row), *study, *_shown(model, row)])
+        lines.append([table.row_names[row], _result(table, row), *study, *_shown(model, table.X[row])])
     headers = ["Mix", with_unit("Measured", table.target), *(["Laboratory"] if table.studies else [])]
     headers += [spec.header for spec in table.inputs]
     return Table("Nearest tested mixes", headers, lines, keys=table.rows[nearest].tolist(), exact=True)
@@ -138,7 +153,7 @@ def _result(table: TrainingTable, row: int) -> Cell:
 def what_if_curve(model: TrainedModel, mix: Predictions, column: int) -> Chart:
     """The first row of `mix`, with one input moved across its tested range and w/b kept in step with the masses."""
     table, spec, own = model.table, model.table.inputs[column], mix.rows.X[0]
-    steps = tested_values(table, column, 41)
+    steps = _steps_across(model, column)
     X = np.tile(own, (len(steps), 1))
     X[:, column] = steps
     rows = replace(
@@ -163,6 +178,15 @@ def what_if_curve(model: TrainedModel, mix: Predictions, column: int) -> Chart:
         marks.append(Line(steps, np.where(found.in_range, found.value, np.nan), "Predicted"))
     marks.append(Points(own[[column]], mix.value[:1], "This mix", 1, size=11))
     return Chart("", column_axis(spec), Axis(with_unit("Predicted", table.target)), marks)
+
+
+def _steps_across(model: TrainedModel, column: int) -> Floats:
+    """Even steps across an input's tested range, or its tested categories."""
+    check = model.range_check
+    if model.table.inputs[column].is_category:
+        return np.array(check.seen[column], dtype=float)
+    steps = np.unique(np.linspace(check.low[column], check.high[column], CURVE_POINTS))
+    return steps[~np.isnan(steps)]
 
 
 def predictions_table(model: TrainedModel, sheet: PredictedSheet, with_inputs: bool = True) -> Table:

@@ -19,6 +19,7 @@ COMMANDS = {
     "predict": "predict the mixes of a spreadsheet",
     "report": "write a model's report as a PDF or a workbook",
     "calculator": "export a model as an Excel calculator",
+    "share": "save a model that holds no tested row, for people outside the laboratory",
     "design": "find mixes that meet a limit, or the next mixes to test",
     "life": "work out service life",
 }

@@ -10,7 +10,7 @@ from core.cli.output import print_json, print_table
 from core.cli.training_run import add_training_arguments, base_choices, run_training, summary
 from core.common.errors import InputError
 from core.export.model_file import save_model
-from core.models.registry import MODELS
+from core.models.registry import COMPARED_MODELS, MODELS
 from core.optimizers.registry import OPTIMIZERS
 from core.training.choices import STUDIES
 
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    choices = base_choices(arguments).replace(models=tuple(MODELS), refit_inputs=tuple(arguments.refit))
+    choices = base_choices(arguments).replace(models=COMPARED_MODELS, refit_inputs=tuple(arguments.refit))
     if not choices.validation.folds:
         raise InputError("Models are compared on held-out mixes, so --folds cannot be 0.")
     choices = choices.as_study(arguments.paper) if arguments.paper else choices

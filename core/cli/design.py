@@ -73,6 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.out, MIX_SUFFIXES, arguments.model, arguments.strength_model, overwrite=arguments.overwrite
     )
     model = load_model(arguments.model)
+    model.require_rows("design mixes or plan tests")
     _take_fixed_settings(model, arguments)
     limit, brief = read_limit(model, arguments), _read_brief(model, arguments)
     counts = {"count": typed_number(arguments.next, "--next")} if arguments.next is not None else {}
@@ -82,6 +83,8 @@ def run(arguments: argparse.Namespace) -> None:
     if counts and brief.aims.strength is not None:
         raise InputError("The next tests are chosen without regard to strength: leave out --strength.")
     strength = load_model(arguments.strength_model) if arguments.strength_model else None
+    if strength:
+        strength.require_rows("hold a least strength in a design")
     proposal: Design | Batch
     try:
         with progress_bar("Searching") as monitor:

@@ -2,8 +2,6 @@
 
 import argparse
 
-import numpy as np
-
 from core.common.errors import InputError
 from core.data.numbers import parse_typed
 from core.decisions.limits import Limit
@@ -32,7 +30,7 @@ def given_numbers(arguments: argparse.Namespace, *names: str) -> dict[str, float
 def read_limit(model: TrainedModel, arguments: argparse.Namespace) -> Limit:
     values = given_numbers(arguments, "age", "specimens", "scatter")
     if arguments.limit is not None:
-        values["value"] = typed_number(arguments.limit, "--limit", float(np.median(model.table.y)))
+        values["value"] = typed_number(arguments.limit, "--limit", model.typical_result)
     return Limit.parse(values)
 
 

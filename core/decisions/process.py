@@ -39,6 +39,7 @@ def second_opinions(model: TrainedModel, monitor: Monitor = SILENT) -> list[Gaus
 def _auto_fit(model: TrainedModel, monitor: Monitor) -> Any:
     if model.fitted.kind == "auto":
         return model.fitted
+    model.require_rows("learn the scatter between specimens: give the test scatter yourself")
     table, quiet = model.table, monitor.part(0, 1, curves=False)
 
     def fit() -> Any:

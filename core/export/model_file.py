@@ -19,17 +19,18 @@ def load_model(path: Path) -> TrainedModel:
 
 
 def rows_notice(model: TrainedModel) -> str:
-    """What the user must know before passing the file on."""
+    """What the user must know before passing on a file that was saved for their own laboratory."""
     return (
         f"The model file contains the {count(len(model.table), 'row')} that it was trained on, with their results, "
-        "because it shows the nearest tested mixes. Share it only with people who may see them."
+        "because it shows the nearest tested mixes. Keep it within the laboratory."
     )
 
 
 def try_out(model: TrainedModel) -> None:
     """Predict one row, so that a part which refers to a column that is not there fails on opening and not in use."""
-    model.distribution(model.table.X[:1]) or model.estimate(model.table.X[:1])
-    model.range_check.passes(model.table.X[:1])
+    X = model.ties.settle(model.stand_in_row[None])
+    model.distribution(X) or model.estimate(X)
+    model.range_check.passes(X)
 
 
 def _restore(content: Any) -> TrainedModel:

@@ -35,4 +35,7 @@ MODELS = {
     "anfis": ModelEntry("ANFIS", "Fuzzy rules that you can read, from the firefly paper.", "anfis:Anfis", "cfa"),
     "linear": ModelEntry("Linear regression", "The baseline that every model should beat.", "linear:Linear"),
     "empirical": ModelEntry("Empirical formula", "A short formula fitted to your tests.", "empirical:Empirical"),
+    "distilled": ModelEntry("Distilled Auto", "A network that imitates Auto and holds no row.", "distilled:Distilled"),
 }
+COMPARED_MODELS = tuple(name for name in MODELS if name != "distilled")
+"""Those that the Model tab lists and that `compare` trains. The other is trained when a model is shared."""

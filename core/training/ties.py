@@ -1,10 +1,11 @@
 """The sums and ratios that tie a mix's masses together."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
-from core.common.records import Floats
+from core.common.records import Floats, Record
 from core.concrete.units import pretty
 from core.data.columns import ColumnSpec
 from core.models.inputs.derived import Recipe
@@ -26,13 +27,16 @@ def recipe_terms(inputs: Sequence[ColumnSpec]) -> list[Term]:
     return terms + ([Term(name="Water/binder", numerator=water, denominator=binder)] if binder and water else [])
 
 
-class Ties:
+class Ties(Record):
     """Keeps a table's ratio and total columns in step with its masses.
 
     A column is tied to a formula only if the tested rows bear that out, since a column headed w/c often holds w/b.
     """
 
-    def __init__(self, inputs: Sequence[ColumnSpec], tested: Floats) -> None:
+    tied: dict[int, Term]
+
+    @classmethod
+    def learn(cls, inputs: Sequence[ColumnSpec], tested: Floats) -> Self:
         recipe = Recipe(inputs)
         binder, cement, water = _whole_binder(recipe), recipe.mass("cement"), recipe.mass("water")
         ratios = [Term(name="", numerator=water, denominator=d) for d in (binder, cement) if d and water]
@@ -41,7 +45,7 @@ class Ties:
             "water_cement_ratio": ratios[::-1],
             "binder": [Term(name="", numerator=binder)] if cement and cement[0] in binder else [],
         }
-        self.tied: dict[int, Term] = {}
+        tied = {}
         for column, spec in enumerate(inputs):
             agreement = [
                 (np.isclose(term.evaluate(tested), tested[:, column], rtol=0.04).mean(), term)
@@ -49,7 +53,8 @@ class Ties:
             ]
             share, term = max(agreement, key=lambda pair: pair[0], default=(0, None))
             if term and share >= 0.7:
-                self.tied[column] = term
+                tied[column] = term
+        return cls(tied=tied)
 
     def settle(self, X: Floats, changed: int | None = None) -> Floats:
         """The rows with every tied column made to agree. Changing a ratio moves the water; a total, each binder."""

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from core import __version__
+from core.common.errors import InputError
 from core.common.records import Floats, Ints, Record, require_shape
 from core.data.table import UNKNOWN_STUDY, TrainingTable
 from core.models.fitted import AnyFitted
@@ -20,6 +21,7 @@ from core.training.metrics import Scores
 from core.training.neighbours import Neighbours
 from core.training.plan import TrainingPlan
 from core.training.range_check import RangeCheck
+from core.training.summary import Summary
 from core.training.ties import Ties
 from core.training.validation import Trial, Validation
 
@@ -57,6 +59,8 @@ class TrainedModel(Record):
 
     `evaluations`, `search_seconds` and `curve` (steps and scores) are of the final fit; `seconds` is of every fit.
     `validation` and `calibration` are None if testing was skipped.
+
+    A shared model has a `summary` in place of its rows: its `table` has only columns, and its `validation` is None.
     """
 
     plan: TrainingPlan
@@ -77,6 +81,7 @@ class TrainedModel(Record):
     score_label: str
     program_version: str = __version__
     created: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    summary: Summary | None = None
 
     @model_validator(mode="after")
     def _check_parts_agree(self) -> Self:
@@ -84,6 +89,8 @@ class TrainedModel(Record):
         require_shape("curve", self.curve, None, 2)
         if len(self.range_check.seen) != width or (self.early and not 0 <= self.early.time < width):
             raise ValueError("its parts disagree on the number of inputs")
+        if self.summary:
+            require_shape("made_up_row", self.summary.made_up_row, width)
         if self.validation:
             require_shape("importance", self.validation.importance, None, width)
             rows = np.concatenate([trial.held_out.rows for trial in self.validation.trials.values()])
@@ -119,16 +126,31 @@ class TrainedModel(Record):
     @property
     def floor(self) -> float:
         """The least value that is ever predicted."""
+        if self.summary:
+            return -np.inf if self.summary.floor is None else self.summary.floor
         return floor_of(self.table.y)
 
     @property
     def typical_result(self) -> float:
-        return float(np.median(np.abs(self.table.y)))
+        return self.summary.typical_result if self.summary else float(np.median(np.abs(self.table.y)))
+
+    @property
+    def row_count(self) -> int:
+        return self.summary.rows if self.summary else len(self.table)
+
+    @property
+    def mix_count(self) -> int:
+        return self.summary.mixes if self.summary else self.table.mix_count
 
     @property
     def stand_in_row(self) -> Floats:
         """Valid inputs, to compute with in place of a row that cannot be predicted."""
-        return self.table.X[0]
+        return self.summary.made_up_row if self.summary else self.table.X[0]
+
+    def require_rows(self, purpose: str) -> None:
+        """Refuse a shared model. `purpose` finishes the sentence "They are needed to ..."."""
+        if self.summary:
+            raise InputError(f"This model was shared without its tested mixes. They are needed to {purpose}.")
 
     @cached_property
     def neighbours(self) -> Neighbours:
@@ -136,7 +158,7 @@ class TrainedModel(Record):
 
     @cached_property
     def ties(self) -> Ties:
-        return Ties(self.table.inputs, self.table.X)
+        return self.summary.ties if self.summary else Ties.learn(self.table.inputs, self.table.X)
 
     @property
     def usual_study(self) -> int:
@@ -146,6 +168,13 @@ class TrainedModel(Record):
 
     def estimate(self, X: Floats, study: Ints | None = None) -> Estimates:
         study = np.full(len(X), self.usual_study) if study is None else study
+        if self.summary:
+            return Estimates(
+                value=np.maximum(self.fitted.predict(X, study), self.floor),
+                spread=np.full(len(X), np.nan),
+                distance=np.zeros(len(X)),
+                known=np.full(len(X), self.summary.is_known_laboratory),
+            )
         return Estimates.of(self.fitted, self.table, self.neighbours, X, study)
 
     def distribution(self, X: Floats, study: Ints | None = None) -> Distribution | None:

@@ -1,10 +1,13 @@
-"""Offers the models that can be a calculator in place of one that cannot."""
+"""Offers the models that can be a calculator in place of one that cannot, or that holds the tested rows."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 from core.export.calculator import candidates
+from core.export.calculator.models import FORMULAS
 from core.export.calculator.workbook import rows_notice
+from core.export.sharing.stand_ins import ROW_FREE_KINDS, is_shareable, missing_kinds, ranked, train_stand_ins
+from core.export.sharing.wording import with_error
 from core.training.trained import TrainedModel
 from gui.exports import save_calculator
 from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, row
@@ -16,7 +19,10 @@ LANE = "calculator"
 
 
 class CalculatorDialog(QDialog):
-    """It starts with those of the last run, and trains the other kinds. The best is chosen until the user picks one."""
+    """It starts with those of the last run, and trains the other kinds.
+
+    The best that holds no row is chosen until the user picks one.
+    """
 
     def __init__(self, workspace: Workspace, model: TrainedModel, run: tuple[TrainedModel, ...]) -> None:
         super().__init__(workspace.window)
@@ -39,12 +45,12 @@ class CalculatorDialog(QDialog):
         self.setLayout(column(why, (self.table, 1), self.progress, choice, self.notice, actions, margin=14, spacing=10))
         self._show()
 
-        kinds = candidates.missing_kinds(self._found)
+        kinds = missing_kinds(self._found, sorted(FORMULAS, key=lambda kind: kind not in ROW_FREE_KINDS))
         self.progress.setVisible(bool(kinds))
         self.progress.begin()
         workspace.jobs.start(
             LANE,
-            lambda monitor: candidates.train_candidates(model, kinds, monitor, workspace.workers),
+            lambda monitor: train_stand_ins(model, kinds, monitor, workspace.workers),
             lambda _: self.progress.end(),
             progress=self.progress.advance,
             result=self._add,
@@ -52,7 +58,7 @@ class CalculatorDialog(QDialog):
         )
 
     def _add(self, model: TrainedModel) -> None:
-        self._found = candidates.ranked([*self._found, model])
+        self._found = ranked([*self._found, model.replace(data_fingerprint=self._model.data_fingerprint)])
         self._show()
 
     def _pick(self, place: int) -> None:
@@ -61,10 +67,11 @@ class CalculatorDialog(QDialog):
 
     def _show(self) -> None:
         self.table.show_table(candidates.candidates_table(self._model, self._found))
-        place = next((place for place, model in enumerate(self._found) if model is self._picked), 0)
-        fill_combo(self.chooser, enumerate(map(candidates.with_error, self._found)), place)
-        self.notice.setText(rows_notice(self._found[place]) if self._found else "")
-        self.save_button.setEnabled(bool(self._found))
+        chosen = self._picked or next(filter(is_shareable, self._found), None)
+        fill_combo(self.chooser, enumerate(map(with_error, self._found)))
+        self.chooser.setCurrentIndex(next((place for place, each in enumerate(self._found) if each is chosen), -1))
+        self.notice.setText(rows_notice(chosen) if chosen and not is_shareable(chosen) else "")
+        self.save_button.setEnabled(chosen is not None)
 
     def _stop(self) -> None:
         self._workspace.jobs.stop(LANE)

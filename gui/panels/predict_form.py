@@ -131,7 +131,7 @@ class MixForm(QWidget):
         self.edited.emit(self._mix)
 
     def _read_early(self, name: str, text: str) -> None:
-        value = _value(text, float(self.model.table.y.mean()) if name == "early_result" else 28)
+        value = _value(text, self.model.typical_result if name == "early_result" else 28)
         restyle(self.early[name], "fault", isinstance(value, str))
         self._change(**{name: None if isinstance(value, str) else value})
 

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout
 
 from core.common.formatting import count
-from core.models.registry import MODELS
+from core.models.registry import COMPARED_MODELS, MODELS
 from core.optimizers.registry import OPTIMIZERS
 from core.training.choices import Choices
 from core.training.plan import ValidationSettings
@@ -34,7 +34,7 @@ class ModelTab(Tab):
         return self.need_data()
 
     def build(self) -> QLayout:
-        self.models = self._boxes("models", {name: (entry.short, entry.help) for name, entry in MODELS.items()})
+        self.models = self._boxes("models", {name: (MODELS[name].short, MODELS[name].help) for name in COMPARED_MODELS})
         optimizers = {name: (entry.short, entry.label) for name, entry in OPTIMIZERS.items()}
         self.optimizers = self._boxes(
             "optimizers", {"none": ("None", "No search, to see what a search adds")} | optimizers

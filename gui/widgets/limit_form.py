@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QPushButton
 
@@ -50,7 +49,7 @@ class LimitForm(CaptionedForm):
         assert model is not None
         table, time = model.table, time_column(model.table)
         if model is not self._model or limit is not self._limit:
-            self._model, self._limit, self._typical = model, limit, float(np.median(table.y))
+            self._model, self._limit, self._typical = model, limit, model.typical_result
             side = "at least" if higher_is_better(table.target.meaning) else "at most"
             captions = {"value": with_unit(f"Limit, {side}", table.target)}
             if time is not None:

@@ -88,6 +88,7 @@ def _find(name: str, names: list[str], meanings: list[str | None], columns: int)
 def obstacle(model: TrainedModel) -> str:
     """Why no mix can be designed with this model, or ""."""
     try:
+        model.require_rows("design mixes or plan tests")
         Ingredients(model.table)
     except InputError as error:
         return str(error)

@@ -1,61 +1,55 @@
-"""The models that can stand in for one that formulas cannot hold."""
+"""Which model a calculator holds, and how much of it."""
 
 from collections.abc import Sequence
 
 from core.analysis.axes import with_unit
 from core.analysis.figures import Cell, Table
-from core.analysis.verdict import typical_error
-from core.common.monitor import SILENT, Monitor
-from core.export.calculator.models import FORMULAS, HOLDS_ROWS
 from core.export.calculator.workbook import can_export
-from core.models.registry import MODELS
-from core.training.plan import TrainingPlan, ValidationSettings
-from core.training.train import TrainingData, train
+from core.export.sharing.stand_ins import is_shareable, ranked
+from core.export.sharing.stripping import shared_case, without_rows
+from core.export.sharing.weights import holds_rows
 from core.training.trained import TrainedModel
-from core.training.workers import Workers
+
+
+def needs_stand_in(model: TrainedModel) -> bool:
+    """Whether the model becomes a calculator only if the user asks for it by name, or not at all."""
+    return not can_export(model) or not is_shareable(model)
+
+
+def as_exported(model: TrainedModel, is_internal: bool = False) -> TrainedModel:
+    """Without its rows and names, unless it is for the laboratory itself or its weights hold the rows anyway."""
+    return model if is_internal or not is_shareable(model) else without_rows(model)
 
 
 def already_trained(run: Sequence[TrainedModel]) -> list[TrainedModel]:
-    return ranked([model for model in run if can_export(model) and model.main_trial])
-
-
-def train_candidates(
-    model: TrainedModel, kinds: Sequence[str], monitor: Monitor = SILENT, workers: Workers | None = None
-) -> list[TrainedModel]:
-    """On the model's own rows and folds, so that the errors compare. Each goes to `monitor.result` when it is done."""
-    validation = model.plan.validation.replace(paper="none")
-    if not validation.folds:
-        validation = ValidationSettings(seed=validation.seed)
-    plans = [TrainingPlan(model=kind, optimizer=MODELS[kind].optimizer, validation=validation) for kind in kinds]
-    return train(TrainingData(model.table, model.origin), plans, monitor, workers) if plans else []
-
-
-def missing_kinds(found: Sequence[TrainedModel]) -> list[str]:
-    return [kind for kind in FORMULAS if all(model.plan.model != kind for model in found)]
-
-
-def ranked(models: Sequence[TrainedModel]) -> list[TrainedModel]:
-    """Tested models, the lowest held-out error first."""
-    return sorted(models, key=lambda model: model.main_trial.held_out.scores.mae if model.main_trial else 0)
+    return ranked([model for model in run if can_export(model) and model.validation])
 
 
 def why_not(model: TrainedModel) -> str:
+    if can_export(model):
+        return f"A calculator of this {model.name} would give away the tested mixes, but some other models do not."
     return f"{model.name} cannot be written as spreadsheet formulas, but some other models can."
 
 
-def with_error(model: TrainedModel) -> str:
-    trial = model.main_trial
-    return f"{model.name}, typical error {typical_error(model, trial.held_out)}" if trial else f"{model.name}, untested"
-
-
 def candidates_table(model: TrainedModel, candidates: Sequence[TrainedModel]) -> Table:
-    """The candidates, and last of all the model that they stand in for."""
+    """The candidates, and last of all the model in use if it is not one of them."""
+    listed = list(candidates)
+    if all(each is not model for each in listed):
+        listed.append(model)
     rows: list[list[Cell]] = []
-    for each in (*candidates, model):
-        if trial := each.main_trial:
-            holds = (
-                "cannot be exported" if each is model else "your rows" if each.plan.model in HOLDS_ROWS else "weights"
-            )
-            rows.append([each.name, trial.held_out.scores.mae, trial.held_out.scores.r2, holds])
+    for each in listed:
+        if each.validation:
+            scores = each.validation.trials[shared_case(each)].held_out.scores
+            rows.append([each.name, scores.mae, scores.r2, _holds(each)])
     headers = ["Model", with_unit("Typical error", model.table.target), "R²", "The file holds"]
-    return Table("Models for a calculator", headers, rows, "Errors are on held-out mixes, the same for every model.")
+    hidden = "laboratories" if candidates and shared_case(candidates[0]) == "study" else "mixes"
+    caption = f"Errors are on held-out {hidden}, the same for every model."
+    return Table("Models for a calculator", headers, rows, caption)
+
+
+def _holds(model: TrainedModel) -> str:
+    if not can_export(model):
+        return "cannot be exported"
+    if holds_rows(model):
+        return "your rows"
+    return "weights" if is_shareable(model) else "names of mixes"

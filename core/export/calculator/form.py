@@ -148,6 +148,8 @@ def _if_blank(spec: ColumnSpec, otherwise: int) -> int:
 def _studies_that_matter(model: TrainedModel) -> dict[int, str]:
     """The laboratories with tests, by code; none if the model answers the same for all of them."""
     table = model.table
+    if not table.studies:
+        return {}
     codes, rows = np.unique(table.study, return_index=True)
     X = table.X[rows]
     if np.array_equal(model.fitted.predict(X, codes), model.fitted.predict(X, np.full(len(codes), -1))):

@@ -132,7 +132,7 @@ FORMULAS: dict[str, Callable[[Mix, Any], Formula]] = {
     "empirical": empirical,
     "gp": gaussian_process,
     "elm": elm,
+    "distilled": elm,
     "anfis": anfis,
 }
 """By the model's name in the registry, the quickest to train first."""
-HOLDS_ROWS = ("gp",)

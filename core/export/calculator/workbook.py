@@ -11,13 +11,13 @@ from core.common.formatting import count
 from core.concrete.classes import scale_for
 from core.export.calculator.form import GUESSED, UNTESTED, UNUSABLE, WIDTHS, Form, FormWriter
 from core.export.calculator.formulas import IF, IFERROR, INDEX, ISNUMBER, MATCH, MAX, SUMPRODUCT, Formula, joined
-from core.export.calculator.models import FORMULAS, HOLDS_ROWS
+from core.export.calculator.models import FORMULAS
 from core.export.calculator.opening import opening_mix
 from core.export.calculator.pages import Page, write
 from core.export.calculator.ranges import combination_fault
 from core.export.report.answer import class_rule
+from core.export.sharing.weights import holds_rows
 from core.export.spreadsheet import MUTED, TINT, TITLE, WORDS, Book, height_of, number_format
-from core.training.estimates import floor_of
 from core.training.sheets import TypedMix, predict_typed
 from core.training.trained import TrainedModel
 
@@ -25,7 +25,7 @@ ANSWER_ROW, FORM_ROW = 3, 8
 AGREEMENT = 1e-9
 INSTRUCTION = "Type a mix in the yellow cells. The answer is a prediction, not a test result."
 NO_INTERVAL = (
-    "The range check is the same as Chlorcast's. The interval of each prediction is not worked out here, and early "
+    "The interval of each prediction is not worked out here, and early "
     "results cannot be used: for those, open the model in Chlorcast."
 )
 FLOORED = "The model's own answer is implausibly low, so the least that it may give is shown."
@@ -37,17 +37,19 @@ def can_export(model: TrainedModel) -> bool:
 
 def rows_notice(model: TrainedModel) -> str:
     """What the user must know before passing the calculator on, or ""."""
-    if model.plan.model not in HOLDS_ROWS:
+    if model.summary:
         return ""
+    if not holds_rows(model):
+        return "This calculator names the data file and its laboratories. Keep it within the laboratory."
     return (
-        f"A {model.name} predicts from the tested mixes themselves, so this calculator contains mixes and, in effect, "
-        f"results from the {count(len(model.table), 'row')} that it was trained on. "
-        "Share it only with people who may see them."
+        f"The weights of this {model.name} give away the tested mixes, so this calculator contains mixes and, in "
+        f"effect, results from the {count(model.row_count, 'row')} that it was trained on. "
+        "Keep it within the laboratory."
     )
 
 
 def calculator_bytes(model: TrainedModel, typed: TypedMix | None = None) -> bytes:
-    """It opens with `typed` in the form, or else with a made-up mix from the middle of the data."""
+    """It holds whatever `model` does, and opens with `typed` in the form, or else with a made-up mix."""
     typed = typed or opening_mix(model)
     book = Book(f"Calculator for {model.table.target.header}")
     front = book.sheet("Calculator")
@@ -63,7 +65,7 @@ def calculator_bytes(model: TrainedModel, typed: TypedMix | None = None) -> byte
 
 
 def _answer(book: Book, front: Any, model: TrainedModel, form: Form, own: Formula, ranges: Page) -> Formula:
-    working, target, floor = form.mix.working, model.table.target, floor_of(model.table.y)
+    working, target, floor = form.mix.working, model.table.target, model.floor
     combination = combination_fault(form.mix, model.range_check, ranges)
     worst = working.one("Worst state of an input", MAX(form.states))
     name = INDEX(form.headers, MATCH(worst, form.states, 0))
@@ -78,7 +80,7 @@ def _answer(book: Book, front: Any, model: TrainedModel, form: Form, own: Formul
         return cell
 
     value = IF(worst.equals(UNUSABLE), "", IF(ISNUMBER(own), MAX(own, floor) if math.isfinite(floor) else own, ""))
-    digits = number_format(float(np.quantile(np.abs(model.table.y), 0.25)) * (1 - 1e-9))
+    digits = number_format(model.typical_result / 2)
     value = line(0, with_unit("Prediction", target), value, "Prediction", bold=True, font_size=16, num_format=digits)
     made = ISNUMBER(value)
     line(1, "Class", IF(made, _class_of(model, value, ranges), ""), "Class")
@@ -112,7 +114,7 @@ def _check_agreement(model: TrainedModel, typed: TypedMix, prediction: Formula) 
     """A calculator that differs from the program must never reach a colleague."""
     expected = predict_typed(model, [typed]).predictions.value[0]
     found = math.nan if isinstance(prediction.value, str) else prediction.value
-    if not np.isclose(found, expected, AGREEMENT, AGREEMENT * 1e-3 * np.ptp(model.table.y), equal_nan=True):
+    if not np.isclose(found, expected, AGREEMENT, AGREEMENT * 1e-3 * model.typical_result, equal_nan=True):
         raise ArithmeticError(f"The calculator's formulas for {model.name} give {found}, and the model {expected}.")
 
 
@@ -127,8 +129,9 @@ def _words(book: Book, front: Any, model: TrainedModel, row: int) -> None:
     paragraph(1, INSTRUCTION)
     table, origin = model.table, model.origin
     trace = (
-        f"{model.name}, trained on {count(len(table), 'row')} of {table.source} on {model.created[:10]} by Chlorcast "
-        f"{model.program_version}. Seed {model.plan.validation.seed}, data fingerprint {model.data_fingerprint}."
+        f"{model.name}, trained on {count(model.row_count, 'row')} of {table.source} on {model.created[:10]} "
+        f"by Chlorcast {model.program_version}. "
+        f"Seed {model.plan.validation.seed}, data fingerprint {model.data_fingerprint}."
     )
     errors = error_in_words(model.model_copy(update={"early": None}))
     reference = f"The model rests on reference data: {origin.reference}. {origin.credit}" if origin.reference else ""

@@ -9,7 +9,6 @@ import pytest
 from pypdf import PdfReader
 
 from core.cli import calculator
-from core.export.calculator.models import FORMULAS
 from core.training.workers import Workers
 from tests import made_up
 
@@ -89,13 +88,12 @@ def test_a_fault_is_one_sentence_and_writes_nothing(chlorcast, folder, words, ca
 
 def test_the_calculator_of_a_forest_is_the_best_other_model_on_the_same_folds(chlorcast, folder, monkeypatch):
     monkeypatch.setattr(calculator, "Workers", lambda *_: Workers(0))
-    for kind in ("gp", "elm", "anfis"):
-        monkeypatch.delitem(FORMULAS, kind)
-    _, direct, _ = chlorcast("calculator", "m.chlormodel", "--out", "c.xlsx")
+    _, direct, _ = chlorcast("calculator", "m.chlormodel", "--use", "distilled", "--out", "c.xlsx")
     chlorcast("train", "mixes.csv", "--model", "forest", "--optimizer", "none", "--out", "f.chlormodel")
     status, said, _ = chlorcast("calculator", "f.chlormodel", "--out", "c.xlsx")
     assert status == 0 and "Random forest cannot be written as spreadsheet formulas" in said
-    assert "Empirical formula, typical error" in direct and said.endswith(direct)
+    assert "Distilled Auto, typical error" in direct
+    assert said.splitlines()[-1] == direct.splitlines()[-1]
     assert (
         "Linear regression, typical" in chlorcast("calculator", "m.chlormodel", "--use", "linear", "--out", "c.xlsx")[1]
     )

@@ -19,6 +19,7 @@ from core.export.calculator.formulas import formula
 from core.export.calculator.models import FORMULAS
 from core.export.calculator.opening import opening_mix
 from core.export.calculator.workbook import calculator_bytes, rows_notice
+from core.export.sharing.stripping import without_rows
 from core.models.registry import MODELS
 from core.training.estimates import floor_of
 from core.training.plan import TrainingPlan, ValidationSettings
@@ -65,6 +66,7 @@ def models():
     data = made_up.dataset(mixes=12)
     tiny = ColumnSpec(header="D (m2/s)", meaning="migration_coefficient", unit="m2/s")
     data = replace(data, columns=(*data.columns[:-1], Column(tiny, "target", data.columns[-1].values * 4e-15)))
+    found["distilled-shared"] = without_rows(found["distilled-recommended"])
     return found | {"gp-tiny": trained(data, "gp"), "linear-tiny": trained(data, "linear", folds=3)}
 
 
@@ -76,7 +78,7 @@ def changed_mixes(model):
         ({FLY_ASH: None, DOSE: None, CURING: None, AGE: 60.0}, None),
         ({CURING: "wet and dry", SLAG: 0.0}, "Lab 3"),
         ({WATER: 20.0, CEMENT: 900.0, DOSE: 1e5}, "Lab 1"),
-        ({SAND: float(model.table.X[:, 4].max()), COARSE: float(model.table.X[:, 5].max())}, "Lab 1"),
+        ({SAND: float(model.range_check.high[4]), COARSE: float(model.range_check.high[5])}, "Lab 1"),
     ]
     return [usual.replace(values=usual.values | values, study=study) for values, study in edits]
 
@@ -188,9 +190,9 @@ def words_of(book):
     return " ".join(str(cell.value) for row in book["Calculator"].iter_rows() for cell in row)
 
 
-def test_only_a_gaussian_process_holds_the_rows_and_it_says_so(models):
-    assert {name.partition("-")[0] for name, model in models.items() if rows_notice(model)} == {"gp"}
+def test_a_gaussian_process_holds_the_rows_and_says_so(models):
     model = models["gp-tiny"]
+    assert "contains mixes" in rows_notice(model)
     assert rows_notice(model) in words_of(openpyxl.load_workbook(io.BytesIO(calculator_bytes(model))))
 
 

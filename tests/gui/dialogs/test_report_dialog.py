@@ -64,12 +64,12 @@ def test_closing_the_window_waits_for_the_report(user):
     assert len(PdfReader(path).pages) > 2
 
 
-def test_a_calculator_is_saved_at_once_and_says_if_it_holds_rows(user):
+def test_a_calculator_that_holds_no_rows_is_saved_at_once(user):
     user.open_made_up(mixes=12)
-    user.train("gp")
+    user.train("empirical")
     path = user.will_pick_file(user.folder / "calculator.xlsx")
     user.menu("Export as Excel calculator…")
-    assert "contains mixes" in user.message
+    assert "It holds Empirical formula" in user.message
     assert openpyxl.load_workbook(path, data_only=True)["Calculator"]["B4"].value > 0
 
 
@@ -87,9 +87,9 @@ def test_for_a_forest_the_best_other_model_is_offered_with_its_error(user, quick
     user.choose(user.tab("Results").bar.chooser, "forest")
     dialog = open_dialog(user, CalculatorDialog, "Export as Excel calculator…")
     *rows, forest = dialog.table.table.rows
-    assert {row[0] for row in rows} == {"Linear regression", "Empirical formula", "Gaussian process"}
+    assert {row[0] for row in rows} == {"Linear regression", "Empirical formula", "Gaussian process", "Distilled Auto"}
     assert forest[1] == user.project.model.main_trial.held_out.scores.mae
-    best = min(rows, key=lambda row: row[1])
+    best = min((row for row in rows if row[3] == "weights"), key=lambda row: row[1])
     assert dialog.chooser.currentText().startswith(f"{best[0]}, typical error ±{number(best[1])} C")
     user.choose(dialog.chooser, "Linear")
     path = user.will_pick_file(user.folder / "calculator.xlsx")
