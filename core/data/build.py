@@ -14,13 +14,14 @@ from core.data.amending import left_out_rows, with_added_rows, with_corrections
 from core.data.cells import CellTable, Problem
 from core.data.columns import Role
 from core.data.dataset import Dataset
-from core.data.finding.grid import line_name
+from core.data.finding.grid import line_name, lines_in_words
 from core.data.finding.layout import find_table
 from core.data.interpreting import values
 from core.data.interpreting.checks import check, settle_water_ratio
 from core.data.interpreting.column_meanings import settle_meanings
 from core.data.interpreting.column_units import settle_units, stated_unit
 from core.data.interpreting.draft import Draft
+from core.data.interpreting.named_mixes import fill_from_same_mix
 from core.data.interpreting.roles import settle_roles
 from core.data.lexicon import Kind
 from core.data.options import ColumnChoice, ReadOptions
@@ -79,8 +80,10 @@ def _row_names(table: CellTable, drafts: Sequence[Draft]) -> tuple[str, ...]:
 def _row_problems(table: CellTable, left_out: Flags) -> list[Problem]:
     problems = []
     if (hidden := table.hidden & ~left_out).any():
-        message = "This row is hidden in the file. It is read like the others."
-        problems.append(replace(table.problem("doubt", hidden, None, message), remedy="leave out"))
+        places = lines_in_words(table.lines[hidden].tolist(), table.turned)
+        message = f"Hidden in the file, but read like the others: {places}."
+        problem = table.problem("doubt", hidden, None, message)
+        problems.append(replace(problem, message=message, cells_named="", remedy="leave out", topic="hidden"))
     if table.overfull.any():
         message = "This row has more values than there are headers, so none is used: look for a stray separator."
         problems.append(table.problem("unknown", table.overfull, None, message))
@@ -109,6 +112,7 @@ def interpret(
     settle_units(drafts)
     if not predicting:
         values.fill_recipes_down(drafts)
+    fill_from_same_mix(drafts)
     for draft in drafts:
         monitor.progress(0.6 + 0.2 * draft.index / len(drafts))
         if not draft.category:

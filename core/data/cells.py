@@ -22,6 +22,7 @@ class Problem:
 
     `cell` is the first cell concerned, in the user's sheet; `row` and `column` are its place in the Dataset.
     `rows` are all the rows concerned, and `remedy` names a one-step answer that the window can offer.
+    `topic` marks the problems that say which of the sheet's rows were read, which every command tells first.
     """
 
     cell: str
@@ -32,6 +33,7 @@ class Problem:
     rows: tuple[int, ...] = ()
     remedy: Literal["leave out", "reading", "confirm"] | None = None
     cells_named: str = ""
+    topic: Literal["passed over", "hidden"] | None = None
 
     @property
     def brief(self) -> str:

@@ -1,7 +1,6 @@
 """The numbers that a model learns from, and those that it predicts from."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -12,6 +11,7 @@ from core.common.errors import InputError
 from core.common.records import Flags, Floats, Ints, Record, require_shape
 from core.data.columns import ColumnSpec
 from core.data.dataset import Dataset
+from core.data.mixes import first_rows, mix_codes, mix_names
 from core.data.recipe import row_groups
 from core.data.unused import Recorded
 
@@ -29,7 +29,7 @@ class TrainingTable(Record):
     y, side
         Each result. Where `side` is not 0, `y` is only a bound, and the true result lies `ABOVE` or `BELOW` it.
     mix
-        A code shared by the rows that are equal in every input but the test conditions.
+        A code shared by the rows of one mix, as `mix_codes` groups them. No fold parts them.
     study
         Each row's index in `studies`, or `UNKNOWN_STUDY`.
     rows
@@ -74,11 +74,26 @@ class TrainingTable(Record):
         return len(np.unique(self.mix))
 
     @property
+    def variant(self) -> Ints:
+        """A code shared by the rows that are equal in every input but the test conditions. A mix may have several."""
+        X = self.X[:, [spec.group != "condition" for spec in self.inputs]]
+        return row_groups(list((X if X.shape[1] else self.X).T))
+
+    def differs_within_mix(self) -> Flags:
+        """Like `X`: where an input other than a test condition differs from that on the mix's first row."""
+        first = self.X[first_rows(self.mix)]
+        differs = (first != self.X) & ~(np.isnan(self.X) & np.isnan(first))
+        return np.asarray(differs & np.array([spec.group != "condition" for spec in self.inputs]))
+
+    @property
     def fingerprint(self) -> str:
-        """Twelve characters that change with any value, column or study that training sees."""
+        """Twelve characters that change with any value, column, study or grouping that training sees."""
         digest = hashlib.sha256(repr([spec.model_dump() for spec in (*self.inputs, self.target)]).encode())
         for array in (self.X, self.y, self.study, np.flatnonzero(self.side), self.side[self.side != 0]):
             digest.update(np.nan_to_num(array, nan=np.inf).astype("<f8").tobytes())
+        # Mixes that follow from the inputs alone add nothing, so that models saved before still match their data.
+        if not np.array_equal(first_rows(self.mix), first_rows(self.variant)):
+            digest.update(first_rows(self.mix).astype("<i8").tobytes())
         return digest.hexdigest()[:12]
 
     def take(self, picked: Ints | Flags) -> Self:
@@ -125,14 +140,6 @@ class InputRows:
         )
 
 
-def mix_codes(X: Floats, inputs: Sequence[ColumnSpec]) -> Ints:
-    """Number the mixes: rows that are equal in every input but age, exposure, temperature and test method."""
-    recipe = X[:, [spec.group != "condition" for spec in inputs]]
-    if not recipe.shape[1]:
-        recipe = X
-    return row_groups(list(recipe.T))
-
-
 def training_table(dataset: Dataset) -> TrainingTable:
     """The rows that have a result, or a bound on it, and every essential input, and that the user has not left out."""
     inputs, targets, studies = (dataset.with_role(role) for role in ("input", "target", "study"))
@@ -160,7 +167,7 @@ def training_table(dataset: Dataset) -> TrainingTable:
         X=X,
         y=target.values_or_bounds[rows],
         side=target.sides[rows],
-        mix=mix_codes(X, specs),
+        mix=mix_codes(X, specs, [names[rows] for names in mix_names(dataset.columns)]),
         study=np.nan_to_num(study, nan=UNKNOWN_STUDY).astype(np.int64),
         rows=rows,
         row_names=tuple(dataset.row_names[row] for row in rows),

@@ -9,7 +9,8 @@ from pydantic import BeforeValidator, SerializeAsAny
 
 from core.common.records import Floats, Ints, Record
 from core.data.columns import ColumnSpec
-from core.data.table import UNKNOWN_STUDY, TrainingTable, mix_codes
+from core.data.mixes import mix_codes
+from core.data.table import UNKNOWN_STUDY, TrainingTable
 from core.models.registry import MODELS
 
 

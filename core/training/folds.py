@@ -9,12 +9,12 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.formatting import count
 from core.common.records import Flags, Ints
+from core.data.mixes import LEAST_MIXES, is_recipe
 from core.data.recipe import row_groups
 from core.data.table import UNKNOWN_STUDY, TrainingTable
 from core.models.splits import grouped_folds
 from core.training.plan import ValidationSettings
 
-LEAST_MIXES = 5
 MOST_OWN_FOLDS = 20
 
 Case = Literal["final", "mix", "study", "own", "without_own", "paper", "paper_split"]
@@ -65,8 +65,23 @@ def check_trainable(table: TrainingTable) -> None:
     if table.mix_count < LEAST_MIXES:
         raise InputError(
             f"{table.source} has results for only {count(table.mix_count, 'mix', 'mixes')}, and at least "
-            f"{LEAST_MIXES} different mixes are needed to train and test a model."
+            f"{LEAST_MIXES} different mixes are needed to train and test a model. {_how_to_part_mixes(table)}".strip()
         )
+
+
+def _how_to_part_mixes(table: TrainingTable) -> str:
+    """The remedy, if rows that differ in some input were taken for one mix."""
+    columns = np.flatnonzero(table.differs_within_mix().any(axis=0))
+    differing = [table.inputs[column] for column in columns]
+    if any(map(is_recipe, differing)):
+        return "Rows that share a name are one mix: give each recipe a name of its own."
+    if not differing:
+        return ""
+    headers = ", ".join(f"“{spec.header}”" for spec in differing[:4])
+    return (
+        f"Rows that differ only in {headers} are taken for one mix. If such a column is part of the recipe, give it a "
+        "meaning, such as Other addition or Other admixture, on the Data tab or with --meaning COLUMN=other_addition."
+    )
 
 
 def make_folds(table: TrainingTable, settings: ValidationSettings, own_study: int = UNKNOWN_STUDY) -> list[Fold]:

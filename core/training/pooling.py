@@ -11,10 +11,10 @@ from core.data.columns import ColumnSpec
 from core.data.dataset import Column, Dataset
 from core.data.headers import read_header
 from core.data.matching import match_column
+from core.data.mixes import LEAST_MIXES, mix_codes
 from core.data.recipe import row_groups
-from core.data.table import TrainingTable, mix_codes, training_table
+from core.data.table import TrainingTable, training_table
 from core.data.wording import name_key
-from core.training.folds import LEAST_MIXES
 from core.training.train import TrainingData
 
 OWN_NAME = "Your laboratory"
@@ -56,7 +56,7 @@ def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> Train
         X=X,
         y=np.r_[ours.y, theirs.y * to_our_unit],
         side=np.r_[ours.side, theirs.side],
-        mix=mix_codes(X, specs),
+        mix=mix_codes(X, specs, [np.r_[ours.mix, theirs.mix + len(ours)]]),
         study=np.r_[np.full(len(ours), len(studies)), their_study],
         rows=np.r_[ours.rows, np.full(len(theirs), -1)],
         row_names=(*ours.row_names, *(f"{name}: {row}" for row in theirs.row_names)),

@@ -19,7 +19,7 @@ from sklearn.ensemble import RandomForestRegressor
 from threadpoolctl import threadpool_limits
 
 from core.data.columns import ColumnSpec
-from core.data.table import mix_codes
+from core.data.mixes import mix_codes
 from core.models.registry import MODELS
 from core.optimizers.base import Box
 from core.optimizers.registry import OPTIMIZERS

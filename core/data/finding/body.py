@@ -7,9 +7,13 @@ import numpy as np
 from core.common.records import Flags, Ints
 from core.data.finding.grid import Grid
 from core.data.finding.heading import Heading, familiar
-from core.data.finding.summaries import closing_summaries, specimen_means
+from core.data.finding.sections import Sections, age_titles, find_sections
+from core.data.finding.summaries import NO_LABEL, closing_summaries, labelled_summaries, specimen_means, summary_labels
+from core.data.headers import read_parts
 from core.data.lexicon import Kind
-from core.data.wording import listed, name_key, tokens
+from core.data.wording import name_key
+
+_RECIPE_GROUPS = ("binder", "water", "aggregate", "total", "ratio")
 
 
 @dataclass
@@ -19,6 +23,8 @@ class Body:
     rows: Ints
     skipped: dict[str, Ints] = field(default_factory=dict)
     second_table: int | None = None
+    sections: Sections | None = None
+    named_like_summaries: Flags = field(default_factory=lambda: np.zeros(0, dtype=bool))
 
 
 def _ruled(grid: Grid, rows: Ints, columns: Ints) -> Flags:
@@ -28,29 +34,6 @@ def _ruled(grid: Grid, rows: Ints, columns: Ints) -> Flags:
     for index in np.flatnonzero(ruled):
         ruled[index] = not any(grid.text(rows[index], column).strip("-–—=_*:+[]() ") for column in columns)
     return ruled
-
-
-def _summaries(grid: Grid, rows: Ints, columns: Ints) -> Flags:
-    """Rows in which a word such as Average stands before the first number."""
-    columns = np.arange(max(columns[0] - 1, 0), columns[-1] + 1)
-    block = np.ix_(rows, columns)
-    kinds, own = grid.kinds[block], grid.own[block]
-    leading = (kinds == Kind.WORD) & ~np.logical_or.accumulate((kinds == Kind.NUMBER) & own, axis=1)
-    leading &= np.cumsum(own, axis=1, dtype=np.int16) <= 4
-    codes, pattern = grid.codes[block], listed("summary", "mean", "spread")
-    named = np.unique(codes[leading]).tolist()
-    labels = [code for code in named if len(text := grid.lexicon.texts[code]) < 30 and pattern.fullmatch(tokens(text))]
-    # With no mean beside them, SD and CV are the names of mixes.
-    if all(len(text := tokens(grid.lexicon.texts[code])) == 2 and listed("spread").match(text) for code in labels):
-        labels = []
-    # Among Good and Poor, Average is a grade.
-    grade = listed("grade")
-    grades = [code for code in named if labels and grade.fullmatch(tokens(grid.lexicon.texts[code][:30]))]
-    after_name = np.cumsum(leading, axis=1, dtype=np.int16) > 1
-    leading &= ~(np.isin(codes, np.setdiff1d(grades, labels)) & after_name).any(axis=0)
-    found = (np.isin(codes, labels) & leading).any(axis=1)
-    # Min and Max on most rows are the levels of a factor.
-    return found if found.sum() < 0.8 * len(rows) else np.zeros_like(found)
 
 
 def _numbers_columns(grid: Grid, row: int, columns: Ints) -> bool:
@@ -125,14 +108,25 @@ def find_body(grid: Grid, heading: Heading) -> Body:
             rows, repeated = rows[:index], repeated[:index]
             break
     body.skipped["repeats the header"], rows = rows[repeated], rows[~repeated]
-    summaries = _summaries(grid, rows, columns) | specimen_means(grid, rows, columns)
+    labels = summary_labels(grid, rows, columns)
+    named_like_summaries = rows[labels != NO_LABEL]
+    is_recipe = np.array([read_parts(parts).group in _RECIPE_GROUPS for parts in heading.parts])
+    summaries = labelled_summaries(grid, rows, columns[numeric], is_recipe[numeric], labels)
+    summaries |= specimen_means(grid, rows, columns)
     body.skipped["is a summary"], rows = rows[summaries], rows[~summaries]
+    titles = age_titles(grid, heading)
     notes = _notes(grid, rows, columns, numeric)
     notes &= ~_only_named(grid, rows, columns, notes)
-    body.skipped["is a note"], rows = rows[notes], rows[~notes]
+    notes |= np.isin(rows, list(titles))
+    body.sections = find_sections(titles, rows[~notes])
+    body.skipped["is a note"] = np.setdiff1d(rows[notes], body.sections.rows if body.sections else rows[:0])
+    rows = rows[~notes]
     end = len(rows) - closing_summaries(grid, rows, columns[numeric])
     body.skipped["sums up the others"], rows = rows[end:], rows[:end]
     if len(rows) and _numbers_columns(grid, int(rows[0]), columns):
         body.skipped["numbers the columns"], rows = rows[:1], rows[1:]
     body.rows = rows
+    # Under the table, such a row may be a summary that was typed before the numbers above it changed.
+    at_end = np.logical_and.accumulate(np.isin(rows, named_like_summaries)[::-1])[::-1]
+    body.named_like_summaries = at_end & ~at_end.all()
     return body

@@ -1,6 +1,7 @@
 """A sheet turned so that each mix is a line, with merged cells filled in."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,6 +12,8 @@ from core.common.records import Flags, Floats, Ints
 from core.data.lexicon import Kind, Lexicon
 from core.data.wording import tidy
 from core.data.workbook import BLANK, Sheet, column_index, column_letters
+
+_MOST_RUNS = 100
 
 
 def address(line: int, place: int, turned: bool) -> str:
@@ -27,6 +30,23 @@ def line_name(line: int, turned: bool) -> str:
     if line < 0:
         return f"Added row {-line}"
     return f"Column {column_letters(line)}" if turned else f"Row {line + 1}"
+
+
+def lines_in_words(lines: Iterable[int], turned: bool) -> str:
+    """Such as "row 3, rows 7 to 12, added row 1"."""
+    runs: list[list[int]] = []
+    for line in dict.fromkeys(lines):
+        if runs and line > 0 and line == runs[-1][-1] + 1:
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    parts = []
+    for run in runs[:_MOST_RUNS]:
+        kind, first = line_name(run[0], turned).rsplit(" ", 1)
+        last = line_name(run[-1], turned).split()[-1]
+        parts.append(f"{kind.lower()}s {first} to {last}" if len(run) > 1 else f"{kind.lower()} {first}")
+    rest = sum(map(len, runs[_MOST_RUNS:]))
+    return ", ".join(parts) + (f" and {rest:,} more" if rest else "")
 
 
 @dataclass(frozen=True, eq=False)

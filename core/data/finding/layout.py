@@ -8,16 +8,17 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
-from core.common.records import Flags, Record
+from core.common.records import Flags, Ints, Record
 from core.data.cells import CellColumn, CellTable, Problem
 from core.data.finding.body import Body, find_body
-from core.data.finding.grid import Grid, address, line_name
+from core.data.finding.grid import Grid, address, line_name, lines_in_words
 from core.data.finding.heading import Heading, familiar, find_heading, header_row
+from core.data.finding.sections import Sections
 from core.data.headers import read_header
 from core.data.lexicon import Kind, Lexicon
 from core.data.readers.delimited import ENCODINGS
 from core.data.wording import name_key
-from core.data.workbook import Sheet, Workbook
+from core.data.workbook import NUMBER, Sheet, Workbook
 
 Orientation = Literal["rows", "columns"]
 _GLANCE = 300
@@ -111,7 +112,19 @@ def _cell_columns(grid: Grid, heading: Heading, body: Body) -> tuple[list[CellCo
         twice = bool((same & grid.own[body.rows[1:], column]).any())
         fractions = bool((cells[1] % 1 > 0).any())
         columns.append(CellColumn(header, parts, cell, *cells, np.full(len(body.rows), place), twice, fractions))
+    if body.sections:
+        columns.append(_section_column(grid, body.sections, body.rows))
+        places = lines_in_words(grid.lines[body.sections.rows].tolist(), grid.turned)
+        message = f"“{body.sections.header}” is taken from the titles above the tests: {places}."
+        problems.append(Problem(columns[-1].header_cell, message, "changed", None, len(columns) - 1))
     return columns, problems
+
+
+def _section_column(grid: Grid, sections: Sections, rows: Ints) -> CellColumn:
+    first = int(sections.rows[0])
+    cell = grid.cell(first, int(grid.own[first].argmax()))
+    codes, no_places = np.full(len(rows), NUMBER), np.full(len(rows), -1)
+    return CellColumn(sections.header, (sections.header,), cell, codes, sections.days_of(rows), no_places)
 
 
 def _passed_over(grid: Grid, heading: Heading, body: Body, overfull: Flags) -> list[Problem]:
@@ -121,15 +134,14 @@ def _passed_over(grid: Grid, heading: Heading, body: Body, overfull: Flags) -> l
         if len(rows):
             lines = grid.lines[rows].tolist()
             first = grid.text(rows[0], int(np.argmax(grid.kinds[rows[0]] != Kind.BLANK)))[:40]
-            others = ", ".join(line_name(line, grid.turned).lower() for line in lines[1:6])
-            others += f" and {len(lines) - 6:,} more" if len(lines) > 6 else ""
             message = f"{line_name(lines[0], grid.turned)} (“{first}”) {reason}, so it is not read as a mix."
-            message += f" The same goes for {others}." if others else ""
-            problems.append(Problem(address(lines[0], 0, grid.turned), message, "changed"))
+            if lines[1:]:
+                message += f" The same goes for {lines_in_words(lines[1:], grid.turned)}."
+            problems.append(Problem(address(lines[0], 0, grid.turned), message, "changed", topic="passed over"))
     if body.second_table is not None:
         line = int(grid.lines[body.second_table])
         message = f"{line_name(line, grid.turned)} starts a table with other headers, which is not read."
-        problems.append(Problem(address(line, 0, grid.turned), message, "doubt", remedy="reading"))
+        problems.append(Problem(address(line, 0, grid.turned), message, "doubt", remedy="reading", topic="passed over"))
     outside = np.setdiff1d(np.arange(len(grid.places)), heading.columns)
     rows, columns = np.nonzero(grid.own[np.ix_(body.rows, outside)] & ~overfull[:, None])
     if len(rows):
@@ -200,6 +212,9 @@ def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) ->
         noted_units=_noted_units(grid, heading, body),
     )
     problems += _misspelt(workbook, grid) + _passed_over(grid, heading, body, overfull)
+    if body.named_like_summaries.any():
+        message = "This row is named like a summary, but it does not sum up other rows, so it is read as a mix."
+        problems.append(replace(table.problem("doubt", body.named_like_summaries, None, message), remedy="leave out"))
     if short.any():
         message = "This row has fewer values than there are headers: check that each stands under the right one."
         problems.append(table.problem("doubt", short, None, message))

@@ -1,5 +1,8 @@
 """Know summary rows by their arithmetic, whatever they are called."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 import numpy as np
 
 from core.common.records import Flags, Floats, Ints
@@ -7,6 +10,9 @@ from core.data.finding.grid import Grid
 from core.data.lexicon import Kind
 from core.data.wording import listed, tokens
 
+NO_LABEL = -1
+_MOST_FAILURES = 30
+"""After so many rows of one name that sum up nothing, it is the name of a mix or of a level."""
 _MOST_SUMMARIES = 6
 _MOST_SPECIMENS = 6
 _MOST_COLUMNS = 12
@@ -18,12 +24,121 @@ def _numbers(grid: Grid, rows: Ints, columns: Ints) -> Floats:
     block = np.ix_(rows, columns)
     entries = grid.lexicon.entries(grid.codes[block], grid.numbers[block])
     numbers = np.stack([entries["value"], np.fmax(entries["grouped"], entries["value"])], axis=-1)
-    return np.where(np.abs(numbers) < 1e30, numbers, np.nan)
+    return np.where((np.abs(numbers) < 1e30) & (entries["kind"] == Kind.NUMBER)[..., None], numbers, np.nan)
 
 
 def _shows(shown: Floats, exact: Floats) -> Flags:
     """Whether each number is the other, perhaps rounded."""
-    return np.any([np.isclose(shown, exact.round(digits), rtol=1e-4, atol=0) for digits in (0, 1, 2, 3, 20)], axis=0)
+    gap = np.abs(shown - exact)
+    agrees = gap <= 1e-4 * np.abs(exact)
+    for digits in range(-2, 5):
+        half_step = 0.5001 * 10.0**-digits
+        # Results are rounded to tens or hundreds only where that changes them little.
+        is_fine = half_step <= 0.02 * np.abs(exact) if digits < 0 else shown != 0
+        agrees |= is_fine & (gap <= half_step) & np.isclose(shown, shown.round(digits), rtol=1e-9, atol=0)
+    return np.asarray(agrees)
+
+
+def summary_labels(grid: Grid, rows: Ints, columns: Ints) -> Ints:
+    """For each row, the code of a word such as Average that stands before its first number, or `NO_LABEL`."""
+    columns = np.arange(max(columns[0] - 1, 0), columns[-1] + 1)
+    block = np.ix_(rows, columns)
+    kinds, own, codes = grid.kinds[block], grid.own[block], grid.codes[block]
+    leading = (kinds == Kind.WORD) & ~np.logical_or.accumulate((kinds == Kind.NUMBER) & own, axis=1)
+    leading &= np.cumsum(own, axis=1, dtype=np.int16) <= 4
+    pattern, texts = listed("summary", "mean", "spread"), grid.lexicon.texts
+    words = np.unique(codes[leading]).tolist()
+    labels = [code for code in words if len(texts[code]) < 30 and pattern.fullmatch(tokens(texts[code]))]
+    return np.where(leading & np.isin(codes, labels), codes, NO_LABEL).max(axis=1)
+
+
+def labelled_summaries(grid: Grid, rows: Ints, columns: Ints, is_recipe: Flags, labels: Ints) -> Flags:
+    """The rows with one of `labels` that sum up other rows, or hold no number in a column that `is_recipe`."""
+    found = np.zeros(len(rows), dtype=bool)
+    is_labelled = labels != NO_LABEL
+    if not is_labelled.any():
+        return found
+    numbers = _numbers(grid, rows, columns)
+    filled = np.isfinite(numbers[:, :, 0]).sum(axis=1)
+    has_recipe = np.isfinite(numbers[:, is_recipe, 0]).any(axis=1) if is_recipe.any() else 2 * filled > filled.max()
+    starts = _block_starts(grid.lines[rows], filled)
+    failures: Counter[int] = Counter()
+    last_summary = -1
+    for row in np.flatnonzero(is_labelled).tolist():
+        label = int(labels[row])
+        if failures[label] >= _MOST_FAILURES:
+            continue
+        # A mix named Max may have a second test under it, with nothing but an age and a result.
+        continues_mix = row > 0 and labels[row - 1] == label and not found[row - 1]
+        lacks_recipe = not has_recipe[row] and not continues_mix
+        blocks = _blocks(row, found, is_labelled, starts, last_summary)
+        found[row] = lacks_recipe or any(_sums_up(numbers[row], numbers[b], whole) for b, whole in blocks)
+        if not found[row]:
+            failures[label] += 1
+        elif row + 1 < len(rows) and not is_labelled[row + 1]:
+            last_summary = row
+    return found
+
+
+def _block_starts(lines: Ints, filled: Ints) -> Ints:
+    """For each row, the last row up to it that follows a blank line or a title."""
+    follows_gap = (np.diff(lines, prepend=lines[0]) > 1) | np.r_[True, filled[:-1] <= 1]
+    return np.maximum.accumulate(np.where(follows_gap, np.arange(len(lines)), 0))
+
+
+def _blocks(row: int, found: Flags, is_labelled: Flags, starts: Ints, last_summary: int) -> Iterator[tuple[Ints, bool]]:
+    """The sets of rows that `row` may sum up, each with whether it is a whole block of the sheet."""
+    end = row
+    while end > 0 and found[end - 1]:
+        end -= 1
+    firsts = [(last_summary + 1, True), (int(starts[max(end - 1, 0)]), True), (0, True)]
+    firsts += [(end - size, False) for size in range(2, _MOST_SPECIMENS + 1) if size <= end]
+    for first, is_whole in dict.fromkeys(firsts):
+        block = first + np.flatnonzero(~found[first:end])
+        if not is_labelled[block].all():
+            yield block, is_whole
+    # Summaries may also head the table, or their block.
+    below = row + np.flatnonzero(~is_labelled[row:])
+    if len(below) and (end == 0 or starts[row] >= end or last_summary >= 0):
+        yield below, True
+        yield below[below - below[0] == np.arange(len(below))], True
+
+
+def _sums_up(shown: Floats, block: Floats, is_whole: bool) -> bool:
+    """Whether a row is one statistic of a block, in the columns that vary within it."""
+    given = np.isfinite(shown[:, 0]) & np.isfinite(block[:, :, 0]).any(axis=0)
+    if len(block) < 2 or not given.any():
+        return False
+    shown, block = shown[given], block[:, given]
+    low, high = np.nanmin(block, axis=0), np.nanmax(block, axis=0)
+    varies = (high > low)[:, 0]
+    # What all the rows share, such as the recipe of a mix's specimens, may be copied into their summary.
+    is_copied = ~varies & _shows(shown, low).any(axis=1)
+    if is_copied.all():
+        return False
+    for exact in _statistics(block):
+        agrees = _shows(shown, exact).any(axis=1)
+        # A column of row numbers, or a formula whose range stops short, may be the odd one out.
+        telling = agrees & varies & ~_shows(shown, (low + high) / 2).any(axis=1) & (shown != block).all(axis=(0, 2))
+        if (agrees | is_copied).all() or telling.sum() >= max(3, varies.sum() / 2):
+            return True
+    # Any mix may well have the least or the most of the few rows above it.
+    selections = (low, high, np.nanmedian(block, axis=0)) if is_whole else ()
+    return any(_shows(shown, exact).any(axis=1).all() for exact in selections)
+
+
+def _statistics(block: Floats) -> Iterator[Floats]:
+    count = np.isfinite(block).sum(axis=0).astype(float)
+    mean = np.nanmean(block, axis=0)
+    yield mean
+    yield np.nansum(block, axis=0)
+    yield count
+    yield np.nanmax(block, axis=0) - np.nanmin(block, axis=0)
+    squares = np.nansum((block - mean) ** 2, axis=0)
+    for variance in (squares / np.maximum(count - 1, 1), squares / count):
+        sd = np.sqrt(variance)
+        variation = sd / np.where(mean == 0, np.nan, mean)
+        yield from (sd, variance, variation, 100 * variation, sd / np.sqrt(count))
 
 
 def _statistic(last: Floats, above: Floats) -> str | None:

@@ -11,6 +11,7 @@ from core.concrete.units import factor, quantity
 from core.data.cells import Problem
 from core.data.interpreting.column_units import plausible_range
 from core.data.interpreting.draft import Draft
+from core.data.interpreting.named_mixes import check_names
 from core.data.recipe import Recipe, row_groups
 
 _RATIO_TOLERANCE = 0.025
@@ -163,4 +164,4 @@ def check(drafts: Sequence[Draft], left_out: Flags) -> list[Problem]:
         if draft.role in ("input", "target") and not draft.category:
             explained |= _check_sizes(draft)
     _check_ratios(drafts, explained)
-    return _check_volume(drafts, explained) + _check_repeats(drafts, explained)
+    return _check_volume(drafts, explained) + _check_repeats(drafts, explained) + check_names(drafts, explained)

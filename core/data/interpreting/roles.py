@@ -109,7 +109,7 @@ def _narrow_inputs(drafts: Sequence[Draft], named_inputs: Sequence[int]) -> None
     """Take out the columns that only restate the result, and those that the user's choice of inputs leaves out."""
     target = next((draft for draft in drafts if draft.role == "target"), None)
     inputs = [draft for draft in drafts if draft.role == "input"]
-    leaks = [draft for draft in inputs if target and restates(draft, target, inputs)]
+    leaks = [draft for draft in inputs if target and restates(draft, target, drafts)]
     # To name a column that is an input anyway can only mean that the others are not wanted.
     selecting = any(drafts[i] not in leaks and _usual_role(drafts[i], drafts) == "input" for i in named_inputs)
     for draft in inputs:
@@ -118,7 +118,7 @@ def _narrow_inputs(drafts: Sequence[Draft], named_inputs: Sequence[int]) -> None
         if target and draft in leaks:
             draft.role = "result"
             draft.assume(
-                f"follows “{target.name}” so closely that it is taken for a result. "
+                f"follows “{target.name}” as a second measurement would, so it is taken for a result. "
                 "If it is known before the test, make it an input."
             )
         elif selecting:

@@ -145,8 +145,8 @@ def test_columns_named_on_the_command_line():
 
 def test_the_user_s_meaning_and_unit_change_how_cells_are_read():
     choice = {"X7": ColumnChoice(meaning="rubber", unit="%")}
-    found = column(read(with_column("X7", ["", 5, 5, "-", 10, 10]), columns=choice), "X7")
-    assert (found.spec.unit, found.shown()) == ("%", [0, 5, 5, 0, 10, 10])
+    found = column(read(with_column("X7", ["", "", 5, "-", 10, 10]), columns=choice), "X7")
+    assert (found.spec.unit, found.shown()) == ("%", [0, 0, 5, 0, 10, 10])
 
 
 def test_a_study_is_filled_down_only_where_it_is_named_once():

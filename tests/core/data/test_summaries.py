@@ -57,3 +57,57 @@ def test_specimens_under_a_mix_that_is_typed_once():
     rows = [["Mix", "Cement", "Water", "Specimen", "Charge"], ["A", 400, 160, 1, 4000], ["", "", "", 2, 3900]]
     dataset = read([*rows, ["B", 300, 150, 1, 1500], ["", "", "", 2, 1600]])
     assert values(dataset, "Cement") == [400, 400, 300, 300]
+
+
+@pytest.mark.parametrize("names", [("Min", "Media", "Max"), ("SD", "Total", "Average"), ("A", "Max", "Mean")])
+@pytest.mark.parametrize("width", [6, 7], ids=["to predict", "with results"])
+def test_mixes_named_like_summaries_are_mixes(names, width):
+    header, *rows = clean()
+    rows = [[names[place // 2], *row[1:width]] for place, row in enumerate(rows)]
+    assert len(read([header[:width], *rows])) == 6
+    assert len(read([header[:width], *rows[::2]])) == 3
+
+
+def test_a_real_summary_under_a_mix_named_max():
+    header, *rows = clean()
+    rows[2][0] = rows[3][0] = "Max"
+    assert len(read([header, *rows, ["Max", *NUMBERS.max(axis=0)]])) == 6
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        ["Average", 297, 103, 162, 0.41, 59, 2350],
+        ["Min", *NUMBERS.min(axis=0)],
+        ["Median", *np.median(NUMBERS, axis=0)],
+        ["Count", *[6] * 6],
+        ["CV", *(100 * NUMBERS.std(axis=0, ddof=1) / NUMBERS.mean(axis=0)).round(1)],
+        ["Total", *NUMBERS.sum(axis=0)[:3], 0.41, "", NUMBERS[:, 5].sum()],
+        ["Average", "", "", "", "", 28, 2663],
+    ],
+    ids=lambda row: row[0],
+)
+@pytest.mark.parametrize("place", [1, 7], ids=["above", "below"])
+def test_a_labelled_summary_is_passed_over(summary, place):
+    rows = clean()
+    rows.insert(place, summary)
+    assert understood(read(rows)) == CLEAN
+
+
+def test_each_block_has_its_own_summaries():
+    header, *rows = clean()
+    blocks = []
+    for part in (slice(0, 3), slice(3, 6)):
+        blocks += [*rows[part], ["Max", *NUMBERS[part].max(axis=0)], ["SD", *NUMBERS[part].std(axis=0).round(2)]]
+    assert understood(read([header, *blocks])) == CLEAN
+
+
+def test_a_summary_of_formulas_with_no_stored_result(tmp_path):
+    formulas = [f"=AVERAGE({letter}2:{letter}7)" for letter in "BCDEFG"]
+    assert understood(read_xlsx(tmp_path, [*clean(), ["Average", *formulas]])) == CLEAN
+
+
+def test_every_row_passed_over_is_named():
+    header, *rows = clean()
+    dataset = read([header, *(line for row in rows * 2 for line in (row, ["checked by the foreman"]))])
+    assert "row 23, row 25" in dataset.problems[0].message
