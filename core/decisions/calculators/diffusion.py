@@ -6,14 +6,16 @@ from pydantic import field_validator
 from core.analysis.axes import level_line
 from core.analysis.figures import Axis, Chart, Line, Mark, Points
 from core.common.errors import InputError
-from core.common.formatting import number
-from core.common.records import Floats
+from core.common.formatting import given, number
+from core.common.records import Flags, Floats
 from core.common.settings import setting
 from core.concrete.diffusion import fit_profile
 from core.data.number_lists import as_numbers, read_series
 from core.decisions.calculators.base import Calculator, Measurement
 
 FEWEST_DEPTHS, ADVISED_DEPTHS = 3, 6
+THINNEST_SURFACE_LAYER = 1.0
+"""In mm."""
 
 
 def _profile(text: str) -> tuple[Floats, Floats]:
@@ -29,6 +31,28 @@ def _profile(text: str) -> tuple[Floats, Floats]:
     return depths[order], chloride[order]
 
 
+def _in_surface_layer(depths: Floats, chloride: Floats) -> Flags:
+    """The points, of those sorted by depth, that washing and drying have moved off the diffusion curve.
+
+    The first layer is the surface layer if no other as thick would fit before it; a profile of 2, 3, 4 mm has lost its
+    surface layer already. Where the chloride peaks below the surface, diffusion begins at the peak.
+    """
+    levels = np.unique(depths)
+    outer = depths <= THINNEST_SURFACE_LAYER
+    if len(levels) > 1 and levels[0] <= levels[1] / 2:
+        outer |= depths == levels[0]
+    peak = depths[chloride.argmax()]
+    if np.count_nonzero(levels >= peak) >= FEWEST_DEPTHS:
+        outer |= depths < peak
+    return outer
+
+
+def _left_out_in_words(depths: Floats) -> str:
+    if not len(depths):
+        return "No point is left out."
+    return f"Left out as the surface layer: {', '.join(given(depth) for depth in np.unique(depths))} mm."
+
+
 class DiffusionCalculator(Calculator):
     title = "Diffusion fit"
     method = "After ASTM C1556: a least-squares fit of the error function to a chloride profile."
@@ -37,8 +61,12 @@ class DiffusionCalculator(Calculator):
 
     days: float = setting(..., "Time immersed", "How long the specimen was exposed.", unit="days", ge=1, le=40_000)
     initial: float = setting(..., "Initial chloride", "Before exposure, on the profile's own basis.", unit="%", ge=0)
-    skin: float = setting(
-        0, "Leave out the first", "Points shallower than this are drawn, but not fitted.", unit="mm", ge=0
+    skin: float | None = setting(
+        None,
+        "Leave out the first",
+        "Points shallower than this are drawn, but not fitted. Blank leaves out the surface layer; 0 fits every point.",
+        unit="mm",
+        ge=0,
     )
     readings: str = setting(..., "Chloride profile", "Depth in mm, then chloride in percent.")
 
@@ -50,10 +78,13 @@ class DiffusionCalculator(Calculator):
 
     def measure(self) -> Measurement:
         depths, chloride = _profile(self.readings)
-        used = depths >= self.skin
+        used = ~_in_surface_layer(depths, chloride) if self.skin is None else depths >= self.skin
         if (count := len(np.unique(depths[used]))) < FEWEST_DEPTHS:
-            field = "readings" if used.all() else "skin"
-            raise InputError(f"A fit needs at least {FEWEST_DEPTHS} depths, and has {count}.", field)
+            if used.all():
+                raise InputError(f"A fit needs at least {FEWEST_DEPTHS} depths, and has {count}.", "readings")
+            raise InputError(
+                f"A fit needs at least {FEWEST_DEPTHS} depths below the surface layer, and has {count}.", "skin"
+            )
         if chloride[used].max() <= self.initial:
             raise InputError("The initial chloride is as high as the whole profile.", "initial")
         try:
@@ -76,7 +107,8 @@ class DiffusionCalculator(Calculator):
         return Measurement(
             self.meaning,
             fit.coefficient,
-            f"Surface chloride {number(fit.surface)}%; R² {fit.r2:.3f}, over {int(used.sum())} points.",
+            f"Surface chloride {number(fit.surface)}%; R² {fit.r2:.3f}, over {int(used.sum())} points. "
+            + _left_out_in_words(depths[~used]),
             Chart("", Axis("Depth (mm)", limits=(0, curve[-1])), y, marks),
             [doubt for doubt, applies in doubts.items() if applies],
             {"exposure": self.days},

@@ -77,8 +77,33 @@ def test_diffusion():
     fit = fit_profile(np.array(DEPTHS, dtype=float), np.array(CHLORIDE), 0.085, 365)
     assert (fit.surface, fit.coefficient) == pytest.approx((0.60484, 0.48593), rel=2e-5)
     pasted = "Depth\tChloride\n" + cells([0.5, *DEPTHS], [f"{each}%" for each in [0.3, *CHLORIDE]])
-    assert "outer layer" in diffusion(pasted).cautions[-1]
+    assert "outer layer" in diffusion(pasted, skin=0).cautions[-1]
     assert diffusion(pasted, skin=1).value == pytest.approx(0.48593, rel=2e-5)
+
+
+@pytest.mark.parametrize(
+    ("depths", "chloride", "words"),
+    [
+        ([], [], "No point is left out."),
+        ([1], [0.368], "surface layer: 1 mm."),
+        ([1], [0.48], "surface layer: 1 mm."),
+        ([0.5, 1.5], [0.2, 0.35], "surface layer: 0.5, 1.5 mm."),
+    ],
+)
+def test_the_surface_layer_is_left_out_by_default_and_named(depths, chloride, words):
+    found = diffusion(cells(depths + DEPTHS, chloride + CHLORIDE))
+    assert found.value == pytest.approx(0.48593, rel=2e-5)
+    assert found.detail.endswith(words)
+
+
+def test_a_thick_first_layer_is_the_surface_layer_too():
+    found = diffusion(cells([2.5, 7.5, 12.5, 17.5, 22.5], [0.55, 0.5, 0.3, 0.18, 0.11]))
+    assert found.detail.endswith("surface layer: 2.5 mm.")
+
+
+def test_zero_fits_every_point():
+    found = diffusion(cells([1, *DEPTHS], [0.368, *CHLORIDE]), skin=0)
+    assert found.value == pytest.approx(1.42 * 0.48593, rel=0.01)
 
 
 @pytest.mark.parametrize(
