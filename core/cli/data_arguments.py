@@ -4,7 +4,16 @@ import argparse
 from pathlib import Path
 
 from core.common.errors import InputError
-from core.data.options import ReadOptions
+from core.concrete.meanings import meanings
+from core.concrete.units import convertible, units_for
+from core.data.build import build_dataset, cell_table
+from core.data.columns import ColumnSpec
+from core.data.headers import is_unit, read_header
+from core.data.options import ColumnChoice, ReadOptions
+from core.data.wording import tokens
+from core.data.workbook import Workbook
+
+NONE = "none"
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,14 +31,20 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out")
     parser.add_argument("--stack", action="append", default=[], metavar="COLUMN", help="a result to stack into rows")
+    parser.add_argument(
+        "--meaning", action="append", default=[], metavar="COLUMN=NAME", help="what a column is, such as fly_ash"
+    )
+    parser.add_argument(
+        "--unit", action="append", default=[], metavar="COLUMN=UNIT", help="the unit that a column's values are in"
+    )
     parser.add_argument("--header-row", type=int, metavar="N", help="the first row of the headers")
     parser.add_argument("--range", dest="cell_range", metavar="B3:H40", help="the cells that hold the table")
     parser.add_argument("--orientation", choices=["rows", "columns"], help="whether mixes are in rows or in columns")
     parser.add_argument("--decimal-mark", choices=[".", ","], metavar="MARK", help="settles numbers such as 3,592")
 
 
-def read_options(arguments: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(
+def read_options(arguments: argparse.Namespace, workbook: Workbook) -> ReadOptions:
+    options = ReadOptions(
         sheet=arguments.sheet,
         target=arguments.target,
         study=arguments.study,
@@ -41,6 +56,55 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         orientation=arguments.orientation,
         decimal_mark=arguments.decimal_mark,
     )
+    if arguments.meaning:
+        options = _with_meanings(options, workbook, assignments(arguments.meaning, "--meaning"))
+    if arguments.unit:
+        options = _with_units(options, workbook, assignments(arguments.unit, "--unit"))
+    return options
+
+
+def _with_meanings(options: ReadOptions, workbook: Workbook, given: dict[str, str]) -> ReadOptions:
+    table = cell_table(workbook, options)
+    choices = {}
+    for name, text in given.items():
+        choices[table.headers[table.find(name)]] = ColumnChoice(meaning=_meaning_named(text))
+    return options.replace(columns=choices)
+
+
+def _with_units(options: ReadOptions, workbook: Workbook, given: dict[str, str]) -> ReadOptions:
+    """The table is read first, because the units that a column can be in follow from its meaning."""
+    dataset = build_dataset(workbook, options)
+    assert dataset.cells is not None
+    choices = dict(options.columns)
+    for name, text in given.items():
+        spec = dataset.columns[dataset.cells.find(name)].spec
+        choices[spec.header] = choices.get(spec.header, ColumnChoice()).replace(unit=unit_for(spec, text))
+    return options.replace(columns=choices)
+
+
+def _meaning_named(text: str) -> str:
+    """The key of the meaning with this key or label, or "" for none."""
+    if text.casefold() == NONE:
+        return ""
+    for key, meaning in meanings().items():
+        if tokens(text) in (tokens(key), tokens(meaning.label)):
+            return key
+    raise InputError(f"--meaning: “{text}” is not a meaning. Choose from {', '.join(meanings())} or {NONE}.")
+
+
+def unit_for(spec: ColumnSpec, text: str) -> str:
+    """The unit that `text` spells, as a header might, or "" for none. One that the column cannot be in is refused."""
+    if text.casefold() == NONE:
+        return ""
+    if spec.is_category:
+        raise InputError(f"--unit: “{spec.header}” holds text, so it has no unit.")
+    suited = units_for(spec.known)
+    if text in suited:
+        return text
+    unit = read_header(f"({text})").unit if is_unit(text) else None
+    if unit and (unit in suited or any(convertible(unit, other) for other in suited)):
+        return unit
+    raise InputError(f"--unit: “{spec.header}” cannot be in “{text}”. Choose from {', '.join(suited)} or {NONE}.")
 
 
 def assignments(words: list[str], option: str) -> dict[str, str]:

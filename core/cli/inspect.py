@@ -60,7 +60,7 @@ def _print_summary(workbook: Workbook, dataset: Dataset) -> None:
 def run(arguments: argparse.Namespace) -> None:
     with progress_bar("Reading") as monitor:
         workbook = read_workbook(arguments.data, encoding=arguments.encoding, monitor=monitor.part(0, 0.85))
-        dataset = build_dataset(workbook, read_options(arguments), monitor.part(0.85, 1))
+        dataset = build_dataset(workbook, read_options(arguments, workbook), monitor.part(0.85, 1))
     if not arguments.json:
         _print_summary(workbook, dataset)
         return

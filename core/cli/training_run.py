@@ -48,9 +48,10 @@ def run_training(arguments: argparse.Namespace, choices: Choices, outside_column
     if arguments.out:
         check_destination(arguments.out, (MODEL_FORMAT.suffix,), arguments.data, own_reference)
     choices.refuse_unused_settings()
+    workbook = read_workbook(arguments.data, encoding=arguments.encoding)
     work = Work(
-        workbook=read_workbook(arguments.data, encoding=arguments.encoding),
-        options=read_options(arguments),
+        workbook=workbook,
+        options=read_options(arguments, workbook),
         reference=Reference.shipped(shipped) if shipped else Reference.read(own_reference) if own_reference else None,
         outside_column=outside_column,
         choices=choices,
