@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from core.common.formatting import one_line
 from core.concrete.meanings import Meaning, meanings
 from core.concrete.units import convert, kind_of, units_for
+from core.data.stated_methods import with_stated_method
 from core.data.wording import any_of, listed, plain, tokens, unit_named, unit_patterns
 
 _BRACKETS = re.compile(r"[(\[{【]([^()\[\]{}【】]*)[)\]}】]")
@@ -208,9 +209,12 @@ def _read_meaning(text: str, unit: str | None) -> Header:
         reading = next((found for found in inside if len(found.candidates) == 1), reading)
     if reading.candidates in ((), ("other_result",)) and (implied := _implied(unit, text)):
         reading = Header("", candidates=(implied,), spelt_out=True)
-    if reading.candidates == ("chloride_coefficient",) and listed("not_chloride").search(whole):
-        reading = replace(reading, candidates=("other_result",))
+    reading = _with_method(reading, whole)
     return replace(reading, stem=one_line(stem), share=reading.share or "replacement" in whole)
+
+
+def _with_method(reading: Header, words: str) -> Header:
+    return replace(reading, candidates=tuple(with_stated_method(key, words) for key in reading.candidates))
 
 
 @lru_cache(maxsize=4096)
@@ -236,6 +240,8 @@ def _implied(unit: str | None, rest: str) -> str | None:
     """The meaning that a unit gives away."""
     if kind_of(unit) == "coefficient":
         return "chloride_coefficient"
+    if kind_of(unit) == "resistivity":
+        return "resistivity"
     # Currents, loads and symbols in MPa are read in a test. Cs in percent is the surface chloride fitted with Da.
     symbol = re.sub(r"[\d ]", "", tokens(rest))
     if unit in ("mA", "kN") or (kind_of(unit) == "stress" and 0 < len(symbol) < 4) or (unit, symbol) == ("%", "cs"):
@@ -269,6 +275,7 @@ def read_parts(parts: tuple[str, ...]) -> Header:
             named = replace(named, candidates=("other_result",))
         elif ("binder",) in groups and kind_of(joined.unit) == "mass" and not lowest.says("property"):
             named = replace(named, candidates=("other_addition",))
+    named = _with_method(named, joined.stem)
     named = replace(named, stem=joined.stem, lowest=lowest.stem, age=joined.age)
     for unit in (*(part.unit for part in each), joined.unit):
         keys = tuple(key for key in named.candidates if _fits(unit and re.sub(r"^1e\S+ ", "", unit), meanings()[key]))
