@@ -21,6 +21,7 @@ PAGES = (
     "design",
     "service-life",
     "reports",
+    "sharing",
     "auto-model",
     "methods",
     "performance",

@@ -69,7 +69,11 @@ class ResultsTab(Tab):
             )
 
     def _show(self, results: Results, comparison: Comparison | None) -> None:
-        self.verdict_words.setText(
-            "\n\n".join(verdict(comparison)) if comparison else "Untested models cannot be compared."
-        )
+        if comparison:
+            words = "\n\n".join(verdict(comparison))
+        elif results.models[0].summary:
+            words = "This model was shared without its tested mixes, so it cannot be compared or charted."
+        else:
+            words = "Untested models cannot be compared."
+        self.verdict_words.setText(words)
         self.of_run.show_offers(comparison_offers(results.models, comparison))

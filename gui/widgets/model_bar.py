@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from core.export.sharing.wording import with_error
 from gui.widgets.basics import STRETCH, Part, column, combo, fill_combo, label, row
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
@@ -21,10 +22,13 @@ class ModelBar(QWidget):
         )
         self.chooser.activated.connect(lambda place: workspace.project.update(selected=place))
         self.stale = Notice()
-        self.setLayout(column(self.stale, row(label("Model in use"), self.chooser, *beside, STRETCH, *actions)))
+        self.shared = Notice()
+        self.setLayout(column(self.stale, self.shared, row(label("Model in use"), self.chooser, *beside, STRETCH, *actions)))
 
     def refresh(self) -> None:
         project = self._workspace.project
         models = project.work.results.models if project.work.results else ()
         fill_combo(self.chooser, enumerate(model.name for model in models), project.work.selected)
+        model = project.model
+        self.shared.say(f"A shared model: {with_error(model)}." if model and model.summary else "", "info")
         self.stale.say(project.out_of_date, "warning", ("Train again", self._workspace.training_wanted.emit))

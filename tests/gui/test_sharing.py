@@ -36,6 +36,7 @@ def test_a_model_for_people_outside_predicts_in_the_window_and_shows_its_own_err
     user.open(path)
     assert error in user.tab("Results").error_words.text()
     assert "shared without its tested mixes" in user.tab("Design").need_label.text()
+    assert error in user.tab("Predict").bar.shared.text
     page = user.tab("Predict").one_mix
     before = page.answer.text()
     user.type(page.form.fields["Water (kg/m3)"], "171")
