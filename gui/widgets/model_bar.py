@@ -23,7 +23,9 @@ class ModelBar(QWidget):
         self.chooser.activated.connect(lambda place: workspace.project.update(selected=place))
         self.stale = Notice()
         self.shared = Notice()
-        self.setLayout(column(self.stale, self.shared, row(label("Model in use"), self.chooser, *beside, STRETCH, *actions)))
+        self.setLayout(
+            column(self.stale, self.shared, row(label("Model in use"), self.chooser, *beside, STRETCH, *actions))
+        )
 
     def refresh(self) -> None:
         project = self._workspace.project
