@@ -4,6 +4,7 @@ import numpy as np
 
 from core.common.records import Floats
 from core.export.sharing.rounding import step_for
+from core.training.folds import LEAST_MIXES
 from core.training.range_check import RangeCheck
 from core.training.trained import TrainedModel
 
@@ -15,12 +16,14 @@ def made_up_row(model: TrainedModel, check: RangeCheck) -> Floats:
     """Of many random blends of tested mixes, one that passes `check` and is far from every tested recipe."""
     table = model.table
     rng = np.random.default_rng(0)
-    own = table.X[(table.study == model.usual_study) | (model.usual_study < 0)]
-    picked = rng.integers(len(own), size=(BLENDS, BLENDED_ROWS))
+    is_own = table.study == model.usual_study
+    # A blend of one or two mixes would be nearly one of them.
+    blended = table.X[is_own] if len(np.unique(table.mix[is_own])) >= LEAST_MIXES else table.X
+    picked = rng.integers(len(blended), size=(BLENDS, BLENDED_ROWS))
     weights = rng.dirichlet(np.ones(BLENDED_ROWS), size=BLENDS)
     X = np.full((BLENDS, len(table.inputs)), np.nan)
     for column, spec in enumerate(table.inputs):
-        values = own[:, column]
+        values = blended[:, column]
         known = values[~np.isnan(values)]
         if not known.size:
             continue
@@ -37,7 +40,7 @@ def made_up_row(model: TrainedModel, check: RangeCheck) -> Floats:
     X = np.array([[float(f"{value:.4g}") for value in row] for row in model.ties.settle(X)])
 
     distance = model.neighbours.distance(X)
-    passes = check.passes(X)
+    passes = check.passes(X) & (distance > 0)
     candidates = np.flatnonzero(passes if passes.any() else ~passes)
     # The very farthest would be an odd mix.
     by_distance = candidates[np.argsort(distance[candidates], kind="stable")]

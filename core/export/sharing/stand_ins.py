@@ -15,6 +15,8 @@ from core.training.workers import Workers
 
 ROW_FREE_KINDS = ("linear", "empirical", "distilled")
 """These hold no row however small the table is."""
+NAMING_SHARE = 0.8
+"""A category with more names than this share of the mixes names the mixes."""
 
 
 def shared_model(
@@ -88,6 +90,11 @@ def _validation_of(model: TrainedModel) -> ValidationSettings:
 
 
 def _naming_columns(table: TrainingTable) -> list[int]:
-    """The inputs whose categories are the names of mixes or of studies."""
+    """The inputs whose categories are the names of mixes or of studies, or so many that they must be."""
     names = {*table.row_names, *table.studies}
-    return [column for column, spec in enumerate(table.inputs) if names.intersection(spec.categories or ())]
+    columns = []
+    for column, spec in enumerate(table.inputs):
+        categories = spec.categories or ()
+        if names.intersection(categories) or len(categories) > NAMING_SHARE * table.mix_count:
+            columns.append(column)
+    return columns

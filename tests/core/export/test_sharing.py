@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 
 from core.cli.commands import run
+from core.data.columns import ColumnSpec
 from core.data.table import InputRows
 from core.export.model_file import load_model, save_model
 from core.export.sharing.rounding import widened
@@ -187,6 +188,19 @@ def test_an_even_series_does_not_leave_as_its_middle_mix(tmp_path):
     model = trained(TrainingData(table.replace(X=X, y=made_up.true_charge(X).round())), "empirical")
     save_model(without_rows(model), tmp_path / "shared.chlormodel")
     assert not np.isin([340, 172], numbers_in(tmp_path / "shared.chlormodel")).any()
+
+
+def test_a_laboratory_with_one_mix_does_not_open_the_form_on_it():
+    own = made_up.dataset(mixes=1, seed=3)
+    model = trained(pool(own, made_up.dataset(mixes=30, studies=3), "theirs.xlsx"), "empirical", folds=0)
+    assert np.abs(without_rows(model).stand_in_row[:6] / model.table.X[0, :6] - 1).max() > 0.1
+
+
+def test_an_input_that_names_the_mixes_stays_behind():
+    table = made_up.table(mixes=12)
+    label = ColumnSpec(header="Designation", categories=tuple(f"Secret {mix}" for mix in range(12)))
+    table = table.replace(inputs=(*table.inputs, label), X=np.column_stack([table.X, table.mix]))
+    assert "Secret" not in str(shared_model(trained(TrainingData(table), "linear")).model_dump())
 
 
 def test_an_untested_model_is_tested_before_it_is_shared():
