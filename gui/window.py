@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QTabWidget
 from core.training.workers import Workers
 from gui.file_actions import FileActions
 from gui.frame import Frame
+from gui.hidden_rows import HiddenRowsWatch
 from gui.menus import Menus
 from gui.recovery import Recovery
 from gui.tabs.base import Tab
@@ -36,6 +37,7 @@ class Window(QObject):
             self.steps.addTab(tab, title)
         frame.pages.addWidget(self.steps)
         self.files = FileActions(workspace)
+        self.hidden_rows = HiddenRowsWatch(workspace)
         self.recovery = Recovery(workspace, self.files, frame.notice)
         self.menus = Menus(frame, workspace, self.files, list(self.tabs))
 

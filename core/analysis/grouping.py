@@ -6,7 +6,6 @@ from core.analysis.figures import Cell, Table
 from core.common.formatting import count
 from core.common.records import Flags, Ints
 from core.data.dataset import Dataset
-from core.data.finding.grid import lines_in_words
 from core.data.mixes import first_rows
 from core.data.table import TrainingTable
 
@@ -42,15 +41,15 @@ def grouping_remark(table: TrainingTable) -> str:
 
 def mixes_table(dataset: Dataset, table: TrainingTable) -> Table:
     differs = table.differs_within_mix()
-    cells = dataset.cells
     mixes = own_mixes(table)
     lines: list[list[Cell]] = []
     for rows in mixes:
-        places = lines_in_words(cells.lines[table.rows[rows]].tolist(), cells.turned) if cells else ""
+        places = dataset.places(table.rows[rows].tolist())
         differing = _headers(table, differs[rows].any(axis=0))
         lines.append([_listed(names_of(table, rows)), len(rows), places, _listed(differing)])
+    keys = [int(table.rows[rows[0]]) for rows in mixes]
     title = f"{count(len(mixes), 'mix', 'mixes')} that can train"
-    return Table(title, ["Mix", "Results", "In the sheet", "Its rows differ in"], lines, RULE)
+    return Table(title, ["Mix", "Results", "In the sheet", "Its rows differ in"], lines, RULE, keys)
 
 
 def _headers(table: TrainingTable, picked: Flags) -> list[str]:

@@ -34,9 +34,13 @@ def add_sheet_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def predict_file(model: TrainedModel, path: Path, arguments: argparse.Namespace) -> PredictedSheet:
+    """Also tells how the sheet was read, beginning with the rows that were passed over or are hidden."""
     dataset = read_sheet(model, read_workbook(path, encoding=arguments.encoding), arguments.sheet)
     with progress_bar("Predicting") as monitor:
-        return predict_dataset(model, dataset, arguments.level, arguments.early, monitor)
+        sheet = predict_dataset(model, dataset, arguments.level, arguments.early, monitor)
+    for cell, message in sheet.changes:
+        print(f"{path.name}, {cell}: {message}", file=sys.stderr)
+    return sheet
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -47,6 +51,4 @@ def run(arguments: argparse.Namespace) -> None:
     limit = read_whole_limit(model, arguments)
     sheet = check_sheet(model, predict_file(model, arguments.data, arguments), limit)
     save_predictions(model, sheet, arguments.out, overwrite=arguments.overwrite)
-    for cell, message in sheet.changes:
-        print(f"{arguments.data.name}, {cell}: {message}", file=sys.stderr)
     print(f"Saved {arguments.out}: {sheet.tally()}")

@@ -8,6 +8,7 @@ from typing import Any
 
 from core.cli.data_arguments import add_data_arguments, assignments, read_options
 from core.cli.output import progress_bar
+from core.cli.reading_notes import print_reading_notes
 from core.common.errors import InputError
 from core.common.files import check_destination
 from core.data.reading import read_workbook
@@ -57,10 +58,7 @@ def run_training(arguments: argparse.Namespace, choices: Choices, outside_column
         choices=choices,
     )
     prepared = prepare(work)
-    if doubts := [problem for problem in prepared.dataset.problems if problem.kind != "changed"]:
-        print(f"{arguments.data.name}, {doubts[0].cell}: {doubts[0].message}", file=sys.stderr)
-        if len(doubts) > 1:
-            print(f"`chlorcast inspect` lists {len(doubts) - 1} more.", file=sys.stderr)
+    print_reading_notes(prepared)
     for cell, assumption in prepared.data.origin.changes if prepared.data and work.reference else ():
         if not cell:
             print(assumption, file=sys.stderr)

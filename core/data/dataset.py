@@ -1,6 +1,7 @@
 """A table as the program understands it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from core.common.records import Flags, Floats, Ints
 from core.data.cells import CellTable, Problem
 from core.data.columns import ColumnSpec, Role
+from core.data.finding.grid import lines_in_words
 from core.data.lexicon import Kind
 from core.data.workbook import BLANK, NUMBER
 
@@ -98,6 +100,24 @@ class Dataset:
     def hidden_rows(self) -> list[int]:
         """The rows that are hidden in the file and have not been left out."""
         return np.flatnonzero(self.cells.hidden & ~self.left_out).tolist() if self.cells else []
+
+    def without_hidden_rows(self) -> "Dataset":
+        """The same rows, with the hidden ones left out."""
+        left_out = self.left_out.copy()
+        left_out[self.hidden_rows] = True
+        problems = tuple(problem for problem in self.problems if problem.topic != "hidden")
+        return replace(self, left_out=left_out, problems=problems)
+
+    @property
+    def row_notices(self) -> list[Problem]:
+        """The problems that name the rows which were passed over, or are used although hidden."""
+        return [problem for problem in self.problems if problem.topic]
+
+    def places(self, rows: Sequence[int]) -> str:
+        """Where some rows lie in the sheet, such as "row 3, rows 7 to 12"."""
+        if self.cells is None:
+            return ", ".join(self.row_names[row] for row in rows)
+        return lines_in_words(self.cells.lines[list(rows)].tolist(), self.cells.turned)
 
     @cached_property
     def problem_map(self) -> Ints:

@@ -97,8 +97,9 @@ def predict_dataset(
     early = _early_results(model, dataset, rows, results) if use_early else None
     headers, cells = dataset.as_typed()
     predictions = predict(model, rows, level, early, monitor)
-    changes = _unused_columns(dataset, set(rows.unused) - {column.spec.header for column in used})
-    changes += [(problem.cell, problem.message) for problem in dataset.problems]
+    changes = [(problem.cell, problem.message) for problem in dataset.row_notices]
+    changes += _unused_columns(dataset, set(rows.unused) - {column.spec.header for column in used})
+    changes += [(problem.cell, problem.message) for problem in dataset.problems if not problem.topic]
     return PredictedSheet(
         dataset.name, dataset.row_names, headers, cells, results.values, predictions, changes, results.bounds
     )

@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLayout, QSizePolicy, QTabWidget
 
+from core.analysis.figures import Offer
+from core.analysis.grouping import grouping_remark, mixes_table
 from core.analysis.overview import overview
 from core.common.errors import InputError
 from core.common.formatting import count
@@ -47,7 +49,9 @@ class DataTab(Tab):
         self.target = combo(tip="The test result that the model learns to predict.", characters=30)
         self.target.currentIndexChanged.connect(self._choose_target)
         self.next_button = button("Next: choose a model", lambda: self.workspace.tab_wanted.emit("Model"), "primary")
-        self.obstacle, self.stacking = Notice(), Notice()
+        self.obstacle = Notice()
+        self.stacking = Notice()
+        self.grouping = Notice()
 
         self.column_panel, self.problems = ColumnPanel(), ProblemList()
         self.column_panel.chosen.connect(lambda edit, value: self._edit(edit, self._column(), value))
@@ -71,7 +75,8 @@ class DataTab(Tab):
 
         heading = column(self.file_name, self.summary, spacing=0)
         top = row((heading, 1), label("Result to predict", "strong"), self.target, self.next_button, spacing=10)
-        return column(top, self.obstacle, self.stacking, (row((card("", self.views), 1), side, spacing=10), 1))
+        body = row((card("", self.views), 1), side, spacing=10)
+        return column(top, self.obstacle, self.stacking, self.grouping, (body, 1))
 
     def _build_table(self) -> QLayout:
         table = self.table = DataTable()
@@ -121,6 +126,8 @@ class DataTab(Tab):
         fill_combo(self.target, choices if target in dict(choices) else [(None, "Choose a column"), *choices], target)
         self.obstacle.say(prepared.obstacle)
         self._offer_stacking(dataset)
+        remark = grouping_remark(prepared.data.table) if prepared.data else ""
+        self.grouping.say(remark, "info", ("Show the mixes", self._show_mixes))
         self.table.show_dataset(dataset)
         if not self.table.currentIndex().isValid():
             self.table.start_on(target or 0)
@@ -146,8 +153,17 @@ class DataTab(Tab):
         self.stacking.say(words, "info", ("Stack into rows", lambda: self._edit(edits.with_stack, headers)))
 
     def _show_figures(self) -> None:
-        data, wanted = self._prepared.data, self.views.currentIndex() == 1
-        self.figures.show_offers(overview(data.table) if wanted and data and len(data.table) else [])
+        dataset, data = self._prepared.dataset, self._prepared.data
+        if self.views.currentIndex() == 1 and data and len(data.table):
+            self.figures.show_offers(
+                [*overview(data.table), Offer("Mixes", lambda _: mixes_table(dataset, data.table))]
+            )
+        else:
+            self.figures.show_offers([])
+
+    def _show_mixes(self) -> None:
+        self.views.setCurrentIndex(1)
+        self.figures.list.setCurrentRow(self.figures.list.count() - 1)
 
     def _column(self) -> int:
         return max(self.table.currentIndex().column(), 0)

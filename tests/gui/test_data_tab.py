@@ -64,6 +64,7 @@ def test_rows_are_left_out_and_put_back(user):
     def hide(sheet):
         sheet.row_dimensions[3].hidden = sheet.row_dimensions[4].hidden = True
 
+    user.will_answer("Use them")
     tab = open_rows(user, clean(), hide)
     user.click(tab.hidden_button)
     assert user.project.prepared.data.table.rows.tolist() == [0, 3, 4, 5]

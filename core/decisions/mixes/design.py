@@ -63,6 +63,10 @@ def design(
         raise InputError("Strength cannot be checked: none of these mixes is like those tested for it.", "strength")
     outlook = forecaster.outlook(X)
     strength = second.outlook(check.rows(X)) if check and second else Outlook(*np.full((4, len(X)), np.nan))
+    cautions = _cautions(judge, check, outlook, strength)
+    if space.guessed:
+        outlook = outlook._replace(chance=np.full(len(X), np.nan))
+        cautions.insert(0, _why_no_chance(space.guessed))
     names = [f"{'Design' if met else 'Nearest'} {place + 1}" for place in range(len(X))]
     mixes = Mixes.of(batching, names, X, outlook.value)
     tested, results = account.tested_mixes(space)
@@ -86,7 +90,7 @@ def design(
     return Design(
         **account.common_parts(space, limit, brief, mixes),
         summary=summary,
-        cautions=(*_cautions(judge, check, outlook, strength), *account.cautions(space, brief, X)),
+        cautions=(*cautions, *account.cautions(space, brief, X)),
         assumptions=(*_aims_in_words(judge, brief, check, claimed), *account.assumptions(space, brief)),
         met=met,
         wanted=wanted,
@@ -118,6 +122,14 @@ def _saving(designed: float, tested: float, objective: str) -> str:
     if change < -0.5:
         return f" The first has {number(-change, 2)}% less {name} than the best tested mix."
     return f" None has less {name} than the best tested mix, whose result a new casting may not repeat."
+
+
+def _why_no_chance(guessed: list[str]) -> str:
+    headers = ", ".join(f"“{header}”" for header in guessed)
+    return (
+        f"No confidence is claimed: the model relies on {headers}, which may not be yours to choose. If you can choose "
+        "it, hold it at one value or give it a meaning. If it is measured, make it an Other result and train again."
+    )
 
 
 def _cautions(judge: Judge, check: StrengthCheck | None, outlook: Outlook, strength: Outlook) -> list[str]:

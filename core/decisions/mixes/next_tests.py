@@ -65,15 +65,16 @@ def next_tests(
     calibrated = bool(found.distribution and found.distribution.calibrated.all())
     if found.distribution and not calibrated:
         cautions.append("The intervals are uncalibrated: too few mixes or studies were tested.")
+    has_chance = calibrated and not space.guessed
     return Batch(
         **account.common_parts(space, limit, brief, mixes),
-        summary=_summary(picks, trials, brief, calibrated),
+        summary=_summary(picks, trials, brief, has_chance),
         cautions=tuple(cautions),
         assumptions=(*trials.describe()[:2], *account.assumptions(space, brief)),
         trials=trials,
         lower=found.lower,
         upper=found.upper,
-        worth=picks.worth if calibrated or trials.goal == "learn" else np.full(len(X), np.nan),
+        worth=picks.worth if has_chance or trials.goal == "learn" else np.full(len(X), np.nan),
         tested=tested,
     )
 
@@ -126,7 +127,7 @@ def _names(taken: tuple[str, ...], wanted: int) -> list[str]:
     return [f"Trial {last + place + 1}" for place in range(wanted)]
 
 
-def _summary(picks: Picks, trials: Trials, brief: Brief, calibrated: bool) -> str:
+def _summary(picks: Picks, trials: Trials, brief: Brief, has_chance: bool) -> str:
     these = "this mix" if len(picks.rows) == 1 else f"these {len(picks.rows)} mixes"
     if trials.goal == "learn":
         share = number(100 * picks.together, 2)
@@ -135,4 +136,4 @@ def _summary(picks: Picks, trials: Trials, brief: Brief, calibrated: bool) -> st
     feat = "give a better result" if trials.goal == "best" else f"meet the limit with less {less}"
     words = f"Of all that keep to your ranges, {these} had the best prospect to {feat} than any tested mix."
     chance = f" The model's rough estimate of the chance that one does is {chance_in_words(picks.together)}."
-    return words + chance * calibrated
+    return words + chance if has_chance else words

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from core.common.errors import InputError
 from core.common.monitor import Monitor
 from core.common.records import Flags, Floats
+from core.data.measured import looks_measured
 from core.decisions.mixes.batching import Batching
 from core.decisions.mixes.bounds import Bound, asked_bounds, tested_bounds
 from core.decisions.mixes.brief import Brief
@@ -42,7 +43,7 @@ class Space:
         self._properties = [
             c for c, b in enumerate(self.bounds) if b.kind == "property" and not b.asked and self._spans[c] > 0
         ]
-        self.mixes = self.batching.tested[np.unique(model.table.mix, return_index=True)[1]]
+        self.mixes = self.batching.tested[np.unique(model.table.variant, return_index=True)[1]]
         self._with_properties = KDTree(self._likeness(self.mixes))
         places = np.unique(self.place(self.mixes), axis=0)
         self._tree = KDTree(places)
@@ -64,6 +65,18 @@ class Space:
             for bound in usual:
                 any(self._keep_to([eased]) for eased in easings(bound))
         self._refusals.clear()
+
+    @property
+    def guessed(self) -> list[str]:
+        """The inputs that a search fills in, though they may be measured on the concrete and so cannot be chosen."""
+        table, found = self.model.table, []
+        for spec, bound, values in zip(table.inputs, self.bounds, table.X.T, strict=False):
+            if spec.is_category or spec.group not in (None, "result") or not bound.low < bound.high:
+                continue
+            known = ~np.isnan(values)
+            if bound.kind != "amount" or looks_measured(values[known], table.mix[known]):
+                found.append(spec.header)
+        return found
 
     def _keep_to(self, usual: list[Bound]) -> bool:
         """Usual practice is kept to only if it leaves some mix with what the user asked for."""
