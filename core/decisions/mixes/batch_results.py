@@ -6,9 +6,12 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.formatting import count
+from core.common.records import Ints
 from core.data.dataset import Column, Dataset
-from core.data.matching import match_column, read_rows
+from core.data.matching import match_column, match_result, read_rows
+from core.data.numbers import ABOVE, BELOW
 from core.data.options import Typed
+from core.data.repeated_results import find_matches, one_to_one
 from core.data.workbook import Workbook
 
 
@@ -32,23 +35,26 @@ def with_results(dataset: Dataset, workbook: Workbook) -> AddedResults:
             row, place = int(column.spoilt.argmax()), sheet.columns.index(column)
             cell, text = sheet.cells.cell(row, place), sheet.cells.text(row, place)
             raise InputError(f"{sheet.name}, {cell}: “{text[:40]}” cannot be used, so nothing was added.")
-    results = match_column(sheet, target)
-    if results is None or np.isnan(results).all():
+    results = match_result(sheet, target)
+    if results is None or np.isnan(results.values_or_bounds).all():
         raise InputError(f"{sheet.name} has no results under “{target.header}” yet.")
-    wanted = [*inputs, *targets, *dataset.with_role("result")]
+    wanted = [*inputs, *dataset.with_role("result")]
     found = {column.spec.header: cells for column in wanted if (cells := _cells(sheet, column))}
+    found[target.header] = _result_cells(results)
     for spec in (column.spec for column in inputs if column.spec.header not in found):
         if spec.known and spec.known.essential:
             raise InputError(f"{sheet.name} has no column for “{spec.header}”, which every row needs.")
     for role in ("study", "label"):
         for ours, theirs in zip(dataset.with_role(role)[:1], sheet.with_role(role), strict=False):
             found[ours.spec.header] = theirs.shown()
-    rows = [{header: cells[row] for header, cells in found.items()} for row in np.flatnonzero(~np.isnan(results))]
-    known = {column.spec.header: np.array(column.shown(), dtype=object) for column in (*inputs, *targets)}
-    new = [row for row in rows if not _is_among(row, known)]
+    rows = np.flatnonzero(~np.isnan(results.values_or_bounds))
+    known = _rows_in_data(sheet, results, rows, dataset)
+    new = [{header: cells[row] for header, cells in found.items()} for row in rows if row not in known]
     if not new:
         raise InputError(f"The results of {sheet.name} are in the data already.")
     words = f"Added {count(len(new), 'result')} to the data."
+    if known:
+        words += f" {count(len(known), 'result was', 'results were')} in the data already."
     if waiting := len(sheet) - len(rows):
         words += f" {count(waiting, 'row has', 'rows have')} no result yet."
     if lacking := [f"“{column.spec.header}”" for column in inputs if column.spec.header not in found]:
@@ -56,10 +62,23 @@ def with_results(dataset: Dataset, workbook: Workbook) -> AddedResults:
     return AddedResults(new, f"{words} Train again to learn from them.")
 
 
-def _is_among(row: dict[str, Typed], known: dict[str, np.ndarray]) -> bool:
-    """Its blanks match anything, since the user may have filled them in."""
-    same = [values == row[header] for header, values in known.items() if row.get(header) is not None]
-    return bool(np.all(same, axis=0).any())
+def _rows_in_data(sheet: Dataset, results: Column, rows: Ints, dataset: Dataset) -> set[int]:
+    """Those of the sheet's `rows` that the data has. Only a row typed into the workbook can have been rounded."""
+    is_added = dataset.cells.lines < 0 if dataset.cells else np.zeros(len(dataset), dtype=bool)
+    matches = find_matches(sheet, results, rows, dataset, dataset.with_role("target")[0])
+    return set(one_to_one([match for match in matches if match.is_exact or not is_added[match.table_row]]))
+
+
+def _result_cells(results: Column) -> list[Typed]:
+    """A bound is written as it would be typed, such as ">4000"."""
+    signs = {ABOVE: ">", BELOW: "<"}
+    cells: list[Typed] = []
+    for value, side in zip(results.values_or_bounds.tolist(), results.sides.tolist(), strict=True):
+        if side:
+            cells.append(f"{signs[side]}{value:.10g}")
+        else:
+            cells.append(None if np.isnan(value) else value)
+    return cells
 
 
 def _cells(sheet: Dataset, column: Column) -> list[Typed] | None:

@@ -35,7 +35,7 @@ def proposed(kind="masses", limit=None, brief=None, **trials):
 
 
 def filled_in(batch, path, results):
-    save_mixes(batch, 25, path)
+    save_mixes(batch, 25, path, overwrite=True)
     if path.suffix == ".xlsx":
         book = openpyxl.load_workbook(path)
         for row, result in enumerate(results, 2):
