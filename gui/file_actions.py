@@ -7,17 +7,15 @@ from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from core.common.errors import InputError
-from core.common.files import write_whole
-from core.common.formatting import count
+from core.common.files import ChangedElsewhere, write_whole
 from core.common.monitor import Monitor
-from core.data.options import ReadOptions, carry_over, lost_edits
 from core.data.reading import SUFFIXES, read_pasted, read_workbook
+from core.data.reloading import Reloaded, reload
 from core.data.templates import TEMPLATES, template_bytes
-from core.data.workbook import Workbook
 from core.export.model_file import MODEL_FORMAT
 from core.project.examples import Example
 from core.project.preparation import Prepared, prepare
-from core.project.storage import PROJECT_FORMAT, is_project, open_work, save_project
+from core.project.storage import PROJECT_FORMAT, SeenProjects, is_project, open_work
 from core.project.work import Work
 from gui.dialogs.import_options import ImportDialog
 from gui.jobs import WARMING_UP
@@ -26,12 +24,14 @@ from gui.widgets.question import ask
 from gui.workspace import WRITING, Workspace
 
 SAVE, DISCARD = "Save", "Don't save"
+SAVE_COPY, REPLACE = "Save as a copy…", "Replace"
 
 
 class FileActions:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._project = workspace.project
+        self._seen = SeenProjects()
 
     def open(self) -> None:
         suffixes = [*SUFFIXES, PROJECT_FORMAT.suffix, MODEL_FORMAT.suffix]
@@ -56,7 +56,7 @@ class FileActions:
 
     def close(self) -> None:
         if self.may_leave():
-            self._begin(Work(), None, None, True)
+            self._begin(Work(), None, None, True, SeenProjects())
 
     def load(
         self,
@@ -69,8 +69,12 @@ class FileActions:
         """The open work is given up only once the other has been read."""
 
         cells_read: list[Work] = []
+        seen = SeenProjects()
+        digest_before = self._seen.digest(path) if path else ""
 
         def work(monitor: Monitor) -> tuple[Work, Prepared | None]:
+            if path:
+                seen.note(path)
             found = read(monitor)
             cells_read.append(found)
             return found, prepare(found, monitor) if found.workbook else None
@@ -86,14 +90,13 @@ class FileActions:
             self.load(name, lambda _: chosen, opened, path, saved=False)
 
         def done(found: tuple[Work, Prepared | None]) -> None:
-            was_saved_over = self._project.unsaved and path is not None and path == self._project.path
-            before = self._project.work
-            if self.may_leave():
-                # Saving at the prompt has just replaced the file that was read, so the open work is the newer.
-                if was_saved_over and not self._project.unsaved and self._project.work is before:
-                    return
-                self._begin(*found, path, saved)
-                opened()
+            if not self.may_leave():
+                return
+            # If saving at the prompt has just replaced the file that was read, the open work is the newer.
+            if path and self._seen.digest(path) != digest_before and not self._project.unsaved:
+                return
+            self._begin(*found, path, saved, seen)
+            opened()
 
         self._workspace.status.emit(f"Opening {name}…")
         self._workspace.jobs.start("opening", work, done, failed=failed)
@@ -102,21 +105,18 @@ class FileActions:
         """Read the workbook again, keeping the roles. This can be undone."""
         before = self._project.work
 
-        def work(monitor: Monitor) -> tuple[Workbook, ReadOptions]:
+        def work(monitor: Monitor) -> Reloaded:
             assert before.workbook is not None
             workbook = read_workbook(Path(before.source), encoding=before.workbook.chosen_encoding, monitor=monitor)
-            return workbook, carry_over(before.options, before.workbook, workbook)
+            return reload(before.options, before.workbook, workbook)
 
-        def done(found: tuple[Workbook, ReadOptions]) -> None:
-            workbook, options = found
-            words = f"Read {workbook.name} again, with your roles kept."
-            if lost := lost_edits(before.options, options):
-                words += (
-                    f" {count(lost, 'correction or left-out row', 'corrections or left-out rows')} no longer applied,"
-                )
-                words += " because the sheet has changed there. Undo goes back."
-            self._workspace.message.emit(words, "warning" if lost else "good")
-            self._project.update(workbook=workbook, options=options)
+        def done(found: Reloaded) -> None:
+            if self._project.work.options is not before.options:
+                # The user has edited the data while the file was being read.
+                self.reload()
+                return
+            self._workspace.message.emit(found.words, "warning" if found.lost_edits else "good")
+            self._project.update(workbook=found.workbook, options=found.options)
 
         self._workspace.jobs.start("opening", work, done)
 
@@ -149,23 +149,41 @@ class FileActions:
         while self._workspace.jobs.is_busy(WRITING):
             QApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
 
-    def _begin(self, work: Work, prepared: Prepared | None, path: Path | None, saved: bool) -> None:
+    def _begin(self, work: Work, prepared: Prepared | None, path: Path | None, saved: bool, seen: SeenProjects) -> None:
         self._workspace.jobs.stop_all(but=(WRITING, WARMING_UP))
+        self._seen = seen
         self._project.start(work, prepared, path, saved)
         self._workspace.started.emit()
 
-    def _ask_where(self) -> Path | None:
+    def _ask_where(self, name: str = "") -> Path | None:
         kinds = {PROJECT_FORMAT.suffix: "Chlorcast project"}
-        return self._workspace.ask_save("Save project", self._workspace.stem or "Project", kinds)
+        return self._workspace.ask_save("Save project", name or self._workspace.stem or "Project", kinds)
 
-    def _save_to(self, path: Path | None) -> None:
-        work = self._project.work
+    def _save_to(self, path: Path | None, replace: bool = False) -> None:
+        if path is None:
+            return
+        work, seen = self._project.work, self._seen
 
         def done(_: object) -> None:
-            assert path is not None
             self._project.mark_saved(work, path)
             remember_file(path)
             self._workspace.status.emit(f"Saved {path.name}.")
 
-        if path:
-            self._workspace.jobs.queue(WRITING, lambda _: save_project(work, path), done)
+        def failed(error: Exception) -> None:
+            if isinstance(error, ChangedElsewhere):
+                self._settle_conflict(path, error)
+            else:
+                self._workspace.report(error)
+
+        self._workspace.jobs.queue(WRITING, lambda _: seen.save(work, path, replace=replace), done, failed=failed)
+
+    def _settle_conflict(self, path: Path, error: ChangedElsewhere) -> None:
+        # The work that this window opened or saved is no longer in any file.
+        self._project.mark_unsaved()
+        question = f"{error}\n\nSave yours as a copy to keep both. Replacing the file loses what was saved there."
+        roles = QMessageBox.ButtonRole
+        answer = ask(self._workspace.window, question, {SAVE_COPY: roles.AcceptRole, REPLACE: roles.DestructiveRole})
+        if answer == SAVE_COPY:
+            self._save_to(self._ask_where(f"{path.stem} copy"))
+        elif answer == REPLACE:
+            self._save_to(path, replace=True)

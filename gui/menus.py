@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from core.data.templates import TEMPLATES
 from core.project.examples import examples
+from core.project.undo import Change
 from gui.exports import EXPORTS
 from gui.file_actions import FileActions
 from gui.frame import Frame
@@ -26,6 +27,14 @@ TOOLS = {
 }
 """Dialogs in `gui.dialogs` that take the workspace and a parent. Each is imported when first opened."""
 
+UNDO_WORDS = {
+    Change.DATA: "&Undo change to the data",
+    Change.RESULTS: "&Undo training",
+    Change.DESIGN: "&Undo search for mixes",
+    Change.BATCH: "&Undo proposal of tests",
+    Change.MIXES: "&Undo change to the kept mixes",
+}
+
 
 class Menus(QObject):
     """`actions` holds each action by its words, without the shortcut mark."""
@@ -37,7 +46,7 @@ class Menus(QObject):
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
         project, menus = workspace.project, frame.menus
         self._fill_file_menu(menus["File"])
-        self._add(menus["Edit"], "&Undo change to the data", project.undo, "Ctrl+Z", lambda: project.can_undo)
+        self._undo = self._add(menus["Edit"], UNDO_WORDS[Change.DATA], project.undo, "Ctrl+Z", lambda: project.can_undo)
         self._add(menus["Edit"], "&Redo", project.redo, "Ctrl+Y", lambda: project.can_redo)
         menus["Edit"].addSeparator()
         self._add(menus["Edit"], "&Paste cells as a new table", files.paste, "Ctrl+V")
@@ -109,6 +118,7 @@ class Menus(QObject):
     def _enable(self) -> None:
         for action, condition in self._conditions:
             action.setEnabled(bool(condition()))
+        self._undo.setText(UNDO_WORDS[self._workspace.project.next_undo or Change.DATA])
 
     def _list_recent(self) -> None:
         self._recent.clear()

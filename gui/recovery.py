@@ -15,7 +15,6 @@ from gui.widgets.notice import Notice
 from gui.workspace import Workspace
 
 AUTOSAVE_MILLISECONDS = 5000
-KEPT_DAYS = 30
 LANE = "autosave"
 
 
@@ -53,17 +52,13 @@ class Recovery(QObject):
         return sorted(found, key=lambda path: -path.stat().st_mtime)
 
     def offer(self) -> None:
-        """Work that is not taken up is offered again with each start or file opened, until it is a month old."""
-        for path in self.left_behind():
+        """Work that is not taken up is offered again with each start or file opened, until it is discarded."""
+        if paths := self.left_behind():
+            path = paths[0]
             saved = datetime.fromtimestamp(path.stat().st_mtime)
-            if (datetime.now() - saved).days > KEPT_DAYS and path.with_suffix(".offered").exists():
-                _discard(path)
-                continue
-            path.with_suffix(".offered").touch()
             words = f"Chlorcast did not close properly. Your unsaved work of {saved:%d %B, %H:%M} was kept."
             answers = ("Recover it", partial(self._recover, path)), ("Discard it", partial(self._decline, path))
             self._notice.say(words, "warning", *answers)
-            return
 
     def save_now(self) -> None:
         work = self._workspace.project.work
@@ -79,7 +74,7 @@ class Recovery(QObject):
         def adopt() -> None:
             self._taken.add(path)
             self._notice.clear()
-            self._workspace.jobs.start(LANE, lambda _: path.replace(self.path), lambda _: _discard(path))
+            self._workspace.jobs.start(LANE, lambda _: path.replace(self.path), lambda _: None)
 
         self._files.load("the recovered work", lambda _: load_project(path), adopt, saved=False)
 
@@ -104,6 +99,5 @@ class Recovery(QObject):
 
 
 def _discard(path: Path) -> None:
-    for each in (path, path.with_suffix(".offered")):
-        with suppress(OSError):
-            each.unlink()
+    with suppress(OSError):
+        path.unlink()

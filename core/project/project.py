@@ -7,7 +7,8 @@ from typing import Any
 from core.analysis.comparison import best_of
 from core.data.dataset import Dataset
 from core.data.options import ReadOptions
-from core.project.preparation import DATA_FIELDS, Prepared
+from core.project.preparation import Prepared
+from core.project.undo import Change, Step, undoable_change
 from core.project.work import Results, Work
 from core.training.trained import TrainedModel
 
@@ -31,16 +32,16 @@ class Project:
         """Begin on other work. `saved` says that nothing is lost if it is closed as it stands."""
         self.work, self.prepared, self.path = work, prepared, path
         self._saved = work if saved else None
-        self._undo: list[dict[str, Any]] = []
-        self._redo: list[dict[str, Any]] = []
+        self._undo: list[Step] = []
+        self._redo: list[Step] = []
         self._accepted_depth = 0
         self._tell(EVERYTHING)
 
     def update(self, **changes: Any) -> None:
-        """Change fields of the work. A change to the data can be undone."""
+        """Change fields of the work. What can be undone is in `undoable_change`."""
         changes = {name: value for name, value in changes.items() if value is not getattr(self.work, name)}
-        if DATA_FIELDS & changes.keys():
-            self._undo.append(_data_of(self.work))
+        if change := undoable_change(self.work, changes):
+            self._undo.append(Step.back_to(self.work, change))
             self._redo.clear()
         if changes:
             self._apply(changes)
@@ -63,13 +64,18 @@ class Project:
     def reject(self) -> None:
         """The data could not be read as it was last changed: go back to the last form in which it could."""
         if self.prepared:
-            del self._undo[self._accepted_depth :]
-            self._apply(_data_of(self.prepared.work))
+            since = self._undo[self._accepted_depth :]
+            self._undo[self._accepted_depth :] = [step for step in since if step.change is not Change.DATA]
+            self._apply(Step.back_to(self.prepared.work, Change.DATA).values)
             self._tell(frozenset({"prepared"}))
 
     @property
     def can_undo(self) -> bool:
         return bool(self._undo)
+
+    @property
+    def next_undo(self) -> Change | None:
+        return self._undo[-1].change if self._undo else None
 
     @property
     def can_redo(self) -> bool:
@@ -84,6 +90,10 @@ class Project:
     def mark_saved(self, work: Work, path: Path) -> None:
         """`work` is what was written, which may be older than the present work."""
         self._saved, self.path = work, path
+        self._tell(frozenset({"file"}))
+
+    def mark_unsaved(self) -> None:
+        self._saved = None
         self._tell(frozenset({"file"}))
 
     @property
@@ -129,10 +139,12 @@ class Project:
                 return "The settings have changed since these results were made."
         return ""
 
-    def _step(self, source: list[dict[str, Any]], other: list[dict[str, Any]]) -> None:
+    def _step(self, source: list[Step], other: list[Step]) -> None:
         if source:
-            other.append(_data_of(self.work))
-            self._apply(source.pop())
+            step = source.pop()
+            other.append(Step.back_to(self.work, step.change))
+            self._accepted_depth = min(self._accepted_depth, len(self._undo))
+            self._apply(step.values)
 
     def _apply(self, changes: dict[str, Any]) -> None:
         self.work = self.work.model_copy(update=changes)
@@ -141,7 +153,3 @@ class Project:
     def _tell(self, changed: frozenset[str]) -> None:
         for observer in self._observers:
             observer(changed)
-
-
-def _data_of(work: Work) -> dict[str, Any]:
-    return {name: getattr(work, name) for name in DATA_FIELDS}

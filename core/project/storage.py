@@ -3,13 +3,40 @@
 from pathlib import Path
 from typing import Any
 
+from core.common.errors import InputError
+from core.common.files import why_unreadable, write_whole
 from core.common.monitor import SILENT, Monitor
+from core.common.provenance import digest_of
 from core.data.reading import read_workbook
 from core.export.archive import Format
 from core.export.model_file import MODEL_FORMAT, load_model, try_out
 from core.project.work import Results, Work
 
 PROJECT_FORMAT = Format("project", ".chlorcast", 1)
+
+
+class SeenProjects:
+    """The digest of each project file as one window last read or wrote it, so that it undoes nobody else's save."""
+
+    def __init__(self) -> None:
+        self._digests: dict[Path, str] = {}
+
+    def note(self, path: Path) -> None:
+        """Call this before the file is read: a save that falls between the two then counts as somebody else's."""
+        try:
+            self._digests[path.resolve()] = digest_of(path.read_bytes())
+        except OSError as error:
+            raise InputError(f"{path.name} could not be opened: {why_unreadable(error)}.") from None
+
+    def digest(self, path: Path) -> str:
+        """It is "" for a file that has not been seen."""
+        return self._digests.get(path.resolve(), "")
+
+    def save(self, work: Work, path: Path, *, replace: bool = False) -> None:
+        """Unless told to `replace` it, raise `ChangedElsewhere` for a file that has changed since it was seen."""
+        content = PROJECT_FORMAT.to_bytes(work)
+        write_whole(path, content, expected_digest="" if replace else self.digest(path))
+        self._digests[path.resolve()] = digest_of(content)
 
 
 def save_project(work: Work, path: Path) -> None:
