@@ -63,18 +63,23 @@ def labelled_summaries(grid: Grid, rows: Ints, columns: Ints, is_recipe: Flags, 
     has_recipe = np.isfinite(numbers[:, is_recipe, 0]).any(axis=1) if is_recipe.any() else 2 * filled > filled.max()
     starts = _block_starts(grid.lines[rows], filled)
     failures: Counter[int] = Counter()
+    mixes: set[tuple[int, bytes]] = set()
     last_summary = -1
     for row in np.flatnonzero(is_labelled).tolist():
         label = int(labels[row])
         if failures[label] >= _MOST_FAILURES:
             continue
-        # A mix named Max may have a second test under it, with nothing but an age and a result.
-        continues_mix = row > 0 and labels[row - 1] == label and not found[row - 1]
-        lacks_recipe = not has_recipe[row] and not continues_mix
-        blocks = _blocks(row, found, is_labelled, starts, last_summary)
-        found[row] = lacks_recipe or any(_sums_up(numbers[row], numbers[b], whole) for b, whole in blocks)
+        # A mix named Max may have further tests, with its recipe again or, straight under it, with none.
+        follows_mix = row > 0 and labels[row - 1] == label and not found[row - 1]
+        recipe = (label, numbers[row, is_recipe, 0].tobytes())
+        if not has_recipe[row]:
+            found[row] = not follows_mix
+        elif not (is_recipe.any() and recipe in mixes):
+            blocks = _blocks(row, found, is_labelled, starts, last_summary)
+            found[row] = any(_sums_up(numbers[row], numbers[block], is_whole) for block, is_whole in blocks)
         if not found[row]:
             failures[label] += 1
+            mixes.add(recipe)
         elif row + 1 < len(rows) and not is_labelled[row + 1]:
             last_summary = row
     return found

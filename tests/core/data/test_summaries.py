@@ -111,3 +111,8 @@ def test_every_row_passed_over_is_named():
     header, *rows = clean()
     dataset = read([header, *(line for row in rows * 2 for line in (row, ["checked by the foreman"]))])
     assert "row 23, row 25" in dataset.problems[0].message
+
+
+def test_the_later_test_of_a_mix_named_max_is_no_summary_though_it_has_the_most_of_everything():
+    rows = [["Mix", "Cement", "Water", "Age"], ["A", 300, 150, 28], ["A", 300, 150, 56]]
+    assert len(read([*rows, ["Max", 400, 180, 28], ["Max", 400, 180, 56]])) == 4
