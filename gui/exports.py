@@ -1,6 +1,7 @@
 """Everything that can be exported, for the File menu and the tabs' buttons."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QMessageBox
@@ -13,6 +14,7 @@ from core.export.model_file import MODEL_FORMAT, rows_notice, save_model
 from core.export.prediction_files import save_predictions
 from core.export.sharing.stand_ins import shared_model
 from core.export.sharing.wording import shared_notice, with_error
+from core.project.out_of_date import marked
 from core.project.project import Project
 from core.project.reporting import ready_parts
 from core.training.sheets import PredictedSheet
@@ -46,6 +48,7 @@ def export_model(workspace: Workspace) -> None:
     model, results = workspace.project.model, workspace.project.work.results
     if not (model and results):
         return
+    mark = _marker(workspace)
     # A model that was shared already has nothing more to give away.
     audience = OUTSIDE if model.summary else _ask_audience(workspace, MODEL_QUESTION)
     name = f"{workspace.stem} {model.name}" if audience == INSIDE else "Shared model"
@@ -53,16 +56,21 @@ def export_model(workspace: Workspace) -> None:
     if not path:
         return
     if audience == INSIDE:
-        workspace.write(path, lambda _: save_model(model, path), rows_notice(model))
+        workspace.write(path, lambda _: save_model(mark(model), path), rows_notice(model))
         return
 
     def share(monitor: Monitor) -> str:
         shared = shared_model(model, results.models, monitor, workspace.workers)
-        save_model(shared, path)
+        save_model(mark(shared), path)
         return f"Saved {path.name}. {shared_notice(shared, model)}"
 
     workspace.message.emit(f"Making {path.name}, and testing it on held-out mixes…", "info")
     workspace.jobs.queue(WRITING, share, lambda words: workspace.message.emit(words, "good"))
+
+
+def _marker(workspace: Workspace) -> Callable[[TrainedModel], TrainedModel]:
+    """Marks a model as out of date if it is so now. It may have to read the data again, so it is for a job."""
+    return partial(marked, work=workspace.project.work, prepared=workspace.project.prepared)
 
 
 def _ask_audience(workspace: Workspace, question: str) -> str:
@@ -73,7 +81,8 @@ def _ask_audience(workspace: Workspace, question: str) -> str:
 def export_predictions(workspace: Workspace, sheet: PredictedSheet) -> None:
     model = workspace.project.model
     if model and (path := workspace.ask_save("Export predictions", f"{workspace.stem} predictions", TABLE_KINDS)):
-        workspace.write(path, lambda _: save_predictions(model, sheet, path))
+        mark = _marker(workspace)
+        workspace.write(path, lambda _: save_predictions(mark(model), sheet, path))
 
 
 def export_report(workspace: Workspace) -> None:
@@ -101,9 +110,10 @@ def save_calculator(workspace: Workspace, model: TrainedModel) -> bool:
     path = audience and workspace.ask_save("Export as Excel calculator", f"{model.name} calculator", kinds)
     if not path:
         return False
+    mark = _marker(workspace)
 
     def save(_: Monitor) -> str:
-        exported = as_exported(model, audience == INSIDE)
+        exported = as_exported(mark(model), audience == INSIDE)
         write_whole(path, calculator.calculator_bytes(exported))
         return f"Saved {path.name}. It holds {with_error(exported)}. {calculator.rows_notice(exported)}".strip()
 

@@ -70,6 +70,7 @@ def main_job(user: Driver, folder: Path) -> None:
     )
     _check(agree, "the exported predictions are those of the saved model")
 
+    user.click(predict.one_mix_button)
     user.click(predict.report_button)
     dialog = user.frame.findChild(ReportDialog)
     assert dialog is not None

@@ -153,13 +153,17 @@ def surprises_table(model: TrainedModel) -> Table:
     return Table("The most surprising measurements", headers, rows, caption, keys)
 
 
-def settings_table(model: TrainedModel) -> Table:
+def settings_table(model: TrainedModel, with_file_names: bool = True) -> Table:
     validation = model.plan.validation
     tested = [line for line in validation.describe() if line[0] != "Repeats" or validation.scheme == "repeated"]
+    files = []
+    if with_file_names:
+        files.append(("Data", model.table.source))
+        if model.origin.reference:
+            files.append(("Reference data", model.origin.reference))
     origin = [
-        ("Data", model.table.source),
+        *files,
         ("Trained on", f"{count(model.row_count, 'row')} of {count(model.mix_count, 'mix', 'mixes')}"),
-        *([("Reference data", model.origin.reference)] if model.origin.reference else []),
         ("Result", model.table.target.header),
         ("Data fingerprint", model.data_fingerprint),
         ("Trained", f"{model.created[:16].replace('T', ' ')} UTC, by Chlorcast {model.program_version}"),

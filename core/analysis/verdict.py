@@ -27,7 +27,7 @@ def error_figure(model: TrainedModel, scores: Scores) -> str:
     return f"±{quantity(scores.mae, model.table.target.unit)}{share}"
 
 
-def error_in_words(model: TrainedModel) -> list[str]:
+def error_in_words(model: TrainedModel, for_client: bool = False) -> list[str]:
     """The model's held-out error in each case that was tested, and how far its intervals can be trusted."""
     if model.summary and model.summary.error:
         return _shared_error_in_words(model, model.summary.error)
@@ -37,7 +37,12 @@ def error_in_words(model: TrainedModel) -> list[str]:
     own, without, new_mixes, new_studies = found("own"), found("without_own"), found("mix"), found("study")
     assert new_mixes is not None
     lines = []
-    if own and without:
+    if own and for_client:
+        lines.append(
+            f"On this laboratory's own {mixes(own.mix_count)}, each hidden in turn, the typical error of the "
+            f"{model.name} model is {typical_error(model, own)}."
+        )
+    elif own and without:
         lines.append(
             f"On your own {mixes(own.mix_count)}, each hidden in turn, the typical error of the {model.name} model "
             f"is {typical_error(model, own)}. From the reference data alone it is {typical_error(model, without)}."
@@ -50,6 +55,8 @@ def error_in_words(model: TrainedModel) -> list[str]:
     if new_studies:
         lines.append(f"For a laboratory with no tests in the data, it is {typical_error(model, new_studies)}.")
     lines.append(_coverage_in_words(model, new_mixes))
+    if for_client:
+        return lines
     if own:
         lines.append(
             "The intervals for your laboratory are calibrated on its own mixes."

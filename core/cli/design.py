@@ -8,7 +8,7 @@ from typing import Any
 from core.cli.data_arguments import assignments
 from core.cli.limit_arguments import add_limit_arguments, given_numbers, read_limit, typed_number
 from core.cli.out_arguments import add_overwrite_argument
-from core.cli.output import print_table, progress_bar
+from core.cli.output import print_table, progress_bar, warn_if_out_of_date
 from core.common.errors import InputError
 from core.common.files import check_destination
 from core.concrete.materials import Material, exposure_classes
@@ -73,6 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.out, MIX_SUFFIXES, arguments.model, arguments.strength_model, overwrite=arguments.overwrite
     )
     model = load_model(arguments.model)
+    warn_if_out_of_date(model)
     model.require_rows("design mixes or plan tests")
     _take_fixed_settings(model, arguments)
     limit, brief = read_limit(model, arguments), _read_brief(model, arguments)
@@ -97,7 +98,8 @@ def run(arguments: argparse.Namespace) -> None:
         if error.field in missing and missing[error.field] is None:
             raise InputError(f"{error} Use {_OPTIONS[error.field]}.") from None
         raise
-    save_mixes(proposal, trials.volume, arguments.out, overwrite=arguments.overwrite)
+    out_of_date = model.out_of_date or (strength.out_of_date if strength else "")
+    save_mixes(proposal, trials.volume, arguments.out, out_of_date, overwrite=arguments.overwrite)
     print(" ".join(filter(None, (tables.tested_in_words(proposal), proposal.summary))))
     if isinstance(proposal, Design) and not proposal.met:
         print(f"No mix meets the limit: {arguments.out.name} holds the nearest.", file=sys.stderr)

@@ -8,6 +8,8 @@ from typing import Any
 
 from core.analysis.figures import Table
 from core.common.monitor import SILENT, Monitor
+from core.export.marks import out_of_date_line
+from core.training.trained import TrainedModel
 
 
 @contextmanager
@@ -21,6 +23,11 @@ def progress_bar(label: str) -> Iterator[Monitor]:
     tqdm.monitor_interval = 0  # Its thread would make it unsafe to fork the workers.
     with tqdm(total=100, desc=label, leave=False, bar_format="{l_bar}{bar}| {remaining} left") as bar:
         yield Monitor(on_progress=lambda fraction: bar.update(max(int(100 * fraction) - bar.n, 0)))
+
+
+def warn_if_out_of_date(model: TrainedModel) -> None:
+    if model.out_of_date:
+        print(out_of_date_line(model.out_of_date), file=sys.stderr)
 
 
 def print_json(content: Any) -> None:

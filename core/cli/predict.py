@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core.cli.limit_arguments import add_limit_arguments, read_whole_limit
 from core.cli.out_arguments import add_overwrite_argument
-from core.cli.output import progress_bar
+from core.cli.output import progress_bar, warn_if_out_of_date
 from core.common.files import check_destination
 from core.data.reading import read_workbook
 from core.decisions.limits import check_sheet
@@ -48,6 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.out, PREDICTION_SUFFIXES, arguments.data, arguments.model, overwrite=arguments.overwrite
     )
     model = load_model(arguments.model)
+    warn_if_out_of_date(model)
     limit = read_whole_limit(model, arguments)
     sheet = check_sheet(model, predict_file(model, arguments.data, arguments), limit)
     save_predictions(model, sheet, arguments.out, overwrite=arguments.overwrite)

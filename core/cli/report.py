@@ -1,18 +1,24 @@
 """`chlorcast report`."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from core.cli.limit_arguments import add_limit_arguments, read_whole_limit
 from core.cli.out_arguments import add_overwrite_argument
+from core.cli.output import warn_if_out_of_date
 from core.cli.predict import add_sheet_arguments, predict_file
 from core.common.errors import InputError
 from core.common.files import check_destination, why_unreadable, write_whole
 from core.decisions.limits import Limit
 from core.export.model_file import load_model
-from core.export.report.settings import MOST_LOGO_BYTES, REPORT_KINDS, ReportSettings
+from core.export.report.document import Report
+from core.export.report.settings import AUDIENCES, MOST_LOGO_BYTES, REPORT_KINDS, ReportSettings
 from core.export.report.workbook import workbook_bytes
-from core.project.reporting import PARTS, report_of
+from core.project.out_of_date import with_marked_models
+from core.project.preparation import predict_sheet, prepared_for
+from core.project.reported_mixes import candidates, chosen_rows, default_choice, keys_named, listed, sheet_keys
+from core.project.reporting import PARTS, client_report, technical_report
 from core.project.storage import is_project, load_project
 from core.project.work import Results, Work
 
@@ -22,6 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--predict", type=Path, metavar="DATA", help="a spreadsheet of mixes to predict")
     parser.add_argument("--out", type=Path, required=True, metavar="REPORT.pdf|.xlsx")
     add_overwrite_argument(parser)
+    parser.add_argument(
+        "--kind", choices=list(AUDIENCES), default="client", help="client, the default, holds only the mixes reported"
+    )
+    parser.add_argument("--mix", action="append", metavar="NAME", help="a mix for the client report; may be repeated")
     parser.add_argument("--laboratory", "--lab", metavar="NAME")
     parser.add_argument("--project", metavar="NAME")
     parser.add_argument("--author", metavar="NAME")
@@ -33,8 +43,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_model(path: Path) -> Work:
-    """A project file, or else a model file."""
-    return load_project(path) if is_project(path) else Work(results=Results(models=(load_model(path),)))
+    """A project file, or else a model file, to export from. The user is told if its model is out of date."""
+    if is_project(path):
+        work = with_marked_models(load_project(path), None)
+    else:
+        work = Work(results=Results(models=(load_model(path),)))
+    if work.model:
+        warn_if_out_of_date(work.model)
+    return work
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -45,15 +61,43 @@ def run(arguments: argparse.Namespace) -> None:
     work = work.model_copy(update={"report": _settings(work.report or ReportSettings(), arguments)})
     if work.model and (limit := read_whole_limit(work.model, arguments)) != Limit():
         work = work.model_copy(update={"limit": limit})
-    predicted = None
+    sheet = None
     if arguments.predict:
         if work.model is None:
             raise InputError(f"{arguments.model.name} holds no trained model to predict with.")
-        predicted = [predict_file(work.model, arguments.predict, arguments)]
-    report = report_of(work, sheets=predicted)
+        sheet = predict_file(work.model, arguments.predict, arguments)
+    if arguments.kind == "technical":
+        if arguments.mix:
+            raise InputError("--mix is for a client report: the technical report holds every mix.")
+        report = technical_report(work, sheets=[sheet] if sheet else None)
+    elif sheet:
+        chosen = keys_named(sheet_keys(sheet), arguments.mix) if arguments.mix else sheet_keys(sheet)
+        sheet = chosen_rows(sheet, chosen)
+        report = client_report(work, chosen=chosen, sheet=sheet)
+    else:
+        report = _project_report(work, arguments.mix)
     content = arguments.pdf_bytes(report) if out.suffix.lower() == ".pdf" else workbook_bytes(report)
     write_whole(out, content, overwrite=arguments.overwrite)
-    print(f"Saved {out}" + (f": {predicted[0].tally()}" if predicted else "."))
+    if sheet:
+        for cell, message in sheet.changes:
+            print(f"{sheet.source}, {cell}: {message}", file=sys.stderr)
+    print(f"Saved {out}" + (f": {sheet.tally()}" if sheet else "."))
+
+
+def _project_report(work: Work, names: list[str] | None) -> Report:
+    """A client report on mixes that the project itself holds."""
+    prepared = prepared_for(work, None)
+    sheet = predict_sheet(work, prepared)
+    keys = candidates(work, sheet)
+    chosen = keys_named(keys, names) if names else default_choice(work, keys)
+    if keys and not chosen:
+        raise InputError(f"Say with --mix which mixes the client may see, or use --kind technical: {listed(keys)}.")
+    if not keys:
+        print("No mix is reported: give --predict, or --kind technical for the model in full.", file=sys.stderr)
+    elif not names and len(keys) > 1:
+        others = [key for key in keys if key not in chosen]
+        print(f"The report is on {listed(chosen)}. Name others with --mix: {listed(others)}.", file=sys.stderr)
+    return client_report(work, prepared, chosen=chosen, sheet=sheet)
 
 
 def _settings(saved: ReportSettings, arguments: argparse.Namespace) -> ReportSettings:

@@ -7,26 +7,30 @@ from core.analysis.figures import Cell, Table
 from core.common.files import write_whole
 from core.common.formatting import given
 from core.decisions.mixes.proposal import Batch, Design
-from core.decisions.mixes.tables import assumptions_table, weighing_table
+from core.decisions.mixes.tables import weighing_table
+from core.export.marks import INTERNAL, marked_notes, out_of_date_line, page_marks
 from core.export.spreadsheet import WARNING_TINT, WORDS, Book
 from core.export.text_tables import csv_bytes
 
 MIX_SUFFIXES = (".xlsx", ".csv")
+INTERNAL_REASON = "It holds every candidate mix, with costs. To send one to a client, export a report."
 Columns = dict[str, Sequence[Cell]]
 
 
-def save_mixes(proposal: Design | Batch, litres: float, path: Path, *, overwrite: bool = False) -> None:
+def save_mixes(
+    proposal: Design | Batch, litres: float, path: Path, out_of_date: str = "", *, overwrite: bool = False
+) -> None:
     """`litres` is the trial volume. No trial mass stands as a number beside the inputs, where it could pass for one."""
     weighing, is_workbook = weighing_table(proposal, litres), path.suffix.lower() == ".xlsx"
-    blank = [None] * len(proposal.mixes.names)
     columns = _own_columns(proposal, to_fill_in=is_workbook or isinstance(proposal, Batch))
     if isinstance(proposal, Design):
-        columns = _joined(columns, _answers(proposal))
+        columns = _joined(columns, _answers(proposal, out_of_date))
     else:
-        columns = _joined(columns, {"Notes": blank if is_workbook else _weighing_notes(weighing, litres)})
+        notes: list[Cell] = [None] * len(proposal.mixes.names) if is_workbook else _weighing_notes(weighing, litres)
+        columns = _joined(columns, {"Notes": marked_notes(notes, out_of_date)})
     title = "Mixes" if isinstance(proposal, Design) else "Results"
     table = Table(title, list(columns), list(zip(*columns.values(), strict=True)), exact=True)
-    content = _workbook(proposal, table, weighing) if is_workbook else csv_bytes(table)
+    content = _workbook(proposal, table, weighing, out_of_date) if is_workbook else csv_bytes(table)
     write_whole(path, content, overwrite=overwrite)
 
 
@@ -47,7 +51,7 @@ def _own_columns(proposal: Design | Batch, to_fill_in: bool) -> Columns:
     return columns | ({proposal.target.header: [None] * count} if to_fill_in else {})
 
 
-def _answers(design: Design) -> Columns:
+def _answers(design: Design, out_of_date: str) -> Columns:
     """Each header has a word in it by which import knows not to use the column."""
     numbers = {
         "predicted": design.mixes.result,
@@ -58,7 +62,8 @@ def _answers(design: Design) -> Columns:
     } | ({"predicted_strength": design.strength} if design.strength_target else {})
     answers: Columns = {header: [float(f"{value:.6g}") for value in values] for header, values in numbers.items()}
     verdict = "Predicted to meet" if design.met else "NOT predicted to meet"
-    return answers | {"design_note": [f"{verdict} {design.wanted}."] * len(design.mixes.names)}
+    notes = [f"{verdict} {design.wanted}."] * len(design.mixes.names)
+    return answers | {"design_note": marked_notes(notes, out_of_date)}
 
 
 def _weighing_notes(weighing: Table, litres: float) -> list[Cell]:
@@ -70,13 +75,24 @@ def _weighing_notes(weighing: Table, litres: float) -> list[Cell]:
     ]
 
 
-def _workbook(proposal: Design | Batch, table: Table, weighing: Table) -> bytes:
-    book = Book("Designed mixes" if isinstance(proposal, Design) else "Batch sheet")
+def _workbook(proposal: Design | Batch, table: Table, weighing: Table, out_of_date: str) -> bytes:
+    """Designs are for choosing among, by cost. A batch sheet goes to whoever casts and tests, so it has no costs."""
+    is_design = isinstance(proposal, Design)
+    book = Book("Designed mixes" if is_design else "Batch sheet", marks=page_marks(out_of_date, is_design))
     sheet = book.table(table)
     for row in range(1, len(table.rows) + 1):
         book.put(sheet, row, table.headers.index(proposal.target.header), None, bg_color=WARNING_TINT, border=1)
-    book.put(book.table(weighing), len(weighing.rows) + 2, 0, weighing.caption, **WORDS | {"text_wrap": False})
-    about = assumptions_table(proposal)
-    words = [("Summary", proposal.summary), *(("Bear in mind", caution) for caution in proposal.cautions)]
-    book.table(Table(about.title, about.headers, [*words, *about.rows]))
+    sheet = book.table(weighing)
+    for row, line in enumerate((weighing.caption, out_of_date_line(out_of_date)), len(weighing.rows) + 2):
+        book.put(sheet, row, 0, line, **WORDS | {"text_wrap": False})
+    about = []
+    if out_of_date:
+        about.append(("Out of date", out_of_date))
+    if is_design:
+        about.append((INTERNAL, INTERNAL_REASON))
+    about.append(("Summary", proposal.summary))
+    about += [("Bear in mind", caution) for caution in proposal.cautions]
+    if is_design:
+        about += proposal.assumptions
+    book.table(Table("Assumptions", ["Item", "Taken as"], about))
     return book.finish()

@@ -10,6 +10,7 @@ from core.common.files import write_whole
 from core.common.formatting import percent
 from core.concrete.units import pretty
 from core.decisions.limits import limit_columns
+from core.export.marks import marked_notes, page_marks
 from core.export.report.answer import class_rule
 from core.export.report.sections import changes_table
 from core.export.spreadsheet import Book
@@ -22,14 +23,15 @@ ANSWERS = ("prediction", "lower", "upper", "in_range", "class", "note")
 CHANCE = "The chance, from 0 to 1, of meeting the limit that limit_note names. Empty where none can be claimed."
 
 
-def answers_table(sheet: PredictedSheet) -> Table:
+def answers_table(model: TrainedModel, sheet: PredictedSheet) -> Table:
     """A column of the user's that has an answer's name, from an earlier run, is kept as "earlier prediction"."""
     found = sheet.predictions
     numbers = [array.tolist() for array in (found.value, found.lower, found.upper)]
     in_range = ["yes" if passed else "no" for passed in found.in_range]
     extra = limit_columns(sheet)
     names = (*ANSWERS, *extra)
-    answers = zip(*numbers, in_range, found.classes, found.notes, *extra.values(), strict=True)
+    notes = marked_notes(found.notes, model.out_of_date)
+    answers = zip(*numbers, in_range, found.classes, notes, *extra.values(), strict=True)
     headers = [f"earlier {header}" if header in names else header for header in sheet.headers]
     return Table(
         "Predictions", [*headers, *names], [[*own, *more] for own, more in zip(sheet.cells, answers, strict=True)]
@@ -38,12 +40,13 @@ def answers_table(sheet: PredictedSheet) -> Table:
 
 def save_predictions(model: TrainedModel, sheet: PredictedSheet, path: Path, *, overwrite: bool = False) -> None:
     is_workbook = path.suffix.lower() == ".xlsx"
-    content = _workbook_bytes(model, sheet) if is_workbook else csv_bytes(answers_table(sheet))
+    content = _workbook_bytes(model, sheet) if is_workbook else csv_bytes(answers_table(model, sheet))
     write_whole(path, content, overwrite=overwrite)
 
 
 def _workbook_bytes(model: TrainedModel, sheet: PredictedSheet) -> bytes:
-    book, answers = Book("Predictions"), answers_table(sheet)
+    book = Book("Predictions", marks=page_marks(model.out_of_date))
+    answers = answers_table(model, sheet)
     book.table(answers, given_columns=len(sheet.headers)).autofilter(0, 0, len(answers.rows), len(answers.headers) - 1)
     book.table(_about(model, sheet))
     book.table(scores_table(model), "Error")
@@ -63,7 +66,9 @@ def _about(model: TrainedModel, sheet: PredictedSheet) -> Table:
         ("class", class_rule(target) or "This kind of result has no classes."),
         *([("predicted_chance", CHANCE)] if limit_columns(sheet) else []),
         ("Error", " ".join(error_in_words(model))),
-        *settings_table(model).rows,
+        *settings_table(model, with_file_names=False).rows,
         *([("Credit", model.origin.credit)] if model.origin.credit else []),
     ]
+    if model.out_of_date:
+        rows.insert(0, ("Out of date", model.out_of_date))
     return Table("About", ["Item", "Meaning or value"], rows)

@@ -44,15 +44,18 @@ def height_of(text: str, width: float) -> float:
 
 
 class Book:
-    """An xlsxwriter workbook in memory. `page` is its paper size."""
+    """An xlsxwriter workbook in memory. `page` is its paper size, and `marks` are printed at the foot of every page."""
 
-    def __init__(self, title: str, page: str = "A4") -> None:
+    def __init__(self, title: str, page: str = "A4", marks: Sequence[str] = ()) -> None:
         import xlsxwriter
 
         self._buffer, self._page = io.BytesIO(), page
+        self._marks = " · ".join(marks)
         self._formats: dict[tuple, Any] = {}
         self.workbook = xlsxwriter.Workbook(self._buffer, {"in_memory": True, "default_format_properties": FONT})
-        self.workbook.set_properties({"title": title, "comments": f"Written by Chlorcast {__version__}"})
+        self.workbook.set_properties(
+            {"title": title, "status": self._marks, "comments": f"Written by Chlorcast {__version__}"}
+        )
 
     def style(self, **properties: Any) -> Any:
         key = tuple(properties.items())
@@ -72,7 +75,7 @@ class Book:
         sheet.set_paper(9 if self._page == "A4" else 1)
         sheet.fit_to_pages(1, 0)
         sheet.set_margins(0.5, 0.5)
-        sheet.set_footer("&L&A&RPage &P of &N")
+        sheet.set_footer(f"&L&A&C&B{self._marks}&B&RPage &P of &N")
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         return sheet
 

@@ -15,9 +15,11 @@ from core.decisions.mixes.next_tests import next_tests
 from core.decisions.mixes.proposal import Batch, Design, out_of_date
 from core.decisions.mixes.strength import strength_table, train_strength
 from core.export.report.document import Block, Callout
-from core.project.preparation import Prepared
+from core.project.out_of_date import what_changed
+from core.project.preparation import Prepared, prepared_for
 from core.project.work import Work
 from core.training.sheets import PredictedSheet
+from core.training.trained import CHANGED_WORDS
 from core.training.workers import Workers
 
 MOST_COLUMNS = 8
@@ -55,6 +57,12 @@ def why_out_of_date(proposal: Design | Batch, work: Work, prepared: Prepared | N
     return out_of_date(proposal, model, limit, brief, work.trials, table.fingerprint if table else "")
 
 
+def export_out_of_date(proposal: Design | Batch, work: Work, prepared: Prepared | None, monitor: Monitor) -> str:
+    """Why an export of these mixes is out of date: through their model, or in themselves."""
+    prepared = prepared_for(work, prepared, monitor)
+    return CHANGED_WORDS[what_changed(work, prepared)] or why_out_of_date(proposal, work, prepared)
+
+
 def limit_blocks(work: Work, sheets: Sequence[PredictedSheet], monitor: Monitor) -> list[Block]:
     model = work.model
     assert model is not None
@@ -68,12 +76,18 @@ def limit_blocks(work: Work, sheets: Sequence[PredictedSheet], monitor: Monitor)
         for sheet in checked
         if isinstance(sheet, CheckedSheet)
     ]
-    if not blocks:
-        return []
+    return [limit_rule(work, monitor), *blocks] if blocks else []
+
+
+def limit_rule(work: Work, monitor: Monitor) -> str:
+    """The limit, and what a chance of meeting it means."""
+    model = work.model
+    assert model is not None
     judge = Judge(model, work.limit.of(model), monitor)
-    words = f"The limit is {judge.in_words()}. A chance is one-sided, and includes test scatter. "
-    words += f"Test scatter is taken as {scatter}. " if (scatter := judge.scatter_in_words()) else ""
-    return [words + "Only a measured result can pass.", *blocks]
+    sentences = [f"The limit is {judge.in_words()}. A chance is one-sided, and includes test scatter."]
+    if scatter := judge.scatter_in_words():
+        sentences.append(f"Test scatter is taken as {scatter}.")
+    return " ".join([*sentences, "Only a measured result can pass."])
 
 
 def proposal_blocks(proposal: Design | Batch | None, work: Work, prepared: Prepared | None) -> list[Block]:

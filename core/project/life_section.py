@@ -1,6 +1,6 @@
 """Service life, as the project holds it and as its report tells it."""
 
-from core.analysis.figures import Chart, Table
+from core.analysis.figures import Cell, Chart, Table
 from core.common.monitor import SILENT, Monitor
 from core.decisions.life import summary
 from core.decisions.life.assessment import Assessment, assess, typed_mixes
@@ -17,7 +17,7 @@ def assess_work(work: Work, monitor: Monitor = SILENT, method: MethodName | None
     return assess(inputs, typed_mixes(work.model, work.mixes, work.form) if is_predicted else {}, monitor)
 
 
-def life_blocks(work: Work, monitor: Monitor = SILENT) -> list[Block]:
+def life_blocks(work: Work, monitor: Monitor = SILENT, in_brief: bool = False) -> list[Block]:
     """Each method that has a result."""
     blocks: list[Block] = []
     for method in METHODS:
@@ -30,7 +30,19 @@ def life_blocks(work: Work, monitor: Monitor = SILENT) -> list[Block]:
             blocks.append(Callout("answer", f"{name}: {verdict.answer.lower()}", verdict.detail))
         if remarks := summary.cautions(assessment) + summary.obstacles(assessment):
             blocks.append(Callout("warning", "Take note.", " ".join(remarks)))
+        if in_brief:
+            blocks += [summary.comparison_table(assessment), _run_on(summary.inputs_table(assessment))]
+            continue
         comparison, *figures = summary.figures(assessment)
         charts = [figure for figure in figures if isinstance(figure, Chart)]
         blocks += [comparison, Pair(charts[:2]), *charts[2:], *(each for each in figures if isinstance(each, Table))]
     return blocks
+
+
+def _run_on(inputs: Table) -> Table:
+    """The inputs of one part from one source share a row, so that all of them fit under the result."""
+    groups: dict[tuple[Cell, Cell], list[str]] = {}
+    for part, quantity, value, source in inputs.rows:
+        groups.setdefault((part, source), []).append(f"{quantity}: {value}")
+    rows = [[part, source, "; ".join(values)] for (part, source), values in groups.items()]
+    return Table(inputs.title, ["For", "Source", "Values"], rows)

@@ -68,6 +68,13 @@ def prepare(work: Work, monitor: Monitor = SILENT) -> Prepared:
     return prepared
 
 
+def prepared_for(work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> Prepared | None:
+    """`prepared`, unless it lags behind the work. Work that has no data has none."""
+    if work.workbook is None:
+        return None
+    return prepared if prepared and prepared.is_of(work) else prepare(work, monitor)
+
+
 def _corrected_results(dataset: Dataset, options: ReadOptions) -> set[int]:
     """The rows whose result the user has typed into Chlorcast, or confirmed."""
     cells = dataset.cells
@@ -113,12 +120,15 @@ def predict_sheet(work: Work, prepared: Prepared | None, monitor: Monitor = SILE
         return predict_dataset(model, read_sheet(model, sheet.workbook, sheet.sheet), work.level, use_early, monitor)
     if prepared is None or not prepared.untested_rows.size:
         return None
-    whole = predict_dataset(model, prepared.dataset, work.level, use_early, monitor)
+    # A problem quotes the cells that it concerns, so those of the tested rows must not go out with these.
+    untested = set(prepared.untested_rows.tolist())
+    problems = tuple(each for each in prepared.dataset.problems if each.rows and untested.issuperset(each.rows))
+    whole = predict_dataset(model, replace(prepared.dataset, problems=problems), work.level, use_early, monitor)
     return whole.take(prepared.untested_rows)
 
 
 def all_predictions(work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> list[PredictedSheet]:
-    """What a report shows: the mixes that were kept (or else the one in the form), then the sheet."""
+    """What the technical report shows: the mixes that were kept (or else the one in the form), then the sheet."""
     mixes = work.mixes or ((work.form,) if work.form and work.model and fits_model(work.form, work.model) else ())
     typed = predict_typed(work.model, mixes, work.level) if work.model and mixes else None
     return [sheet for sheet in (typed, predict_sheet(work, prepared, monitor)) if sheet]

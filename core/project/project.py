@@ -7,10 +7,11 @@ from typing import Any
 from core.analysis.comparison import best_of
 from core.data.dataset import Dataset
 from core.data.options import ReadOptions
+from core.project.out_of_date import what_changed
 from core.project.preparation import Prepared
 from core.project.undo import Change, Step, undoable_change
 from core.project.work import Results, Work
-from core.training.trained import TrainedModel
+from core.training.trained import CHANGED_WORDS, TrainedModel
 
 Observer = Callable[[frozenset[str]], None]
 """Told the names of what changed: fields of `Work`, "prepared", or "file" for the path or the unsaved mark."""
@@ -113,11 +114,6 @@ class Project:
         return self.work.model
 
     @property
-    def data_changed(self) -> bool:
-        """The results came from other data than the present."""
-        return bool(self.model and self.prepared and self.model.data_fingerprint != self.prepared.fingerprint)
-
-    @property
     def rows_moved(self) -> bool:
         """The rows that the results point at are no longer in their places. Correcting a value does not move them."""
         if self.model is None or self.dataset is None:
@@ -130,14 +126,7 @@ class Project:
     @property
     def out_of_date(self) -> str:
         """Why the results no longer match the data and settings, or ""."""
-        results = self.work.results
-        if self.data_changed:
-            return "The data has changed since these results were made."
-        if results and results.choices:
-            ranked = results.outside.name if results.outside else ""
-            if results.choices != self.work.choices or ranked != self.work.outside_column:
-                return "The settings have changed since these results were made."
-        return ""
+        return CHANGED_WORDS[what_changed(self.work, self.prepared)]
 
     def _step(self, source: list[Step], other: list[Step]) -> None:
         if source:

@@ -1,22 +1,24 @@
-"""From the user's work to a report."""
+"""From the user's work to a report: for a client, or for the laboratory itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from core import __version__
 from core.analysis.comparison import compare
-from core.analysis.verdict import mixes
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
+from core.export.marks import page_marks
 from core.export.report import sections
-from core.export.report.answer import answer
+from core.export.report.answer import answer, tested_age
 from core.export.report.document import Block, Report, Section
 from core.export.report.settings import ReportSettings
+from core.project.client_report import client_sections
 from core.project.designing import limit_blocks, proposal_blocks
 from core.project.life_section import life_blocks
-from core.project.preparation import Prepared, all_predictions, prepare
-from core.project.project import Project
+from core.project.out_of_date import with_marked_models
+from core.project.preparation import Prepared, all_predictions, predict_sheet, prepared_for
+from core.project.reported_mixes import MixKey, Place, candidates, default_choice
 from core.project.work import Work
 from core.training.sheets import PredictedSheet
 from core.training.trained import TrainedModel
@@ -77,44 +79,67 @@ PARTS = {
     "life": Part("Service life", lambda s: life_blocks(s.work, s.monitor), lambda work: not work.life.is_blank),
     "mixes": Part("The mixes in full", lambda s: sections.mixes_given(s.sheets)),
 }
-"""In the order of the report, after the predictions."""
+"""In the order of the technical report, after the predictions."""
 
 
 def ready_parts(work: Work) -> dict[str, Part]:
     return {key: part for key, part in PARTS.items() if part.is_ready(work)}
 
 
-def mixes_in_words(work: Work) -> str:
-    """Which mixes page one will show."""
-    typed = f"{mixes(len(work.mixes))} that you kept" if work.mixes else "the mix in the form" if work.form else ""
-    sheet = "" if not work.sheet else work.sheet.workbook.name if work.sheet.workbook else "the rows with no result"
-    if not (typed or sheet):
-        return "No mixes yet: type one, or open a sheet of them, on the Predict tab."
-    return f"For {', and '.join(filter(None, (typed, sheet)))}."
+def client_report(
+    work: Work,
+    prepared: Prepared | None = None,
+    monitor: Monitor = SILENT,
+    chosen: Collection[MixKey] | None = None,
+    sheet: PredictedSheet | None = None,
+) -> Report:
+    """On the `chosen` mixes, or else on the default one. `sheet` stands in for the work's own."""
+    prepared = prepared_for(work, prepared, monitor)
+    work = with_marked_models(work, prepared)
+    if sheet is None and (chosen is None or any(key.place is Place.SHEET for key in chosen)):
+        sheet = predict_sheet(work, prepared, monitor)
+    if chosen is None:
+        chosen = default_choice(work, candidates(work, sheet))
+    written = client_sections(work, prepared, sheet, set(chosen), monitor)
+    return _report(work, written, is_internal=False)
 
 
-def report_of(
+def technical_report(
     work: Work,
     prepared: Prepared | None = None,
     monitor: Monitor = SILENT,
     sheets: Sequence[PredictedSheet] | None = None,
 ) -> Report:
-    """`sheets` stand in for the work's own predictions."""
-    if work.workbook and not (prepared and prepared.is_of(work)):
-        prepared = prepare(work, monitor)
-    project, model, settings = Project(), work.model, work.report or ReportSettings()
-    project.start(work, prepared)
-    sources = Sources(work, prepared, all_predictions(work, prepared, monitor) if sheets is None else sheets, monitor)
-    written = [Section("Predictions", answer(model, sources.sheets, project.out_of_date))] if model else []
+    """All that the project holds, for the laboratory alone. `sheets` stand in for the work's own predictions."""
+    prepared = prepared_for(work, prepared, monitor)
+    work = with_marked_models(work, prepared)
+    if sheets is None:
+        sheets = all_predictions(work, prepared, monitor)
+    sources = Sources(work, prepared, sheets, monitor)
+    left_out = (work.report or ReportSettings()).left_out
+    written = []
+    if work.model:
+        written.append(Section("Predictions", answer(work.model, sheets)))
     for key, part in ready_parts(work).items():
         monitor.check()
-        if key not in settings.left_out and (blocks := part.write(sources)):
+        if key not in left_out and (blocks := part.write(sources)):
             written.append(Section(part.title, blocks))
+    return _report(work, written, is_internal=True)
+
+
+def _report(work: Work, written: Sequence[Section], is_internal: bool) -> Report:
     if not written:
-        raise InputError("There is nothing to report yet: train a model first.")
-    facts = [("Project", settings.project), ("Author", settings.author), ("Date", date.today().isoformat())]
-    trace = f"Chlorcast {__version__}"
-    if model:
-        facts += [("Result", model.table.target.header), ("Model", model.name), ("Data", model.table.source)]
-        trace += f" · seed {model.plan.validation.seed} · data fingerprint {model.data_fingerprint}"
-    return Report(settings, "Prediction report", [fact for fact in facts if fact[1]], NOTICE, trace, written)
+        raise InputError("There is nothing to report yet: train a model, or work out a service life.")
+    settings = work.report or ReportSettings()
+    facts = {"Project": settings.project, "Author": settings.author, "Date": date.today().isoformat()}
+    trace = [f"Chlorcast {__version__}"]
+    if model := work.model:
+        facts |= {"Result": model.table.target.header, "Age at test": tested_age(model), "Model": model.name}
+        if is_internal:
+            facts["Data"] = model.table.source
+            trace.append(f"seed {model.plan.validation.seed}")
+        trace.append(f"data fingerprint {model.data_fingerprint}")
+    title = "Technical report" if is_internal else "Prediction report"
+    stated = [(label, value) for label, value in facts.items() if value]
+    marks = page_marks(model.out_of_date if model else "", is_internal)
+    return Report(settings, title, stated, NOTICE, " · ".join(trace), written, is_internal, marks)

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -27,6 +27,13 @@ from core.training.validation import Trial, Validation
 
 DECIDING_MIXES = 10
 
+Changed = Literal["", "data", "settings"]
+CHANGED_WORDS: dict[Changed, str] = {
+    "": "",
+    "data": "The data has changed since the model was trained.",
+    "settings": "The settings have changed since the model was trained.",
+}
+
 
 class Origin(Record):
     """Where the training rows came from.
@@ -43,6 +50,8 @@ class Origin(Record):
         With reference data, the study that holds the laboratory's own tests.
     assumed
         With reference data, the inputs that the laboratory does not record, and the value to take (None is a gap).
+    changed
+        In an exported model, what had changed in its project since it was trained.
     """
 
     sheet: str = ""
@@ -52,6 +61,7 @@ class Origin(Record):
     credit: str = ""
     own_study: int = UNKNOWN_STUDY
     assumed: dict[str, float | None] = {}
+    changed: Changed = ""
 
 
 class TrainedModel(Record):
@@ -101,6 +111,11 @@ class TrainedModel(Record):
     @property
     def name(self) -> str:
         return self.plan.name
+
+    @property
+    def out_of_date(self) -> str:
+        """Why it was out of date when it was exported, or ""."""
+        return CHANGED_WORDS[self.origin.changed]
 
     @property
     def main_case(self) -> Case:

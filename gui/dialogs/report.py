@@ -4,8 +4,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialog
 
-from core.export.report.settings import REPORT_KINDS
-from core.project.reporting import mixes_in_words, ready_parts
+from core.export.report.settings import AUDIENCES, REPORT_KINDS
+from core.project.client_report import CLIENT_PARTS
+from core.project.reporting import ready_parts
+from gui.dialogs.report_mixes import MixChooser
 from gui.report.letterhead import LOGO_SUFFIXES, read_logo, remember, remembered
 from gui.report.saving import save_report
 from gui.widgets.basics import STRETCH, button, card, column, combo, label, literal, row
@@ -13,6 +15,11 @@ from gui.widgets.settings_form import SettingsForm
 from gui.workspace import Workspace
 
 PREVIEW = QSize(150, 40)
+PURPOSES = {
+    "client": "It holds the ticked mixes and the model's error: no other mix, no training data and no costs.",
+    "technical": "It holds every mix in the project, the tested mixes with their results, and costs. "
+    "Every page is marked internal.",
+}
 
 
 class ReportDialog(QDialog):
@@ -26,7 +33,7 @@ class ReportDialog(QDialog):
         self._left_out = settings.left_out
         self.setWindowTitle("Export report")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(720)
+        self.setMinimumSize(780, 470)
 
         self.form = SettingsForm(type(settings))
         self.form.show_values(settings)
@@ -35,11 +42,12 @@ class ReportDialog(QDialog):
         self.remove_button = button("Remove", lambda: self._show_logo(b""), "link")
         logo = row(self._preview, STRETCH, self.remove_button, self.logo_button)
 
-        always = QCheckBox("Predictions, and the model's error")
-        always.setChecked(True)
-        always.setEnabled(False)
-        which = label(mixes_in_words(work), "muted", wrap=True)
-        which.setIndent(24)
+        self.audience = combo(AUDIENCES.items(), characters=26)
+        self.audience.setAccessibleName("Kind of report")
+        self.audience.activated.connect(self._arrange)
+        self._purpose = label(role="muted", wrap=True)
+        self.mixes = MixChooser(workspace)
+        self.mixes.changed.connect(self._arrange)
         self.sections = {key: QCheckBox(literal(part.title)) for key, part in ready_parts(work).items()}
         for key, box in self.sections.items():
             box.setChecked(key not in settings.left_out)
@@ -48,10 +56,20 @@ class ReportDialog(QDialog):
         self.save_button = button("Save report…", self._save, "primary")
         self.save_button.setDefault(True)
         heading = card("First page", self.form, logo, self.logo_fault, STRETCH)
-        contents = card("Sections", *([always, which] if work.model else []), *self.sections.values(), STRETCH)
+        contents = card("Contents", self.audience, self._purpose, (self.mixes, 100), *self.sections.values(), STRETCH)
         actions = row(label("Save as"), self.kind, STRETCH, button("Cancel", self.reject), self.save_button)
-        self.setLayout(column(row((heading, 3), (contents, 2), spacing=12), actions, margin=14, spacing=12))
+        self.setLayout(column(row((heading, 1), (contents, 1), spacing=12), actions, margin=14, spacing=12))
         self._show_logo(settings.logo)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        audience = self.audience.currentData()
+        is_client = audience == "client"
+        self._purpose.setText(PURPOSES[audience])
+        self.mixes.setVisible(is_client)
+        for key, box in self.sections.items():
+            box.setVisible(not is_client or key in CLIENT_PARTS)
+        self.save_button.setEnabled(not is_client or self.mixes.is_settled)
 
     def _choose_logo(self) -> None:
         if path := self._workspace.ask_open("Choose a logo", "Pictures", LOGO_SUFFIXES):
@@ -85,10 +103,14 @@ class ReportDialog(QDialog):
             workspace.project.update(report=settings)
         remember(settings)
         kinds = {suffix: REPORT_KINDS[suffix]} | REPORT_KINDS
-        if path := workspace.ask_save("Export report", f"{workspace.stem} report".strip(), kinds):
-            save_report(workspace, path)
+        audience = self.audience.currentData()
+        # The project's own name is often that of the training file, or of another client.
+        name = f"{settings.project} report" if audience == "client" else f"{workspace.stem} technical report"
+        if path := workspace.ask_save("Export report", name.strip(), kinds):
+            save_report(workspace, path, audience, self.mixes.chosen)
             self.accept()
 
     def done(self, result: int) -> None:
         self._workspace.jobs.stop("logo")
+        self.mixes.stop()
         super().done(result)

@@ -16,7 +16,7 @@ from gui.widgets.notice import Notice
 from gui.widgets.progress_line import ProgressLine
 from gui.workspace import Workspace
 
-KEEP_HELP = "Keep it on the Predict tab, from where it goes into the report and to Service life."
+KEEP_HELP = "Keep it on the Predict tab, from where Service life can use it."
 
 
 class ProposalView(QWidget):

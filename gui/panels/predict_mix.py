@@ -26,7 +26,7 @@ class OneMixPage(QWidget):
         self.view: MixView | None = None
         self._form_area = QScrollArea(widgetResizable=True)
         self._form_area.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.keep_button = button("&Keep this mix", self._keep, tip="Keep it beside others, and in the report.")
+        self.keep_button = button("&Keep this mix", self._keep, tip="Keep it beside others, to compare or report.")
         reset = button("Reset", lambda: self._project.update(form=None), tip="Go back to a typical tested mix.")
         fields = card("", (self._form_area, 1), row(self.keep_button, reset, STRETCH))
         fields.setFixedWidth(385)
@@ -51,7 +51,7 @@ class OneMixPage(QWidget):
         self.remove_button = button("Remove", self._remove, tip="Remove the selected mix.")
         self.export_button = button("Export…", self._export, tip="Save these mixes and their predictions.")
         self._kept_hint = label(
-            "Press “Keep this mix” to set mixes side by side. Kept mixes go into the report.", "muted", wrap=True
+            "Press “Keep this mix” to set mixes side by side. A report can be on any of them.", "muted", wrap=True
         )
         kept = row((self.kept_chart, 2), (self.kept_table, 3))
         self.pages = QTabWidget()

@@ -36,7 +36,7 @@ class Flow:
             case Heading():
                 return self._setter.paragraph(block.text, HEADING, 10, keep=True)
             case Callout():
-                return [self._callout(block)]
+                return [self.callout(block)]
             case Table():
                 return table_pieces(self._setter, block, f"Table {next(self._tables)}", self._monitor)
             case Chart():
@@ -44,7 +44,7 @@ class Flow:
             case Pair():
                 return [self._charts(block.charts)]
 
-    def _callout(self, callout: Callout) -> Piece:
+    def callout(self, callout: Callout) -> Piece:
         setter, is_answer = self._setter, callout.kind == "answer"
         pad = 8 if is_answer else 5
         lead = setter.block(callout.lead, ANSWER if is_answer else STRONG, 12, pad, setter.width - 20)

@@ -56,11 +56,11 @@ def running_head(setter: Typesetter, report: Report) -> Piece:
 
 def foot(setter: Typesetter, report: Report, page: int, pages: int) -> Piece:
     number = f"Page {page} of {pages}"
-    return Piece(
-        SMALL.leading + 4,
-        [
-            Box(0, 0, setter.width, 0.4, LIGHT.border),
-            Words(0, 4, f"Predictions, not test results · {report.trace}", SMALL),
-            Words(setter.width - setter.measure(number, SMALL), 4, number, SMALL),
-        ],
-    )
+    marks: list[Mark] = [
+        Box(0, 0, setter.width, 0.4, LIGHT.border),
+        Words(0, 4, f"Predictions, not test results · {report.trace}", SMALL),
+        Words(setter.width - setter.measure(number, SMALL), 4, number, SMALL),
+    ]
+    if report.marks:
+        marks.append(Words(0, 4 + SMALL.leading, " · ".join(report.marks), STRONG._replace(size=SMALL.size)))
+    return Piece(2 * SMALL.leading + 4, marks)

@@ -14,7 +14,8 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from core import __version__
 from core.analysis.figures import Chart
 from core.common.monitor import SILENT, Monitor
-from core.export.report.document import Report
+from core.export.marks import INTERNAL
+from core.export.report.document import INTERNAL_REASON, Callout, Report
 from gui.report import furniture
 from gui.report.blocks import Flow
 from gui.report.charts import Drawing
@@ -59,8 +60,12 @@ def pdf_bytes(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor =
     setter = Typesetter(paper.sizePoints().width() - 2 * SIDE)
     height = paper.sizePoints().height() - TOP - BOTTOM
     signatures = furniture.sign_off(setter, report)
-    answer, *others = Flow(setter, drawn, monitor).sections(report)
-    opening = [furniture.letterhead(setter, report), *answer]
+    flow = Flow(setter, drawn, monitor)
+    answer, *others = flow.sections(report)
+    opening = [furniture.letterhead(setter, report)]
+    if report.is_internal:
+        opening.append(flow.callout(Callout("warning", f"{INTERNAL}.", INTERNAL_REASON)))
+    opening += answer
     rest = [piece for section in others for piece in section]
     pages = paginate(opening, height, height - signatures.height)
     # Page one is what is signed, so it holds the answer alone.

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLayout, QStackedWidget
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
+from core.project.reported_mixes import MixKey
 from gui.widgets.basics import STRETCH, button, column, holder, label, row
 from gui.workspace import Workspace
 
@@ -45,6 +46,18 @@ class Tab(QStackedWidget):
         self._soon.timeout.connect(self.catch_up)
         workspace.changed.connect(self._notice)
 
+    @staticmethod
+    def shown_in(window: QWidget) -> "Tab | None":
+        return next((tab for tab in window.findChildren(Tab) if tab.isVisible()), None)
+
+    @staticmethod
+    def out_of_date_at(widget: QWidget) -> str:
+        """That of the tab which holds the widget. One in a dialog is in no tab."""
+        owner: QObject | None = widget
+        while owner is not None and not isinstance(owner, Tab):
+            owner = owner.parent()
+        return owner.out_of_date() if owner else ""
+
     def need(self) -> Need | None:
         """What the tab is waiting for, if anything."""
         return None
@@ -55,6 +68,14 @@ class Tab(QStackedWidget):
 
     def refresh(self, changed: frozenset[str]) -> None:
         """Show the project's state. `changed` is all of `watches` that changed since the last call."""
+
+    def out_of_date(self) -> str:
+        """Why the charts and tables of this tab are out of date, or "". A copy of one says so."""
+        return self.project.out_of_date if "results" in self.watches else ""
+
+    def mixes_in_view(self, keys: list[MixKey]) -> list[MixKey] | None:
+        """Of the project's mixes, those that the user is looking at. None if the tab points to none in particular."""
+        return None
 
     def need_data(self) -> Need | None:
         if self.project.dataset is None:

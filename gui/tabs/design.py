@@ -11,7 +11,8 @@ from core.decisions.mixes.batch_results import AddedResults, with_results
 from core.decisions.mixes.form import obstacle
 from core.decisions.mixes.proposal import Batch, Design
 from core.export.mix_files import save_mixes
-from core.project.designing import batch_work, design_work, strength_data, why_out_of_date
+from core.project.designing import batch_work, design_work, export_out_of_date, strength_data, why_out_of_date
+from core.project.reported_mixes import MixKey, Place
 from gui.exports import TABLE_KINDS, export_report
 from gui.panels.design_form import DesignForm
 from gui.panels.design_proposal import ProposalView
@@ -57,6 +58,16 @@ class DesignTab(Tab):
     @property
     def proposal(self) -> Design | Batch | None:
         return self.project.work.batch if self.form.for_trials else self.project.work.design
+
+    def out_of_date(self) -> str:
+        stale = why_out_of_date(self.proposal, self.project.work, self.project.prepared) if self.proposal else ""
+        return self.project.out_of_date or stale
+
+    def mixes_in_view(self, keys: list[MixKey]) -> list[MixKey] | None:
+        if not (self.currentIndex() and self.proposal):
+            return None
+        place = Place.BATCH if self.form.for_trials else Place.DESIGN
+        return [MixKey(place, self.proposal.mixes.names[self.view.chooser.currentIndex()])]
 
     def refresh(self, changed: frozenset[str]) -> None:
         self.bar.refresh()
@@ -115,11 +126,17 @@ class DesignTab(Tab):
             self.workspace.status.emit(f"{mixes[-1].name} is kept on the Predict tab, under “Side by side”.")
 
     def _export(self) -> None:
-        proposal, work = self.proposal, self.project.work
+        proposal, work, prepared = self.proposal, self.project.work, self.project.prepared
         name = "batch sheet" if self.form.for_trials else "designed mixes"
-        if proposal and (path := self.workspace.ask_save(f"Save {name}", f"{self.workspace.stem} {name}", TABLE_KINDS)):
-            remark = "Fill in its results, then press “Add results…”." * self.form.for_trials
-            self.workspace.write(path, lambda _: save_mixes(proposal, work.trials.volume, path), remark)
+        path = self.workspace.ask_save(f"Save {name}", f"{self.workspace.stem} {name}", TABLE_KINDS)
+        if not (proposal and path):
+            return
+
+        def save(monitor: Monitor) -> None:
+            save_mixes(proposal, work.trials.volume, path, export_out_of_date(proposal, work, prepared, monitor))
+
+        remark = "Fill in its results, then press “Add results…”." if self.form.for_trials else ""
+        self.workspace.write(path, save, remark)
 
     def _add_results(self) -> None:
         path = self.workspace.ask_open("Add the results of a batch sheet")

@@ -8,6 +8,7 @@ from core.decisions.life.assessment import Assessment, mixes_on_offer
 from core.decisions.life.inputs import Case
 from core.decisions.life.methods import METHODS
 from core.project.life_section import assess_work
+from core.project.reported_mixes import MixKey, concrete_key
 from gui.exports import export_report
 from gui.panels.life_inputs import LifeInputsPanel
 from gui.tabs.base import Tab
@@ -28,7 +29,7 @@ MOST_TABLE_ROWS = 4
 
 class LifeTab(Tab):
     title = "Service life"
-    watches = frozenset({"life", "results", "selected", "form", "mixes", "prepared"})
+    watches = frozenset({"life", "results", "selected", "form", "mixes", "prepared", "choices"})
 
     def build(self) -> QLayout:
         self.assessment: Assessment | None = None
@@ -69,6 +70,16 @@ class LifeTab(Tab):
     @property
     def panel(self) -> LifeInputsPanel:
         return self.panels[self.project.work.life.method]
+
+    def out_of_date(self) -> str:
+        is_predicted = any(entry.mix is not None for entry in self.project.work.life.case.concretes)
+        return self.project.out_of_date if is_predicted else ""
+
+    def mixes_in_view(self, keys: list[MixKey]) -> list[MixKey] | None:
+        case = self.project.work.life.case
+        if self.assessment is None or self.assessment.inputs.case is not case:
+            return None
+        return [concrete_key(case, place) for place, name, _ in self.assessment.results if name == self._shown_name]
 
     def refresh(self, changed: frozenset[str]) -> None:
         work = self.project.work
@@ -112,6 +123,5 @@ class LifeTab(Tab):
         self.table.show_table(table)
         self.table.setFixedHeight(self.table.height_for_rows(min(len(table.rows), MOST_TABLE_ROWS)))
         self.scope.setText(table.caption)
-        is_predicted = any(entry.mix is not None for entry in assessment.inputs.case.concretes)
-        stale = ["The data has changed since the model was trained."] * (is_predicted and self.project.data_changed)
-        self.note.say(" ".join([*stale, *summary.obstacles(assessment), *summary.cautions(assessment)]))
+        remarks = [self.out_of_date(), *summary.obstacles(assessment), *summary.cautions(assessment)]
+        self.note.say(" ".join(filter(None, remarks)))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from core.common.formatting import percent
+from core.project.reported_mixes import MixKey, Place
 from core.training.distribution import LEVELS
 from gui.exports import export_report
 from gui.panels.predict_mix import OneMixPage
@@ -44,6 +45,11 @@ class PredictTab(Tab):
         self.limit = LimitButton(self.workspace)
         self.bar = ModelBar(self.workspace, beside, (self.limit, self.report_button))
         return column(self.bar, (self.pages, 1), spacing=10)
+
+    def mixes_in_view(self, keys: list[MixKey]) -> list[MixKey] | None:
+        if self.currentIndex() and self.sheet.isVisible():
+            return [key for key in keys if key.place is Place.SHEET]
+        return None
 
     def refresh(self, changed: frozenset[str]) -> None:
         self.bar.refresh()

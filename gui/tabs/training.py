@@ -41,6 +41,9 @@ class TrainingTab(Tab):
             "Here you can watch the models converge as they train.", "Train now", self.train
         )
 
+    def out_of_date(self) -> str:
+        return self.project.out_of_date
+
     def build(self) -> QLayout:
         self.progress = ProgressLine(self.stop)
         self.plans = side_list("Models in this run", 290)

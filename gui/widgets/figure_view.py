@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from core.analysis.figures import Chart, Figure, Offer
 from core.common.files import write_whole
+from core.export.marks import marked_chart
 from gui.charts.chart_view import ChartView
 from gui.charts.pictures import chart_image, png_bytes, svg_bytes
+from gui.tabs.base import Tab
 from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, quietly, row, side_list
 from gui.widgets.table_view import TableView
 from gui.workspace import Workspace
@@ -71,7 +73,7 @@ class FigureView(QWidget):
 
     def copy(self) -> None:
         if isinstance(self.figure, Chart):
-            QApplication.clipboard().setImage(chart_image(self.figure, scale=2))
+            QApplication.clipboard().setImage(chart_image(marked_chart(self.figure, Tab.out_of_date_at(self)), scale=2))
         else:
             self.table_view.copy_all()
         self._workspace.status.emit("Copied.")
@@ -79,6 +81,7 @@ class FigureView(QWidget):
     def save(self) -> None:
         chart = self.figure
         if isinstance(chart, Chart) and (path := self._workspace.ask_save("Save picture", "Chart", PICTURE_KINDS)):
+            chart = marked_chart(chart, Tab.out_of_date_at(self))
             content = svg_bytes(chart) if path.suffix.lower() == ".svg" else png_bytes(chart)
             self._workspace.write(path, lambda _: write_whole(path, content))
 

@@ -1,14 +1,17 @@
 """Shows one of core's tables. Any part of it copies into Excel."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from core.analysis.figures import Table
+from core.analysis.figures import Cell, Table
 from core.common.formatting import one_line
+from core.export.marks import out_of_date_line
 from core.export.text_tables import clipboard_text
+from gui.tabs.base import Tab
 from gui.widgets.basics import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -101,9 +104,7 @@ class TableView(QTableView):
         return self.horizontalHeader().sizeHint().height() + rows * self.verticalHeader().defaultSectionSize() + 4
 
     def copy_all(self) -> None:
-        QApplication.clipboard().setText(
-            clipboard_text([self.table.headers, *self.table.rows], self.locale().decimalPoint())
-        )
+        self._copy([self.table.headers, *self.table.rows])
 
     def copy_selection(self) -> None:
         """With their headers, if whole columns are selected."""
@@ -115,8 +116,13 @@ class TableView(QTableView):
         columns = sorted({column for each in ranges for column in range(each.left(), each.right() + 1)})
         lines = [self.table.rows[row] for row in rows]
         lines = [self.table.headers, *lines] if len(rows) == len(self.table.rows) > 1 else lines
-        text = clipboard_text([[line[column] for column in columns] for line in lines], self.locale().decimalPoint())
-        QApplication.clipboard().setText(text)
+        self._copy([[line[column] for column in columns] for line in lines])
+
+    def _copy(self, lines: list[Sequence[Cell]]) -> None:
+        """Several lines of an out-of-date table get one more that says so. A single one must paste as one."""
+        if len(lines) > 1 and (reason := Tab.out_of_date_at(self)):
+            lines.append([out_of_date_line(reason)])
+        QApplication.clipboard().setText(clipboard_text(lines, self.locale().decimalPoint()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

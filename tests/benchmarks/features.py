@@ -39,7 +39,7 @@ def time_commands(data, folder, models):
         "compare": ["compare", data, *(word for model in COMPARED for word in ("--model", model))],
         "predict": ["predict", "auto.chlormodel", data, "--out", "predicted.xlsx"],
         "design": ["design", "auto.chlormodel", "--limit", 2000, "--fix", "Age (days)=28", "--out", "designed.csv"],
-        "report": ["report", "auto.chlormodel", "--out", "report.pdf"],
+        "report": ["report", "auto.chlormodel", "--kind", "technical", "--out", "report.pdf"],
     }
     return {feature: seconds(ROOT / "main.py", *words, folder=folder) for feature, words in commands.items()}
 

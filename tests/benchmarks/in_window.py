@@ -77,6 +77,7 @@ def time_features(data, folder, models, compared):
             user.type(predict.one_mix.form.fields["Age (days)"], "56")
         user.click(predict.one_mix.keep_button)
         user.click(predict.report_button)
+        user.choose(user.frame.findChild(ReportDialog).audience, "Technical")
         user.will_pick_file(folder / "window.pdf")
         with watch.time("report"):
             user.click(user.frame.findChild(ReportDialog).save_button, wait=False)

@@ -5,7 +5,7 @@ from pypdf import PdfReader
 from PySide6.QtWidgets import QApplication, QLabel
 
 from core.export.model_file import save_model
-from core.project.reporting import report_of
+from core.project.reporting import technical_report
 from gui.dialogs.lab_calculators import ChargeDialog, DiffusionDialog, MigrationDialog
 from gui.report.headless import headless_pdf
 from tests.lives import coefficient_model
@@ -50,7 +50,7 @@ def test_typed_results_need_no_data_and_reach_the_project_file_and_the_report(us
     user.open(path)
     assert tab.isVisible() and tab.table.table.rows == rows
     text = " ".join(
-        page.extract_text() for page in PdfReader(io.BytesIO(headless_pdf(report_of(user.project.work)))).pages
+        page.extract_text() for page in PdfReader(io.BytesIO(headless_pdf(technical_report(user.project.work)))).pages
     )
     assert "<b>Plain: 3.6 years" in " ".join(text.split())
 

@@ -67,7 +67,7 @@ def common_parts(space: Space, limit: Limit, brief: Brief, mixes: Mixes) -> dict
 
 def assumptions(space: Space, brief: Brief) -> list[tuple[str, str]]:
     batching, table, aims = space.batching, space.model.table, brief.aims
-    lines = [("Model", f"{space.model.name}, trained on {table.source}")]
+    lines = [("Model", f"{space.model.name}, data fingerprint {space.model.data_fingerprint}")]
     if table.studies:
         lines.append(("Laboratory", table.studies[batching.study] if batching.study >= 0 else "one with no tests here"))
     if batching.ingredients.needs_binder:

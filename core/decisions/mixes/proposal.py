@@ -92,11 +92,15 @@ class Proposal(Record):
         pairs = zip(self.inputs, x.tolist(), strict=True)
         return [None if np.isnan(v) else spec.categories[int(v)] if spec.categories else v for spec, v in pairs]
 
-    def kept_with(self, kept: tuple[TypedMix, ...], place: int, model: TrainedModel) -> tuple[TypedMix, ...]:
-        """The Predict tab's mixes with one of these last. It never takes the place of another of the same name."""
+    def typed_mix(self, place: int, model: TrainedModel) -> TypedMix:
+        """One of these, as if it had been typed on the Predict tab."""
         values = dict(zip((spec.header for spec in self.inputs), self.cells(self.mixes.X[place]), strict=True))
         usual = model.table.studies[model.usual_study] if model.usual_study >= 0 else None
-        mix = TypedMix(name=self.mixes.names[place], values=values, study=self.brief.study or usual)
+        return TypedMix(name=self.mixes.names[place], values=values, study=self.brief.study or usual)
+
+    def kept_with(self, kept: tuple[TypedMix, ...], place: int, model: TrainedModel) -> tuple[TypedMix, ...]:
+        """The Predict tab's mixes with one of these last. It never takes the place of another of the same name."""
+        mix = self.typed_mix(place, model)
         others = tuple(each for each in kept if each != mix)
         names = (mix.name + f" ({copy})" * (copy > 1) for copy in range(1, len(others) + 2))
         return *others, mix.replace(name=next(name for name in names if all(name != each.name for each in others)))

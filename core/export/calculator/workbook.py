@@ -15,9 +15,10 @@ from core.export.calculator.models import FORMULAS
 from core.export.calculator.opening import opening_mix
 from core.export.calculator.pages import Page, write
 from core.export.calculator.ranges import combination_fault
+from core.export.marks import out_of_date_line, page_marks
 from core.export.report.answer import class_rule
 from core.export.sharing.weights import holds_rows
-from core.export.spreadsheet import MUTED, TINT, TITLE, WORDS, Book, height_of, number_format
+from core.export.spreadsheet import MUTED, TINT, TITLE, WARNING_TINT, WORDS, Book, height_of, number_format
 from core.training.sheets import TypedMix, predict_typed
 from core.training.trained import TrainedModel
 
@@ -51,7 +52,7 @@ def rows_notice(model: TrainedModel) -> str:
 def calculator_bytes(model: TrainedModel, typed: TypedMix | None = None) -> bytes:
     """It holds whatever `model` does, and opens with `typed` in the form, or else with a made-up mix."""
     typed = typed or opening_mix(model)
-    book = Book(f"Calculator for {model.table.target.header}")
+    book = Book(f"Calculator for {model.table.target.header}", marks=page_marks(model.out_of_date))
     front = book.sheet("Calculator")
     weights = Page(book, "Weights", f"All that {model.name} learned.")
     working = Page(book, "Working", "The steps from the mix to the answer.")
@@ -126,7 +127,10 @@ def _words(book: Book, front: Any, model: TrainedModel, row: int) -> None:
 
     title = f"Calculator: {model.table.target.header}"
     paragraph(0, title, 1.7 * height_of(title, sum(WIDTHS) / 1.7) + 4, **TITLE)
-    paragraph(1, INSTRUCTION)
+    if model.out_of_date:
+        paragraph(1, f"{out_of_date_line(model.out_of_date)}\n{INSTRUCTION}", bold=True, bg_color=WARNING_TINT)
+    else:
+        paragraph(1, INSTRUCTION)
     table, origin = model.table, model.origin
     trace = (
         f"{model.name}, trained on {count(model.row_count, 'row')} of {table.source} on {model.created[:10]} "

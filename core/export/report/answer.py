@@ -14,6 +14,8 @@ from core.common.formatting import count, given, number, percent
 from core.concrete.classes import RULE, scale_for
 from core.concrete.units import pretty, quantity
 from core.data.columns import ColumnSpec
+from core.data.headers import read_header
+from core.decisions.limits import CheckedSheet, time_column, with_its_unit
 from core.export.report.document import Block, Callout, Heading
 from core.training.predictions import UNTESTED_NOTE
 from core.training.sheets import PredictedSheet
@@ -24,16 +26,30 @@ FEW_MIXES = 5
 """So many fit side by side, with their inputs down the page."""
 
 
-def answer(model: TrainedModel, sheets: Sequence[PredictedSheet], out_of_date: str = "") -> list[Block]:
-    """The words come before the tables, so that they are on page one however many mixes there are."""
+def answer(
+    model: TrainedModel,
+    sheets: Sequence[PredictedSheet],
+    limit_rule: str = "",
+    for_client: bool = False,
+) -> list[Block]:
+    """The words come before the tables, so that they are on page one however many mixes there are.
+
+    Sheets that have been checked against a limit show their verdicts, which `limit_rule` explains.
+    """
+    is_one_row = sum(len(sheet.names) for sheet in sheets) == 1
     blocks: list[Block] = [_headline(model, sheets)]
-    if out_of_date:
+    if model.out_of_date:
         advice = "This report describes the model as it was trained. Train again to bring it up to date."
-        blocks.append(Callout("warning", "Out of date.", f"{out_of_date} {advice}"))
-    blocks += [*_range_warnings(sheets), Heading("How far the model can be trusted"), *_trust(model, sheets)]
+        blocks.append(Callout("warning", "Out of date.", f"{model.out_of_date} {advice}"))
+    blocks += _range_warnings(sheets)
+    if limit_rule:
+        blocks.append(limit_rule)
+    blocks += [Heading("How far the model can be trusted"), *_trust(model, sheets, for_client)]
     for sheet in sheets:
         blocks.append(_predictions(model, sheet, class_rule(model.table.target) if sheet is sheets[0] else ""))
-        if len(sheet.names) <= FEW_MIXES:
+        if isinstance(sheet, CheckedSheet) and not is_one_row:
+            blocks.append(_verdicts(model, sheet))
+        if sheet.headers and len(sheet.names) <= FEW_MIXES:
             blocks.append(_side_by_side(sheet))
     for sheet in sheets:
         if len(sheet.names) <= MOST_SIDE_BY_SIDE and not np.isnan(sheet.predictions.value).all():
@@ -50,7 +66,11 @@ def _headline(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> Callout:
         return Callout("answer", lead, f"No mixes were predicted. This report describes the model of {target.header}.")
     if len(sheets) == 1 and len(sheets[0].names) == 1:
         value, detail = answer_in_words(model, sheets[0].predictions)
-        return Callout("answer", f"{shorten(sheets[0].names[0], 60)}: {value}", detail)
+        if age := _age(model, sheets[0]):
+            value += f" at {age}"
+        if isinstance(sheets[0], CheckedSheet) and (verdict := sheets[0].verdicts[0]):
+            detail += f"\nThe limit is {sheets[0].limit}. {verdict}"
+        return Callout("answer", f"{shorten(sheets[0].names[0], 60)}: {value}", detail.strip())
     values = np.concatenate([sheet.predictions.value for sheet in sheets])
     values = values[~np.isnan(values)]
     if not values.size:
@@ -61,6 +81,26 @@ def _headline(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> Callout:
     tally = Counter(name for sheet in sheets for name in sheet.predictions.classes)
     classes = ", ".join(f"{tally[name]:,} {name}" for name in scale.names if tally[name])
     return Callout("answer", lead, f"Chloride {scale.quality}: {classes}.")
+
+
+def _age(model: TrainedModel, sheet: PredictedSheet) -> str:
+    """The age that a sheet of one row is predicted at, or "" if the model does not know it."""
+    if np.isnan(sheet.predictions.value[0]):
+        return ""
+    time = time_column(model.table)
+    if time is None:
+        return tested_age(model)
+    age = sheet.predictions.rows.X[0, time]
+    return "" if np.isnan(age) else with_its_unit(age, model.table.inputs[time])
+
+
+def tested_age(model: TrainedModel) -> str:
+    """For a model that has no age among its inputs, the age of all its tests, or ""."""
+    if time_column(model.table) is not None:
+        return ""
+    in_header = read_header(model.table.target.header).age
+    ages = (in_header,) if in_header else model.table.recorded.ages
+    return f"{given(ages[0])} d" if len(ages) == 1 else ""
 
 
 def _range_warnings(sheets: Sequence[PredictedSheet]) -> list[Block]:
@@ -88,10 +128,12 @@ def _range_warnings(sheets: Sequence[PredictedSheet]) -> list[Block]:
     return blocks
 
 
-def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
+def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet], for_client: bool) -> list[Block]:
     trial = model.deciding_trial
-    first, *others = error_in_words(model)
-    blocks: list[Block] = [first, " ".join(others)] if trial else [Callout("warning", "Untested.", UNTESTED_NOTE)]
+    first, *others = error_in_words(model, for_client)
+    blocks: list[Block] = [first, " ".join(others)]
+    if model.calibration is None:
+        blocks = [Callout("warning", "Untested.", UNTESTED_NOTE)]
     if trial and (r2 := trial.held_out.scores.r2) is not None and r2 <= 0:
         blocks.append(Callout("warning", "Not to be relied on.", "On held-out mixes it did no better than the mean."))
     rough = sum(
@@ -102,7 +144,9 @@ def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]
     if rough:
         why = f"Too few mixes or studies were tested to calibrate {count(rough, 'interval')} in this report."
         blocks.append(Callout("warning", "Uncalibrated.", why))
-    if reference := model.origin.reference:
+    if model.origin.reference and for_client:
+        blocks.append(f"The model rests partly on reference data. {model.origin.credit}".strip())
+    elif reference := model.origin.reference:
         own = len(np.unique(model.table.mix[model.table.rows >= 0]))
         blocks.append(
             f"The model rests on reference data: {reference} supplies {model.table.mix_count - own:,} of its "
@@ -128,11 +172,20 @@ def _predictions(model: TrainedModel, sheet: PredictedSheet, rule: str) -> Table
     return Table(title, headers, list(zip(*columns, strict=True)), caption)
 
 
+def _verdicts(model: TrainedModel, sheet: CheckedSheet) -> Table:
+    conditions = _conditions(model, sheet)
+    headers = ["Mix", *(spec.header for spec in conditions), f"The limit is {sheet.limit}"]
+    rows = zip(sheet.names, *conditions.values(), sheet.verdicts, strict=True)
+    return Table("Against the limit", headers, list(rows))
+
+
 def _conditions(model: TrainedModel, sheet: PredictedSheet) -> dict[ColumnSpec, list[Cell]]:
-    """The test conditions that differ, such as age, which tell the rows of one mix apart."""
+    """The age, and any other test conditions that differ, which tell the rows of one mix apart."""
     found: dict[ColumnSpec, list[Cell]] = {}
-    for spec, values in zip(model.table.inputs, sheet.predictions.rows.X.T, strict=True):
-        if spec.group == "condition" and len(np.unique(values)) > 1:
+    time = time_column(model.table)
+    for column, spec in enumerate(model.table.inputs):
+        values = sheet.predictions.rows.X[:, column]
+        if column == time or (spec.group == "condition" and len(np.unique(values)) > 1):
             names = dict(enumerate(spec.categories or ()))
             found[spec] = [names.get(v) if names else None if np.isnan(v) else Given(v) for v in values.tolist()]
     return found

@@ -8,6 +8,7 @@ from core.analysis.figures import Chart, Table
 from core.export.report.settings import ReportSettings
 
 SIGNATURES = ("Prepared by", "Checked by")
+INTERNAL_REASON = "It holds the laboratory's own data, which may include other clients' mixes, results and costs."
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,10 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """`facts` and `notice` stand under the title, and `trace` at the foot of every page."""
+    """`facts` and `notice` stand under the title, and `trace` at the foot of every page.
+
+    An internal report says so on page one. `marks` repeat that, and that the model is out of date, on every page.
+    """
 
     settings: ReportSettings
     title: str
@@ -51,6 +55,8 @@ class Report:
     notice: str
     trace: str
     sections: Sequence[Section]
+    is_internal: bool
+    marks: Sequence[str]
 
     @property
     def blocks(self) -> Iterator[Block]:

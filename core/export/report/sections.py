@@ -135,7 +135,7 @@ def importance(model: TrainedModel, monitor: Monitor) -> list[Block]:
 def mixes_given(sheets: Sequence[PredictedSheet]) -> list[Block]:
     """Those that are too many for page one."""
     blocks: list[Block] = []
-    for sheet in (sheet for sheet in sheets if len(sheet.names) > FEW_MIXES):
+    for sheet in (sheet for sheet in sheets if sheet.headers and len(sheet.names) > FEW_MIXES):
         columns = zip(sheet.headers, zip(*sheet.cells, strict=True), strict=True)
         kept = {h: cells for h, cells in columns if cells != tuple(sheet.names) and any(c is not None for c in cells)}
         rows = list(zip(sheet.names, *kept.values(), strict=True))

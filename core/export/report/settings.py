@@ -8,6 +8,9 @@ from pydantic import PlainSerializer, PlainValidator
 from core.common.settings import Settings, setting
 
 REPORT_KINDS = {".pdf": "PDF, to print and sign", ".xlsx": "Excel workbook"}
+Audience = Literal["client", "technical"]
+AUDIENCES: dict[Audience, str] = {"client": "Client report", "technical": "Technical report (internal)"}
+"""This choice is never saved, so every report starts as one that may leave the laboratory."""
 MOST_LOGO_BYTES = 20 << 20
 
 Picture = Annotated[

@@ -5,8 +5,9 @@ from typing import Any
 
 from core.analysis.figures import Chart, Table
 from core.common.errors import InputError
+from core.export.marks import INTERNAL
 from core.export.report.chart_sheets import chart_sheet
-from core.export.report.document import SIGNATURES, Block, Callout, Heading, Pair, Report
+from core.export.report.document import INTERNAL_REASON, SIGNATURES, Block, Callout, Heading, Pair, Report
 from core.export.spreadsheet import ACCENT, MUTED, TINT, TITLE, WARNING_TINT, Book, height_of
 
 LABEL_WIDTH, TEXT_WIDTH = 24, 80
@@ -14,8 +15,11 @@ LOGO_PIXELS = (240, 64)
 
 
 def workbook_bytes(report: Report) -> bytes:
-    book, settings = Book(report.title, report.settings.paper), report.settings
+    settings = report.settings
+    book = Book(report.title, settings.paper, report.marks)
     front = _Front(book)
+    if report.is_internal:
+        front.line(f"{INTERNAL}. {INTERNAL_REASON}", bold=True, bg_color=WARNING_TINT)
     if settings.logo:
         front.logo(settings.logo)
     if settings.laboratory:

@@ -134,4 +134,4 @@ def _public_origin(origin: Origin) -> Origin:
     reference = origin.reference
     if reference and not origin.credit:
         reference = PRIVATE_REFERENCE
-    return Origin(reference=reference, credit=origin.credit, assumed=origin.assumed)
+    return Origin(reference=reference, credit=origin.credit, assumed=origin.assumed, changed=origin.changed)

@@ -58,6 +58,8 @@ def test_a_pdf_is_written_with_no_display(folder):
         "r.pdf",
         "--lab",
         "Lab 9",
+        "--kind",
+        "technical",
         "--without",
         "data",
     ]

@@ -17,7 +17,7 @@ from core.decisions.mixes.strength import strength_table, train_strength
 from core.decisions.mixes.tables import recipes_table
 from core.export.report.document import Callout
 from core.project.designing import design_work, strength_data, why_out_of_date
-from core.project.reporting import report_of
+from core.project.reporting import technical_report
 from core.project.storage import load_project, save_project
 from core.training.predictions import predict
 from tests import made_up, mix_tables
@@ -263,6 +263,8 @@ def test_a_design_is_saved_reported_and_goes_out_of_date(tmp_path):
     other = mix_tables.project("masses", "linear")[0].results
     assert "model has changed" in why_out_of_date(found, work.model_copy(update={"results": other}), prepared)
     work = work.model_copy(update={"brief": Brief(materials={"Cement": Material(co2=0.6)})})
-    blocks = next(section.blocks for section in report_of(work, prepared).sections if section.title == "Mix design")
+    blocks = next(
+        section.blocks for section in technical_report(work, prepared).sections if section.title == "Mix design"
+    )
     assert blocks[0] == Callout("warning", "Out of date.", "The settings have changed since these mixes were found.")
     assert found.summary in blocks

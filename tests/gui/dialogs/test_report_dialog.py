@@ -22,6 +22,7 @@ def test_a_report_is_saved_as_chosen_and_the_letterhead_is_remembered(user):
     for name, text in {"laboratory": "<b>Lab</b>", "project": "Pier 7", "author": "Ada"}.items():
         user.type(dialog.form.fields[name], text)
     user.choose(dialog.form.fields["paper"], "Letter")
+    user.choose(dialog.audience, "Technical")
     user.click(dialog.sections["sensitivity"])
     user.will_pick_file(user.folder / "mixes.csv")
     user.click(dialog.logo_button)
@@ -47,6 +48,7 @@ def test_a_report_is_saved_as_chosen_and_the_letterhead_is_remembered(user):
     user.train("linear")
     dialog = open_dialog(user)
     assert dialog.form.given() == {"laboratory": "<b>Lab</b>", "author": "Ada", "paper": "Letter"}
+    assert dialog.audience.currentData() == "client"
     user.choose(dialog.kind, "workbook")
     user.will_pick_file(user.folder / "second")
     user.click(dialog.save_button)
@@ -58,7 +60,9 @@ def test_closing_the_window_waits_for_the_report(user):
     user.open_made_up()
     user.train("linear")
     path = user.will_pick_file(user.folder / "report.pdf")
-    user.click(open_dialog(user).save_button, wait=False)
+    dialog = open_dialog(user)
+    user.choose(dialog.audience, "Technical")
+    user.click(dialog.save_button, wait=False)
     user.will_answer("Don't save")
     assert user.frame.close()
     assert len(PdfReader(path).pages) > 2

@@ -11,7 +11,7 @@ from core.common.errors import InputError
 from core.common.monitor import SILENT
 from core.export.report.document import Heading, Section
 from core.export.report.settings import ReportSettings
-from core.project.reporting import report_of
+from core.project.reporting import technical_report
 from gui.report.headless import headless_pdf
 from gui.report.pdf import paginate
 from gui.report.tables import table_pieces
@@ -31,12 +31,12 @@ def pages_of(report):
 
 
 def pages_with(work, *blocks):
-    return pages_of(replace(report_of(work.replace(report=BRIEF)), sections=[Section("Only", blocks)]))
+    return pages_of(replace(technical_report(work.replace(report=BRIEF)), sections=[Section("Only", blocks)]))
 
 
 @pytest.mark.parametrize("count", [0, 1, 500])
 def test_page_one_answers_the_question(work, count):
-    pages = pages_of(report_of(with_mixes(work, count).replace(report=BRIEF)))
+    pages = pages_of(technical_report(with_mixes(work, count).replace(report=BRIEF)))
     first = " ".join(pages[0].split())
     for words in ("not test results", "the typical error of", "Prepared by", "seed 0", work.model.data_fingerprint):
         assert words in first
@@ -90,4 +90,4 @@ def test_rows_are_never_split_and_the_header_is_repeated():
 
 def test_a_logo_that_is_no_picture_is_refused(work):
     with pytest.raises(InputError, match="logo"):
-        headless_pdf(report_of(work.replace(report=BRIEF.replace(logo=b"\x89PNG and then nothing"))))
+        headless_pdf(technical_report(work.replace(report=BRIEF.replace(logo=b"\x89PNG and then nothing"))))

@@ -1,0 +1,67 @@
+"""What a client may see of predicted mixes. Nothing of a sheet is carried over unless it is named here."""
+
+import re
+import unicodedata
+from dataclasses import replace
+
+from core.analysis.figures import Table
+from core.common.monitor import Monitor
+from core.data.wording import listed, tokens
+from core.decisions.limits import Limit, check_sheet
+from core.decisions.mixes.proposal import Batch, Design
+from core.decisions.mixes.strength import STRENGTH
+from core.decisions.mixes.tables import recipes_table
+from core.export.report.document import Block
+from core.training.sheets import PredictedSheet
+from core.training.trained import TrainedModel
+
+
+def is_confidential(header: str) -> bool:
+    """A cost, a client or a note. It stays in the laboratory even if the model takes it as an input."""
+    has_currency_sign = any(unicodedata.category(letter) == "Sc" for letter in header)
+    return has_currency_sign or bool(listed("confidential", "unused").search(tokens(header)))
+
+
+def client_sheet(model: TrainedModel, sheet: PredictedSheet, limit: Limit, monitor: Monitor) -> PredictedSheet:
+    """The rows judged against the limit, with only the columns that the model reads, and no file name or problems."""
+    # With no source, a mix would also be judged by the training results of every mix that has its recipe.
+    sheet = check_sheet(model, replace(sheet, source="reported mixes"), limit, monitor)
+    private = [header for header in sheet.headers if is_confidential(header)]
+    hidden = {*private, *sheet.predictions.rows.unused, model.table.study_header}
+    columns = [column for column, header in enumerate(sheet.headers) if header not in hidden]
+    private += [spec.header for spec in model.table.inputs if is_confidential(spec.header)]
+    notes = [_without_mention(note, private) for note in sheet.predictions.notes]
+    return replace(
+        sheet,
+        source="",
+        headers=[sheet.headers[column] for column in columns],
+        cells=[[cells[column] for column in columns] for cells in sheet.cells],
+        predictions=replace(sheet.predictions, notes=notes),
+        changes=(),
+    )
+
+
+def _without_mention(note: str, headers: list[str]) -> str:
+    """A range check's sentence gives the value of the column that it names, so the whole sentence goes."""
+    for header in headers:
+        note = note.replace(header, "\0")
+    sentences = re.split(r"(?<=\.) ", note)
+    kept = [sentence for sentence in sentences if "\0" not in sentence]
+    if len(kept) < len(sentences):
+        kept.append("An input that is not printed here is missing, or unlike those of the tested mixes.")
+    return " ".join(kept)
+
+
+def proposed_mixes(proposal: Design | Batch, places: list[int], is_current: bool) -> list[Block]:
+    """The recipes at `places`, without their costs, their rivals or the mixes that were tested."""
+    sentences = ["This is a proposal, which has not been cast."]
+    if isinstance(proposal, Design):
+        proposal = proposal.replace(best_tested=None)
+        if is_current:
+            sentences.append(f"It is {'predicted' if proposal.met else 'not predicted'} to meet {proposal.wanted}.")
+        if not proposal.strength_target and proposal.target.meaning != STRENGTH:
+            sentences.append("Strength is unchecked.")
+    sentences.append("Workability is not predicted: cast a trial mix.")
+    recipes = recipes_table(proposal, places)
+    rows = [row for row in recipes.rows if not is_confidential(str(row[0]))]
+    return [" ".join(sentences), Table("Proportions", ["Ingredient or condition", *recipes.headers[1:]], rows)]
