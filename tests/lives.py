@@ -3,6 +3,9 @@
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
+from core.data.build import open_dataset
 from core.data.columns import ColumnSpec
 from core.data.dataset import Column
 from core.training.train import TrainingData, train
@@ -10,8 +13,29 @@ from tests import made_up
 from tests.trained import quick_plan
 
 SITE = {"zone": "splash", "temperature": 10, "surface": 3, "cover": 55}
-CONCRETE = {"test": "migration", "coefficient": "1.9", "age": 28, "binder": "cem3b"}
+CONCRETE = {"test": "migration", "coefficient": "1.9", "age": 28, "binder": "cem3b", "water_binder": 0.45}
 MONTHS = "-0.4 0.7 5.3 10.8 16.6 21.7 24.7 24.1 20.1 14.1 8.6 2.6"
+
+
+def write_coefficients(path, header):
+    """The made-up laboratory's results as coefficients of a few 10⁻¹² m²/s, under `header`."""
+    data = made_up.dataset()
+    rows = np.column_stack([column.values for column in data.columns])
+    rows[:, -1] /= 300
+    headers = ",".join([*(spec.header for spec in made_up.SPECS), header])
+    np.savetxt(path, rows, "%.5g", ",", header=headers, comments="", encoding="utf-8")
+    return path
+
+
+def write_mixes_in_range(path, count):
+    """The first of the mixes that the models here were trained on, at 28 days."""
+    lines = made_up.write_csv(path, ages=(28,)).read_text(encoding="utf-8").splitlines()
+    path.write_text("\n".join(lines[: count + 1]), encoding="utf-8")
+    return path
+
+
+def model_of(path):
+    return train(TrainingData.of(open_dataset(path)), [quick_plan("empirical", "none")])[0]
 
 
 @cache

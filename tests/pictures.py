@@ -31,7 +31,13 @@ def walk_through(user):
     life = user.tab("Service life")
     user.fill(life.panel.structure, zone="Splash", temperature="10", surface="3", cover="55")
     user.fill(
-        life.panel.concrete, name="Slag cement", test="Migration", coefficient="1.8 1.9 2.0", age="28", binder="III/B"
+        life.panel.concrete,
+        name="Slag cement",
+        test="Migration",
+        coefficient="1.8 1.9 2.0",
+        age="28",
+        binder="III/B",
+        water_binder="0.45",
     )
     yield "life"
 

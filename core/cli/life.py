@@ -5,15 +5,20 @@ import math
 from pathlib import Path
 from typing import Any
 
+from core.cli.data_arguments import assignments, unit_for
 from core.cli.output import print_json, print_table
 from core.cli.predict import predict_file
 from core.common.errors import InputError
 from core.common.settings import Settings, detail
+from core.concrete.units import factor, pretty
+from core.data.columns import ColumnSpec
 from core.data.numbers import parse_typed
+from core.data.wording import name_key
 from core.decisions.life import summary
 from core.decisions.life.assessment import Assessment, Mixes, Result, assess, mixes_of_sheet
 from core.decisions.life.coefficient import TESTS
 from core.decisions.life.common_settings import LONGEST_YEARS
+from core.decisions.life.fib_settings import AGEING, MEASURED_RATIOS
 from core.decisions.life.inputs import MOST_CONCRETES, Case, Entry, LifeInputs, Review, Values
 from core.decisions.life.methods import METHODS, Method
 from core.decisions.life.outcome import Outcome
@@ -44,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--mixes", type=Path, metavar="DATA", help=f"with --model: up to {MOST_CONCRETES} mixes")
     parser.add_argument("--sheet", metavar="NAME", help="the sheet that holds the mixes")
+    parser.add_argument("--unit", metavar="COLUMN=UNIT", help="with --model: confirm the assumed unit of its result")
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     for name, words in _helps().items():
         shared = len(words) == len(METHODS) and len(set(words.values())) == 1
@@ -62,12 +68,37 @@ def _values(form: type[Settings], arguments: argparse.Namespace) -> Values:
     return values
 
 
+def _implied_by_options(method: Method, values: Values) -> Values:
+    """Naming the method says which test a typed coefficient is from. A binder with no w/c asks for its exponent."""
+    implied: Values = {"test": method.concrete.accepts}
+    if method is METHODS["life365"] and "water_binder" in values and "coefficient" not in values:
+        implied["test"] = "proportions"
+    binder = str(values.get("binder"))
+    if binder in MEASURED_RATIOS and "water_binder" not in values:
+        mean, sd = AGEING[binder]
+        implied |= {"ageing": mean, "ageing_sd": sd}
+    return implied
+
+
+def _confirmed_result(option: str, mixes: Mixes) -> ColumnSpec:
+    """The model's result, if `--unit` names it and the unit that it was trained in."""
+    if not mixes:
+        raise InputError("--unit is for --model. A typed --coefficient is in 1e-12 m2/s.")
+    target = next(iter(mixes.values())).model.table.target
+    ((name, text),) = assignments([option], "--unit").items()
+    if not name or name_key(name) not in name_key(target.header):
+        raise InputError(f"--unit: the model's result is “{target.header}”, not “{name}”.")
+    if factor(unit_for(target, text), target.unit) != 1:
+        raise InputError(
+            f'The model took “{target.header}” to be in {pretty(target.unit)}. Train it again with --unit "{option}".'
+        )
+    return target
+
+
 def _entries(method: Method, arguments: argparse.Namespace) -> tuple[tuple[Entry, ...], Mixes]:
     values = _values(method.concrete, arguments)
     if not arguments.model and not arguments.mixes:
-        # Naming the method says which test a typed coefficient is from.
-        estimated = "water_binder" in values and "coefficient" not in values
-        return (Entry(values={"test": "proportions" if estimated else method.concrete.accepts} | values),), {}
+        return (Entry(values=_implied_by_options(method, values) | values),), {}
     if not arguments.model or not arguments.mixes or "coefficient" in values:
         raise InputError("Give either --coefficient, or both --model and --mixes.")
     model = load_model(arguments.model)
@@ -82,9 +113,15 @@ def _entries(method: Method, arguments: argparse.Namespace) -> tuple[tuple[Entry
 
 def _check(assessment: Assessment) -> None:
     """Nothing that was asked for is passed over in silence."""
+    for each in assessment.candidates:
+        if target := each.unconfirmed:
+            raise InputError(f'{each.review.fault} To confirm it, add --unit "{target.header}={target.unit}".')
+        fault = each.review.fault
+        if fault and fault.field == "mix":
+            raise InputError(f"{each.name}: {fault}")
     reviews: list[Review[Any]] = [assessment.structure, *(each.review for each in assessment.candidates)]
     if fault := next((review.fault for review in reviews if review.fault), None):
-        raise InputError(f"{_option(fault.field)}: {fault}" if fault.field and fault.field != "mix" else str(fault))
+        raise InputError(f"{_option(fault.field)}: {fault}" if fault.field else str(fault))
     if missing := dict.fromkeys(_option(name) for review in reviews for name in review.missing):
         raise InputError(f"There is no result without {', '.join(missing)}.")
     for entry, each in zip(assessment.inputs.case.concretes, assessment.candidates, strict=True):
@@ -130,6 +167,8 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError(f"{_option(name)} belongs to --method {next(iter(methods))}, and the two are never mixed.")
     entries, mixes = _entries(method, arguments)
     case = Case(structure=_values(method.structure, arguments), concretes=entries)
+    if arguments.unit:
+        case = case.with_unit_confirmed(_confirmed_result(arguments.unit, mixes))
     assessment = assess(LifeInputs(method=arguments.method).with_case(case), mixes)
     _check(assessment)
     if arguments.json:

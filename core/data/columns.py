@@ -30,12 +30,15 @@ class ColumnSpec(Record):
         The unit of the column's own values. An ingredient in "%" or "fraction" is a share.
     categories
         For a column of text, the names that the codes 0, 1, ... stand for; None for a column of numbers.
+    unit_assumed
+        It is a coefficient whose unit neither the column nor the user stated.
     """
 
     header: str
     meaning: str | None = None
     unit: str | None = None
     categories: tuple[str, ...] | None = None
+    unit_assumed: bool = False
 
     @property
     def is_category(self) -> bool:

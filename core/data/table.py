@@ -88,7 +88,8 @@ class TrainingTable(Record):
     @property
     def fingerprint(self) -> str:
         """Twelve characters that change with any value, column, study or grouping that training sees."""
-        digest = hashlib.sha256(repr([spec.model_dump() for spec in (*self.inputs, self.target)]).encode())
+        specs = [spec.model_dump(exclude={"unit_assumed"}) for spec in (*self.inputs, self.target)]
+        digest = hashlib.sha256(repr(specs).encode())
         for array in (self.X, self.y, self.study, np.flatnonzero(self.side), self.side[self.side != 0]):
             digest.update(np.nan_to_num(array, nan=np.inf).astype("<f8").tobytes())
         # Mixes that follow from the inputs alone add nothing, so that models saved before still match their data.

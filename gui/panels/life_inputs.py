@@ -6,6 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QWidget
 
 from core.common.formatting import editable
+from core.concrete.units import pretty
+from core.data.columns import ColumnSpec
 from core.decisions.life.assessment import Assessment
 from core.decisions.life.common_settings import Concrete, Structure
 from core.decisions.life.inputs import MOST_CONCRETES, Case, Entry
@@ -61,13 +63,16 @@ class LifeInputsPanel(QTabWidget):
         self.mixes_button = button("Add the mixes of the Predict tab", self._add_mixes, "link", SOURCE_HELP)
         self.source, self.source_fault = combo(tip=SOURCE_HELP), label(role="fault", wrap=True)
         self.source.activated.connect(self._change_source)
+        self._unconfirmed: ColumnSpec | None = None
+        self.confirm_button = button("", self._confirm_unit, tip="A wrong unit can change the life thirtyfold or more.")
+        self.confirm_button.hide()
         self._source_row = QFormLayout(horizontalSpacing=6)
         self._source_row.addRow(label("Coefficient from"), self.source)
         _align(self._source_row, [self.source])
         self._whose = label(role="strong")
         heading = row(label("Concrete", "strong"), (self.chooser, 1), self.add_button, self.remove_button)
         heading.setContentsMargins(0, 8, 0, 2)
-        source = (self._source_row, self.source_fault)
+        source = (self._source_row, self.source_fault, self.confirm_button)
         pages = {
             "Inputs": (self.structure.basics, heading, *source, self.concrete.basics, self.mixes_button),
             "Assumptions": (
@@ -106,6 +111,10 @@ class LifeInputsPanel(QTabWidget):
         self.source_fault.setText(str(fault) if fault and fault.field == "mix" else "")
         self.source_fault.setVisible(bool(self.source_fault.text()))
         restyle(self.source, "fault", bool(self.source_fault.text()))
+        self._unconfirmed = candidate.unconfirmed
+        self.confirm_button.setVisible(self._unconfirmed is not None)
+        if self._unconfirmed:
+            self.confirm_button.setText(f"Confirm: the results are in {pretty(self._unconfirmed.unit)}")
         if candidate.facts != self._facts:
             self._facts = candidate.facts
             self._show_values()
@@ -164,6 +173,10 @@ class LifeInputsPanel(QTabWidget):
         if (mix := self.source.currentData()) != self._entry.mix:
             typed = {name: value for name, value in self._entry.values.items() if name in ("name", "coefficient")}
             self._rearrange(self._case.with_entry(self.place, Entry(mix=mix, values=typed)), self.place)
+
+    def _confirm_unit(self) -> None:
+        assert self._unconfirmed is not None
+        self._change(self._case.with_unit_confirmed(self._unconfirmed))
 
     def _add(self) -> None:
         place = len(self._case.concretes)

@@ -159,6 +159,7 @@ def settle_units(drafts: Sequence[Draft]) -> None:
     for draft in drafts:
         if draft.category or draft.choice.unit is not None:
             continue
+        stated = draft.unit
         if draft.unit is None:
             draft.unit = _usual_unit(draft, drafts)
             if pretty(draft.unit) and _LIKE_A_UNIT.search(draft.name) and not draft.problems:
@@ -172,6 +173,8 @@ def settle_units(drafts: Sequence[Draft]) -> None:
         elif draft.unit == "%" != draft.usual_unit and draft.meaning in _OVER_ONE_PERCENT and _under_one(draft):
             draft.unit = "fraction"
             draft.assume("is headed as a percentage, but has no value over 1, so it is taken for a fraction.")
+        # Values as small as 5e-12 can be in no other unit than m²/s.
+        draft.unit_assumed = kind_of(draft.unit) == "coefficient" and draft.unit not in (stated, "m2/s")
     for draft in drafts:
         doubted = draft.meaning in (*_OVER_ONE_PERCENT, "rubber", "silica_fume") and draft.role == "input"
         if doubted and draft.unit == "%" and _under_one(draft):

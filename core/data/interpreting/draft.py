@@ -38,6 +38,7 @@ class Draft:
     unreadable: Flags
     meaning: str | None = None
     unit: str | None = None
+    unit_assumed: bool = False
     usual_unit: str | None = None
     named_as_trained: bool = False
     role: Role = "input"
@@ -107,5 +108,11 @@ class Draft:
         self.unreadable |= rows
 
     def finish(self) -> Column:
-        spec = ColumnSpec(header=self.name, meaning=self.meaning, unit=self.unit, categories=self.categories)
+        spec = ColumnSpec(
+            header=self.name,
+            meaning=self.meaning,
+            unit=self.unit,
+            categories=self.categories,
+            unit_assumed=self.unit_assumed,
+        )
         return Column(spec, self.role, self.values, self.unreadable, self.bounds)

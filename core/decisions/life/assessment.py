@@ -7,6 +7,8 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
+from core.concrete.units import pretty
+from core.data.columns import ColumnSpec
 from core.decisions.life.coefficient import Coefficient, PredictedMix, measured
 from core.decisions.life.common_settings import THIN_COVER, Concrete, Structure
 from core.decisions.life.fib_settings import CAUTIOUS_AGEING, FibConcrete
@@ -34,13 +36,17 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """One concrete. `facts` are the settings that its predicted mix gives, and `values` all that are given."""
+    """One concrete. `facts` are the settings that its predicted mix gives, and `values` all that are given.
+
+    `unconfirmed` is the model's result, if there is no outcome until its assumed unit is confirmed.
+    """
 
     name: str
     review: Review[Concrete]
     values: Values
     facts: Values = field(default_factory=dict)
     result: Result | None = None
+    unconfirmed: ColumnSpec | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +88,7 @@ def assess(inputs: LifeInputs, mixes: Mixes | None = None, monitor: Monitor = SI
     candidates = []
     for place, entry in enumerate(case.concretes):
         monitor.check()
-        candidate = _review(method, case.name_of(place), entry, mixes or {})
+        candidate = _review(method, case.name_of(place), entry, mixes or {}, case.confirmed_units)
         if structure.settings and (concrete := candidate.review.settings):
             mix = mixes[entry.mix] if mixes and entry.mix is not None else None
             candidate = replace(candidate, result=_work_out(method, structure.settings, concrete, mix))
@@ -90,7 +96,7 @@ def assess(inputs: LifeInputs, mixes: Mixes | None = None, monitor: Monitor = SI
     return Assessment(inputs, method, structure, candidates)
 
 
-def _review(method: Method, name: str, entry: Entry, mixes: Mixes) -> Candidate:
+def _review(method: Method, name: str, entry: Entry, mixes: Mixes, confirmed_units: Mapping[str, str]) -> Candidate:
     form, facts = method.concrete, Values()
     unused = set(form.unused(entry.values))
     if entry.mix is not None:
@@ -102,11 +108,22 @@ def _review(method: Method, name: str, entry: Entry, mixes: Mixes) -> Candidate:
                 raise InputError("A prediction is of the test that the model learned from.", "test")
         except InputError as error:
             return Candidate(name, Review(None, error), entry.values)
+        target = mixes[entry.mix].model.table.target
+        if target.unit_assumed and confirmed_units.get(target.header) != target.unit:
+            return Candidate(name, Review(None, _unconfirmed(target)), entry.values, unconfirmed=target)
         facts = {name: value for name, value in mixes[entry.mix].facts().items() if name in form.model_fields}
         unused.add("coefficient")
     values = {name: value for name, value in (entry.values | facts).items() if name not in unused}
     needed = tuple(name for name in form.needed(values) if name not in unused)
     return Candidate(name, review(form, values, needed), values, facts)
+
+
+def _unconfirmed(target: ColumnSpec) -> InputError:
+    return InputError(
+        f"The unit of “{target.header}” was assumed to be {pretty(target.unit)}. Confirm that it is, or set the "
+        "column's unit and train again.",
+        "mix",
+    )
 
 
 def _work_out(method: Method, structure: Structure, concrete: Concrete, mix: PredictedMix | None) -> Result:
@@ -121,16 +138,15 @@ def _work_out(method: Method, structure: Structure, concrete: Concrete, mix: Pre
     else:
         coefficient = measured(concrete.results, variation, structure)
     if isinstance(concrete, FibConcrete):
-        if concrete.binder == "other" and concrete.ageing is None:
-            cautions.append(
-                "The binder is not one of the model's three classes, so it takes an ageing exponent of 0.30."
-            )
+        cautions += concrete.cautions()
         if mix and concrete.binder in ("fly-ash", "cem3b") and "binder" not in mix.facts():
             cautions.append("The mix's own amounts do not show the binder that was chosen: check it.")
         if concrete.exponent[0] != CAUTIOUS_AGEING[0]:
             plain = concrete.replace(ageing=CAUTIOUS_AGEING[0], ageing_sd=CAUTIOUS_AGEING[1])
             cautious = method.evaluate(structure, plain, coefficient)
     outcome = method.evaluate(structure, concrete, coefficient)
-    if structure.code_minimum is None and outcome.minimum_cover < THIN_COVER:
-        cautions.append("Codes ask for more cover than this near chloride: give the code minimum cover.")
+    if structure.code_minimum is None and outcome.minimum_cover == THIN_COVER:
+        cautions.append(
+            f"No less than {THIN_COVER:g} mm is proposed, and codes ask for more: give the code minimum cover."
+        )
     return Result(coefficient, outcome, cautious, cautions)

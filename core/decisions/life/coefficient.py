@@ -14,9 +14,19 @@ from core.concrete.units import convert, quantity
 from core.data.dataset import Column
 from core.data.headers import read_header
 from core.data.recipe import Recipe
-from core.decisions.life.common_settings import COEFFICIENT_UNIT, NO_CONVERSION, PLAUSIBLE_COEFFICIENTS, Structure
+from core.data.stated_methods import STEADY_STATE, is_steady_state
+from core.data.wording import tokens
+from core.decisions.life.common_settings import (
+    COEFFICIENT_UNIT,
+    NO_CONVERSION,
+    NOT_STEADY_STATE,
+    PLAUSIBLE_COEFFICIENTS,
+    Structure,
+)
 from core.decisions.life.inputs import Values
+from core.decisions.limits import DOUBT_WORDS
 from core.training.predictions import Predictions
+from core.training.scope import Doubt
 from core.training.trained import TrainedModel
 
 TESTS = {"migration_coefficient": "migration", "diffusion_coefficient": "bulk", "chloride_coefficient": None}
@@ -61,6 +71,8 @@ class PredictedMix:
         target, value = self.model.table.target, float(self.prediction.value[0])
         if target.meaning == "charge_passed":
             raise InputError(NO_CONVERSION, "mix")
+        if target.meaning == STEADY_STATE or is_steady_state(tokens(self._test_method)):
+            raise InputError(NOT_STEADY_STATE, "mix")
         if target.meaning not in TESTS or not target.factor_to(COEFFICIENT_UNIT):
             raise InputError(f"“{target.header}” is not a chloride coefficient in a known unit.", "mix")
         if TESTS[target.meaning] not in (None, accepted_test):
@@ -74,6 +86,9 @@ class PredictedMix:
             raise InputError("The model was not tested, so its error is unknown: train it with validation.", "mix")
         if not PLAUSIBLE_COEFFICIENTS[0] <= value * self._factor <= PLAUSIBLE_COEFFICIENTS[1]:
             raise InputError(f"{quantity(value, target.unit)} is not plausible: check the column's unit.", "mix")
+        if doubt := Doubt(self.prediction.doubts[0]):
+            message = f"The prediction gives no service life: {DOUBT_WORDS[doubt]}. {self.prediction.notes[0]}"
+            raise InputError(message.strip(), "mix")
 
     def coefficient(self, least_variation: float, structure: Structure) -> Coefficient:
         """A prediction holds the scatter of tests already, so it is widened only up to `least_variation`."""
@@ -91,12 +106,15 @@ class PredictedMix:
         return Coefficient(value * self._factor, samples * self._factor, basis)
 
     def facts(self) -> Values:
-        """The settings that the mix itself gives: its age and time immersed, and the make-up of its binder."""
+        """The settings that the mix itself gives: its age and time immersed, its w/b and the make-up of its binder."""
         table, row = self.model.table, self.prediction.rows.X[:1]
         recipe = Recipe([Column(spec, "input", row[:, place]) for place, spec in enumerate(table.inputs)])
         found = {name: _first(recipe.given(name, "d")) for name in ("age", "exposure")}
         if found["age"] is None and TESTS.get(table.target.meaning or "") == "migration":
             found["age"] = read_header(table.target.header).age
+        found["water_binder"] = _first(recipe.ratio("water_binder_ratio")) or _first(
+            recipe.given("water_binder_ratio", "")
+        )
         shares = {name: _first(recipe.share(name), 100) for name in ("cement", "fly_ash", "slag")}
         cement = shares.pop("cement") or 0
         facts: Values = {name: value for name, value in (found | shares).items() if value is not None}
@@ -111,7 +129,17 @@ class PredictedMix:
             facts["binder"] = "fly-ash"
         elif 66 <= slag <= 80 and cement + slag >= 95:
             facts["binder"] = "cem3b"
+        elif 0 < cement < 95:
+            facts["binder"] = "other"
         return facts
+
+    @property
+    def _test_method(self) -> str:
+        """What the mix has in the model's column of test methods, or ""."""
+        for spec, code in zip(self.model.table.inputs, self.prediction.rows.X[0], strict=True):
+            if spec.meaning == "test_method" and spec.categories and code >= 0:
+                return spec.categories[int(code)]
+        return ""
 
     @property
     def _factor(self) -> float:

@@ -20,6 +20,10 @@ NO_CONVERSION = (
     "Charge passed is not converted into a coefficient: it responds to every ion in the pore water, and to heating, "
     "so no conversion holds from one binder to the next. Use a migration or bulk-diffusion test."
 )
+NOT_STEADY_STATE = (
+    "A steady-state or effective coefficient is many times smaller than the non-steady-state one that service life "
+    "needs, so it would give far too long a life. Use a test after NT Build 492 or ASTM C1556."
+)
 
 
 class Structure(Settings):
@@ -36,7 +40,7 @@ class Structure(Settings):
     code_minimum: float | None = setting(
         None,
         "Code minimum cover",
-        "The minimum cover that your code requires for this exposure. No less is ever proposed.",
+        "The minimum cover that your code requires for this exposure. No less is ever proposed, or 20 mm if blank.",
         unit="mm",
         ge=0,
         le=300,
@@ -54,6 +58,11 @@ class Structure(Settings):
     @property
     def accepted_probability(self) -> float:
         return float(ndtr(-self.reliability))
+
+    @property
+    def least_cover(self) -> float:
+        """The least minimum cover that is proposed, in mm."""
+        return THIN_COVER if self.code_minimum is None else self.code_minimum
 
     @property
     def threshold(self) -> float:

@@ -6,7 +6,7 @@ from pydantic import field_validator, model_validator
 
 from core.common.errors import InputError
 from core.common.settings import setting
-from core.decisions.life.common_settings import NO_CONVERSION, Concrete, Structure
+from core.decisions.life.common_settings import NO_CONVERSION, NOT_STEADY_STATE, Concrete, Structure
 
 OF_BINDER = "% binder"
 ZONES = {
@@ -17,13 +17,28 @@ ZONES = {
     "atmospheric": "Airborne salt",
 }
 BINDERS = {"cem1": "CEM I", "fly-ash": "20% fly ash or more", "cem3b": "CEM III/B", "other": "Another binder"}
-TESTS = {"migration": "Migration test", "bulk": "Bulk-diffusion test", "charge": "From charge passed"}
+TESTS = {
+    "migration": "Migration, NT Build 492",
+    "steady-state": "Steady-state or effective",
+    "bulk": "Bulk-diffusion test",
+    "charge": "From charge passed",
+}
 
 AGEING = {"cem1": (0.30, 0.12), "fly-ash": (0.60, 0.15), "cem3b": (0.45, 0.20), "other": (0.30, 0.12)}
 """The ageing exponent's mean and standard deviation."""
 CAUTIOUS_AGEING = AGEING["cem1"]
+MEASURED_RATIOS = {"fly-ash": (0.40, 0.62), "cem3b": (0.40, 0.60)}
+"""For each binder with more than the cautious exponent, the least and greatest w/c at which that was measured."""
 CONVECTION_DEPTH, DEEPEST_CONVECTION = 8.9, 50.0
 SURFACE_VARIATION = 0.5
+
+
+def usual_ageing(binder: str, water_binder: float | None) -> tuple[float, float]:
+    """The binder's ageing exponent and its standard deviation, or the cautious ones where those were not measured."""
+    if binder not in MEASURED_RATIOS or water_binder is None:
+        return CAUTIOUS_AGEING
+    low, high = MEASURED_RATIOS[binder]
+    return AGEING[binder] if low <= round(water_binder, 2) <= high else CAUTIOUS_AGEING
 
 
 def _check_beta(mean: float, sd: float, low: float, high: float, words: str, field: str) -> None:
@@ -109,11 +124,14 @@ class FibStructure(Structure):
 
 
 class FibConcrete(Concrete):
-    basics = ("name", "test", "coefficient", "age", "binder")
+    basics = ("name", "test", "coefficient", "age", "binder", "water_binder")
     accepts = "migration"
 
-    test: Literal["migration", "bulk", "charge"] = setting(
-        ..., "Measured by", "This model takes a migration coefficient, after NT Build 492, and no other.", choices=TESTS
+    test: Literal["migration", "steady-state", "bulk", "charge"] = setting(
+        ...,
+        "Measured by",
+        "This model takes a non-steady-state migration coefficient, after NT Build 492, and no other.",
+        choices=TESTS,
     )
     age: float = setting(
         ..., "Age at test", "The coefficient falls with time from this age on.", unit="days", ge=1, le=3650
@@ -124,8 +142,20 @@ class FibConcrete(Concrete):
         "It sets the ageing exponent. Any binder outside the three classes takes 0.30.",
         choices=BINDERS,
     )
+    water_binder: float | None = setting(
+        None,
+        "w/c",
+        "Water over all the binder, by mass. The exponents of fly ash and CEM III/B were measured from 0.40 to 0.60 "
+        "(0.62 with fly ash). Outside that, or if this is blank, the exponent is 0.30.",
+        gt=0,
+        le=2,
+    )
     ageing: float | None = setting(
-        None, "Ageing exponent", "Blank is 0.30 for CEM I, 0.60 with fly ash and 0.45 for CEM III/B.", ge=0, le=0.9
+        None,
+        "Ageing exponent",
+        "Blank is 0.30; or, within their w/c, 0.60 with fly ash and 0.45 for CEM III/B.",
+        ge=0,
+        le=0.9,
     )
     ageing_sd: float | None = setting(
         None, "Ageing exponent, sd", "Blank is 0.12 for CEM I, 0.15 with fly ash and 0.20 for CEM III/B.", ge=0
@@ -136,6 +166,8 @@ class FibConcrete(Concrete):
     def _check_test(cls, test: str) -> str:
         if test == "charge":
             raise InputError(NO_CONVERSION)
+        if test == "steady-state":
+            raise InputError(NOT_STEADY_STATE)
         if test == "bulk":
             raise InputError("The fib model takes a migration coefficient. For bulk diffusion, choose Life-365.")
         return test
@@ -149,5 +181,23 @@ class FibConcrete(Concrete):
     @property
     def exponent(self) -> tuple[float, float]:
         """The ageing exponent's mean and standard deviation."""
-        mean, sd = AGEING[self.binder]
+        mean, sd = usual_ageing(self.binder, self.water_binder)
         return mean if self.ageing is None else self.ageing, sd if self.ageing_sd is None else self.ageing_sd
+
+    def cautions(self) -> list[str]:
+        """Why the exponent is not that of the binder, or is more than the model supports."""
+        usual, _ = usual_ageing(self.binder, self.water_binder)
+        if self.ageing is not None and self.ageing <= usual:
+            return []
+        if self.binder not in MEASURED_RATIOS or usual == AGEING[self.binder][0]:
+            if self.ageing is not None:
+                return [f"The ageing exponent of {self.ageing:.2f} is your own: the model gives {usual:.2f}."]
+            if self.binder == "other":
+                return ["The binder is not one of the model's three classes, so it takes an ageing exponent of 0.30."]
+            return []
+        low, high = MEASURED_RATIOS[self.binder]
+        measured = f"The binder's ageing exponent holds only for a w/c from {low:.2f} to {high:.2f}."
+        ratio = "No w/c is given" if self.water_binder is None else f"The w/c is {self.water_binder:.2f}"
+        if self.ageing is None:
+            return [f"{measured} {ratio}, so the concrete takes 0.30."]
+        return [f"{measured} {ratio}, so the exponent of {self.ageing:.2f} rests on your word."]

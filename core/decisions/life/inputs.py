@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 from core.common.errors import InputError
 from core.common.records import Record
 from core.common.settings import Settings
+from core.data.columns import ColumnSpec
 
 MethodName = Literal["fib", "life365"]
 Values = dict[str, int | float | str]
@@ -25,14 +26,21 @@ class Entry(Record):
 
 
 class Case(Record):
-    """A structure, and the concretes that are compared in it."""
+    """A structure, and the concretes that are compared in it.
+
+    `confirmed_units` are, by the header of a model's result, the assumed units that the user has said are right.
+    """
 
     structure: Values = {}
     concretes: tuple[Entry, ...] = Field((Entry(),), min_length=1, max_length=MOST_CONCRETES)
+    confirmed_units: dict[str, str] = {}
 
     def name_of(self, place: int) -> str:
         entry = self.concretes[place]
         return str(entry.values.get("name") or entry.mix or f"Concrete {place + 1}")
+
+    def with_unit_confirmed(self, result: ColumnSpec) -> "Case":
+        return self.replace(confirmed_units=self.confirmed_units | {result.header: result.unit})
 
     def with_entry(self, place: int, entry: Entry) -> "Case":
         return self.replace(concretes=(*self.concretes[:place], entry, *self.concretes[place + 1 :]))

@@ -8,7 +8,7 @@ from pydantic import field_validator, model_validator
 from core.common.errors import InputError
 from core.common.settings import setting
 from core.data.number_lists import read_list
-from core.decisions.life.common_settings import NO_CONVERSION, Concrete, Structure
+from core.decisions.life.common_settings import NO_CONVERSION, NOT_STEADY_STATE, Concrete, Structure
 
 OF_CONCRETE = "% concrete"
 ZONES = {
@@ -25,6 +25,7 @@ TESTS = {
     "d28": "Already D at 28 days",
     "proportions": "Not tested: use w/cm",
     "migration": "Migration test",
+    "steady-state": "Steady-state or effective",
     "charge": "From charge passed",
 }
 GREATEST_DECAY = 0.6
@@ -113,7 +114,7 @@ class Life365Concrete(Concrete):
     basics = ("name", "test", "coefficient", "age", "exposure", "water_binder", "silica_fume", "fly_ash", "slag")
     accepts = "bulk"
 
-    test: Literal["bulk", "d28", "proportions", "migration", "charge"] = setting(
+    test: Literal["bulk", "d28", "proportions", "migration", "steady-state", "charge"] = setting(
         ...,
         "Measured by",
         "This method takes a bulk-diffusion coefficient, after ASTM C1556, or estimates one from the proportions.",
@@ -153,6 +154,8 @@ class Life365Concrete(Concrete):
     def _check_test(cls, test: str) -> str:
         if test == "charge":
             raise InputError(NO_CONVERSION)
+        if test == "steady-state":
+            raise InputError(NOT_STEADY_STATE)
         if test == "migration":
             raise InputError("Life-365 takes a bulk-diffusion coefficient. For a migration test, choose the fib model.")
         return test

@@ -38,7 +38,8 @@ def _numbers(values: Mapping[str, Any], *names: str) -> dict[str, Any]:
 
 
 def _implied_by_fib(values: Mapping[str, Any]) -> dict[str, float]:
-    mean, sd = fib_settings.AGEING.get(values.get("binder", ""), fib_settings.CAUTIOUS_AGEING)
+    water_binder = _numbers(values, "water_binder").get("water_binder")
+    mean, sd = fib_settings.usual_ageing(values.get("binder", ""), water_binder)
     found = {"ageing": mean, "ageing_sd": sd}
     if "zone" in values:
         found["convection"] = fib_settings.FibStructure.model_construct(zone=values["zone"]).convection_depth

@@ -98,7 +98,7 @@ class Outcome:
     @property
     def minimum_cover(self) -> float:
         """Rounded up to a millimetre, and never below the code's."""
-        return max(float(np.ceil(self.calculated_cover - self.structure.allowance)), self.structure.code_minimum or 0.0)
+        return max(float(np.ceil(self.calculated_cover - self.structure.allowance)), self.structure.least_cover)
 
     @property
     def nominal_cover(self) -> float:

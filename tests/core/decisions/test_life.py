@@ -11,6 +11,8 @@ from core.decisions.life.inputs import Case, Entry, LifeInputs
 from tests.lives import CONCRETE, MONTHS, SITE, coefficient_model
 from tests.trained import trained
 
+FLY_ASH_MIX = {"Cement (kg/m3)": 305.0, "Fly ash (kg/m3)": 90.0, "Slag (kg/m3)": 20.0}
+
 
 def by_fib(site=(), **concrete):
     return assess(LifeInputs(fib=Case(structure=SITE | dict(site), concretes=(Entry(values=CONCRETE | concrete),))))
@@ -103,6 +105,7 @@ def test_cover_is_never_below_the_code_minimum_and_life_is_capped():
         ({"critical_low": 3}, {}, "critical_low", "below the most"),
         ({"critical_sd": 2}, {}, "critical_sd", "must be under"),
         ({}, {"test": "charge"}, "test", "not converted"),
+        ({}, {"test": "steady-state"}, "test", "non-steady-state"),
         ({}, {"test": "bulk"}, "test", "Life-365"),
         ({}, {"coefficient": "1.9e-6"}, "coefficient", "too small"),
         ({}, {"coefficient": "1\t4.2\n2\t4.4"}, "coefficient", "one column"),
@@ -213,8 +216,57 @@ def test_a_narrow_prediction_varies_as_much_as_a_measured_coefficient():
     assert np.log(result(found).coefficient.samples).std() == pytest.approx(0.2, abs=0.02)
 
 
+@pytest.mark.parametrize(
+    ("binder", "ratio", "exponent"),
+    [
+        ("fly-ash", 0.39, 0.30),
+        ("fly-ash", 0.40, 0.60),
+        ("fly-ash", 0.62, 0.60),
+        ("fly-ash", 0.63, 0.30),
+        ("cem3b", 0.35, 0.30),
+        ("cem3b", 0.60, 0.45),
+        ("cem3b", 0.61, 0.30),
+    ],
+)
+def test_an_ageing_exponent_holds_only_where_it_was_measured(binder, ratio, exponent):
+    assert result(by_fib({"samples": 10_000}, binder=binder, water_binder=ratio)).outcome.exponent == exponent
+
+
+def test_an_unknown_water_ratio_takes_the_cautious_exponent():
+    concrete = {name: value for name, value in CONCRETE.items() if name != "water_binder"}
+    found = assess(LifeInputs(fib=Case(structure=SITE, concretes=(Entry(values=concrete),))))
+    assert result(found).outcome.exponent == 0.30
+    assert "No w/c is given" in summary.cautions(found)[0]
+    assert ["Ageing exponent", "0.3"] in [row[1:3] for row in summary.inputs_table(found).rows]
+
+
+def test_with_no_code_minimum_no_less_than_20_mm_is_proposed():
+    outcome = result(by_fib({"zone": "submerged"}, coefficient="0.1", binder="fly-ash")).outcome
+    assert outcome.calculated_cover < 25
+    assert outcome.minimum_cover == 20
+
+
+@pytest.mark.parametrize(("water", "exponent"), [(160.0, 0.30), (180.0, 0.60)])
+def test_a_predicted_mix_gives_its_own_water_ratio(water, exponent):
+    mix = FLY_ASH_MIX | {"Water (kg/m3)": water}
+    assert result(predicted(coefficient_model(), **mix)[0]).outcome.exponent == exponent
+
+
+def test_a_binder_that_the_amounts_contradict_earns_no_exponent():
+    model = coefficient_model()
+    mix = typical_mix(model)
+    mix = mix.replace(values=mix.values | {"Cement (kg/m3)": 280.0, "Fly ash (kg/m3)": 40.0, "Slag (kg/m3)": 60.0})
+    case = Case(structure=SITE, concretes=(Entry(mix=mix.name, values={"test": "migration", "binder": "fly-ash"}),))
+    assert result(assess(LifeInputs(fib=case), typed_mixes(model, [mix], None))).outcome.exponent == 0.30
+
+
+def test_a_prediction_whose_interval_is_in_doubt_gives_no_life():
+    found, _ = predicted(coefficient_model(), **{"Age (days)": 365.0})
+    assert "no test at this age" in summary.obstacles(found)[0]
+
+
 def test_a_predicted_mix_gives_its_own_age_and_binder():
-    plain = {"Cement (kg/m3)": 300.0, "Fly ash (kg/m3)": 100.0, "Slag (kg/m3)": 0.0, "Age (days)": 56.0}
+    plain = FLY_ASH_MIX | {"Age (days)": 56.0}
     concrete = predicted(coefficient_model(), **plain)[0].candidates[0].review.settings
     assert (concrete.age, concrete.binder) == (56, "fly-ash")
     ternary = predicted(coefficient_model(), **plain | {"Slag (kg/m3)": 60.0})[0]
@@ -226,6 +278,7 @@ def test_a_predicted_mix_gives_its_own_age_and_binder():
     [
         (trained, "not converted"),
         (lambda: coefficient_model(meaning="diffusion_coefficient"), "Life-365"),
+        (lambda: coefficient_model(meaning="steady_state_coefficient"), "non-steady-state"),
         (lambda: coefficient_model(folds=0), "not tested"),
     ],
 )
