@@ -46,9 +46,8 @@ def design(
     def score(X: Floats) -> tuple[Floats, Floats]:
         weakness = np.zeros(len(X))
         if check and second:
-            rows = check.rows(X)
-            known = check.model.range_check.passes(rows)
-            weakness = np.where(known, second.shortfall(second.outlook(rows).bound), _OUT_OF_RANGE)
+            shortfall = second.shortfall(second.outlook(check.rows(X)).bound)
+            weakness = np.where(check.covers(X), shortfall, _OUT_OF_RANGE)
         return forecaster.shortfall(forecaster.outlook(X).bound), weakness
 
     burden_of = batching.co2 if aims.objective == "co2" else batching.cost
@@ -59,7 +58,7 @@ def design(
     archive, curve = search(space, ranked_by, score, np.random.default_rng(aims.seed), monitor.part(0.1, 1))
     chosen = distinct_mixes(space, archive)
     X, met = archive.X[chosen], bool(archive.miss[chosen[0]] == 0)
-    if check and not check.model.range_check.passes(check.rows(X[:1]))[0]:
+    if check and not check.covers(X[:1])[0]:
         raise InputError("Strength cannot be checked: none of these mixes is like those tested for it.", "strength")
     outlook = forecaster.outlook(X)
     strength = second.outlook(check.rows(X)) if check and second else Outlook(*np.full((4, len(X)), np.nan))
@@ -77,12 +76,14 @@ def design(
     front = archive.front()
     front = front[np.unique(np.linspace(0, len(front) - 1, min(len(front), MOST_FRONT_POINTS)).round().astype(int))]
     claimed = not np.isnan(outlook.chance).any() and not (check and np.isnan(strength.chance).any())
-    wanted = f"the limit of {judge.in_words()}" + (f" and a strength of {check.judge.in_words()}" if check else "")
+    wanted = f"the limit of {judge.in_words()}"
+    if check:
+        wanted += f" and a strength of {check.judge.in_words()}, each"
     wanted += f" with {given(aims.confidence)}% confidence" if claimed else " with a margin for error"
     if met:
         summary = f"{count(len(X), 'mix is', 'mixes are')} predicted to meet {wanted}."
         if best is not None and judge.meets(tested.result[best]):
-            summary += _saving(burden_of(X)[0], burden_of(tested.X)[best], aims.objective)
+            summary += _saving(burden_of(X)[0], burden_of(tested.X)[best], aims.objective, batching.fills)
     else:
         summary = f"No mix within the tested range, usual practice and your own ranges is predicted to meet {wanted}. "
         summary += f"Of the nearest, the first would meet a limit of {quantity(outlook.bound[0], judge.target.unit)}"
@@ -115,10 +116,12 @@ def _best_tested(judge: Judge, tested: Mixes, burden: Floats, eligible: Flags) -
     return int(rows[np.lexsort([burden[rows], miss[rows]])[0]]) if rows.size else None
 
 
-def _saving(designed: float, tested: float, objective: str) -> str:
+def _saving(designed: float, tested: float, objective: str, counts_aggregate: bool) -> str:
     if not tested:
         return ""
     change, name = 100 * (designed / tested - 1), "CO₂" if objective == "co2" else "cost"
+    if not counts_aggregate:
+        name += " in its paste"
     if change < -0.5:
         return f" The first has {number(-change, 2)}% less {name} than the best tested mix."
     return f" None has less {name} than the best tested mix, whose result a new casting may not repeat."

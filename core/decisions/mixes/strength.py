@@ -5,7 +5,7 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.formatting import given
 from core.common.monitor import SILENT, Monitor
-from core.common.records import Floats
+from core.common.records import Flags, Floats
 from core.data.columns import ColumnSpec
 from core.data.dataset import Column, Dataset
 from core.data.headers import read_header
@@ -63,6 +63,18 @@ def usual_strength_age(table: TrainingTable) -> float | None:
     return usual_value(table.X[:, time], table.inputs[time or 0]) if is_age else None
 
 
+def _ingredients_lacking(table: TrainingTable, other: TrainingTable) -> list[int]:
+    """The columns of `table` that hold an addition, rubber or recycled aggregate for which `other` has no input."""
+    modelled = {spec.meaning for spec in other.inputs}
+    if "silica_fume_cement_ratio" in modelled:
+        modelled.add("silica_fume")
+    columns = []
+    for column, spec in enumerate(table.inputs):
+        if spec.known and spec.known.optional and spec.group != "admixture" and spec.meaning not in modelled:
+            columns.append(column)
+    return columns
+
+
 class StrengthCheck:
     """Puts the mixes of one model to another, whose columns may have other names and units."""
 
@@ -71,6 +83,7 @@ class StrengthCheck:
         if table.target.meaning != STRENGTH:
             raise InputError(f"The strength model predicts “{table.target.header}”, not compressive strength.")
         self.model, self._batching = model, batching
+        self._unknown_ingredients = _ingredients_lacking(batching.table, table)
         self._held = {c: usual_value(table.X[:, c], s) for c, s in enumerate(table.inputs) if s.group == "condition"}
         time, age = time_column(table), aims.strength_age
         if time is not None and (usual := usual_strength_age(table)) is not None:
@@ -105,6 +118,11 @@ class StrengthCheck:
         usual_masses = {c: np.nanmean(table.X[:, c]) for c in natural if table.inputs[c].factor_to("kg/m3")}
         whole = sum(mass * (table.inputs[c].factor_to("kg/m3") or 0) for c, mass in usual_masses.items())
         self._filling = {column: mass / whole for column, mass in usual_masses.items() if whole > 0}
+
+    def covers(self, X: Floats) -> Flags:
+        """Which mixes are in the strength model's range, and hold no ingredient of which it knows nothing."""
+        holds_unknown = (X[:, self._unknown_ingredients] > 0).any(axis=1)
+        return self.model.range_check.passes(self.rows(X)) & ~holds_unknown
 
     def rows(self, X: Floats) -> Floats:
         mixes = self._as_dataset(X)
