@@ -26,7 +26,7 @@ def open_tab(user):
 
 def test_typed_results_need_no_data_and_reach_the_project_file_and_the_report(user):
     tab = open_tab(user)
-    user.fill(tab.panel.concrete, coefficient="1.8 1.9 2.0", age="28", binder="III/B")
+    user.fill(tab.panel.concrete, coefficient="1.8 1.9 2.0", age="28", binder="III/B", water_binder="0.45")
     assert not tab.answer.isVisible() and "Measured by" in tab.waiting.text()
     user.fill(tab.panel.concrete, test="Migration")
     assert tab.answer.isVisible() and tab.answer.text() == "48 years"
