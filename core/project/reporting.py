@@ -61,6 +61,10 @@ def _has_rivals(work: Work) -> bool:
     return bool(results and results.models[0].validation and (len(results.models) > 1 or results.outside))
 
 
+def _has_rows(work: Work) -> bool:
+    return bool(work.model and not work.model.summary)
+
+
 PARTS = {
     "limit": Part(
         "Against the limit",
@@ -71,11 +75,11 @@ PARTS = {
         "Mix design", lambda s: proposal_blocks(s.work.design, s.work, s.prepared), lambda work: work.design
     ),
     "next": Part("Next tests", lambda s: proposal_blocks(s.work.batch, s.work, s.prepared), lambda work: work.batch),
-    "data": Part("Data, and what import changed", lambda s: sections.data(s.model, s.sheets)),
+    "data": Part("Data, and what import changed", lambda s: sections.data(s.model, s.sheets), _has_rows),
     "method": Part("Method and settings", lambda s: sections.method(s.model)),
-    "validation": Part("Validation", lambda s: sections.validation(s.model)),
+    "validation": Part("Validation", lambda s: sections.validation(s.model), _has_rows),
     "comparison": Part("Comparison of models", _comparison, _has_rivals),
-    "sensitivity": Part("Which inputs matter", lambda s: sections.importance(s.model, s.monitor)),
+    "sensitivity": Part("Which inputs matter", lambda s: sections.importance(s.model, s.monitor), _has_rows),
     "life": Part("Service life", lambda s: life_blocks(s.work, s.monitor), lambda work: not work.life.is_blank),
     "mixes": Part("The mixes in full", lambda s: sections.mixes_given(s.sheets)),
 }

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.analysis.axes import shorten
 from core.analysis.figures import Cell, Given, Table
-from core.analysis.verdict import error_in_words, mixes, typical_error
+from core.analysis.verdict import error_figure, error_in_words, mixes
 from core.analysis.what_if import MOST_SIDE_BY_SIDE, answer_in_words, intervals_chart, predictions_table
 from core.common.formatting import count, given, number, percent
 from core.concrete.classes import RULE, scale_for
@@ -17,9 +17,11 @@ from core.data.columns import ColumnSpec
 from core.data.headers import read_header
 from core.decisions.limits import CheckedSheet, time_column, with_its_unit
 from core.export.report.document import Block, Callout, Heading
+from core.training.metrics import Scores
 from core.training.predictions import UNTESTED_NOTE
 from core.training.sheets import PredictedSheet
 from core.training.trained import TrainedModel
+from core.training.validation import Trial
 
 MOST_NAMED = 5
 FEW_MIXES = 5
@@ -58,11 +60,18 @@ def answer(
     return blocks
 
 
+def _held_out_scores(model: TrainedModel, trial: Trial | None) -> Scores | None:
+    """The trial's, or those that a shared model keeps in place of its trials."""
+    if model.summary and model.summary.error:
+        return model.summary.error.scores
+    return trial.held_out.scores if trial else None
+
+
 def _headline(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> Callout:
     target = model.table.target
     if not sheets:
-        trial = model.main_trial
-        lead = f"Typical error {typical_error(model, trial.held_out)}" if trial else "No error estimate"
+        scores = _held_out_scores(model, model.main_trial)
+        lead = f"Typical error {error_figure(model, scores)}" if scores else "No error estimate"
         return Callout("answer", lead, f"No mixes were predicted. This report describes the model of {target.header}.")
     if len(sheets) == 1 and len(sheets[0].names) == 1:
         value, detail = answer_in_words(model, sheets[0].predictions)
@@ -129,12 +138,12 @@ def _range_warnings(sheets: Sequence[PredictedSheet]) -> list[Block]:
 
 
 def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet], for_client: bool) -> list[Block]:
-    trial = model.deciding_trial
+    scores = _held_out_scores(model, model.deciding_trial)
     first, *others = error_in_words(model, for_client)
     blocks: list[Block] = [first, " ".join(others)]
     if model.calibration is None:
         blocks = [Callout("warning", "Untested.", UNTESTED_NOTE)]
-    if trial and (r2 := trial.held_out.scores.r2) is not None and r2 <= 0:
+    if scores and scores.r2 is not None and scores.r2 <= 0:
         blocks.append(Callout("warning", "Not to be relied on.", "On held-out mixes it did no better than the mean."))
     rough = sum(
         int((~found.distribution.calibrated & ~np.isnan(found.value)).sum())
@@ -144,7 +153,7 @@ def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet], for_client: bo
     if rough:
         why = f"Too few mixes or studies were tested to calibrate {count(rough, 'interval')} in this report."
         blocks.append(Callout("warning", "Uncalibrated.", why))
-    if model.origin.reference and for_client:
+    if model.origin.reference and (for_client or model.summary):
         blocks.append(f"The model rests partly on reference data. {model.origin.credit}".strip())
     elif reference := model.origin.reference:
         own = len(np.unique(model.table.mix[model.table.rows >= 0]))

@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 
 from core.cli.commands import run
+from core.common.formatting import number
 from core.data.columns import ColumnSpec
 from core.data.table import InputRows
 from core.export.model_file import load_model, save_model
@@ -140,6 +141,28 @@ def test_what_needs_rows_says_so(folder, monkeypatch, capsys, words):
     monkeypatch.chdir(folder)
     assert chlorcast(*words.replace("MODEL", "shared.chlormodel").split()) == 2
     assert "shared without its tested mixes" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("kind", ["client", "technical"])
+@pytest.mark.parametrize("mixes", [(), ("--predict", "new.csv")])
+def test_a_report_from_a_shared_model_states_its_error(folder, monkeypatch, tmp_path, kind, mixes):
+    monkeypatch.chdir(folder)
+    assert chlorcast("report", "shared.chlormodel", "--kind", kind, *mixes, "--out", tmp_path / "r.xlsx") == 0
+    words = str([list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx")])
+    assert f"±{number(load_model(folder / 'shared.chlormodel').summary.error.scores.mae)} C" in words
+    assert "error estimate" not in words
+
+
+def test_service_life_takes_its_coefficient_from_a_shared_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = made_up.table(mixes=12)
+    target = ColumnSpec(header="D (1e-12 m2/s)", meaning="migration_coefficient", unit="1e-12 m2/s")
+    model = trained(TrainingData(table.replace(target=target, y=table.y / 300)), "empirical")
+    save_model(without_rows(model), tmp_path / "shared.chlormodel")
+    headers = ",".join(spec.header for spec in table.inputs)
+    (tmp_path / "mix.csv").write_text(f"{headers}\n290,90,0,165,760,1060,28\n")
+    words = "--method fib --zone tidal --surface 3 --temperature 10 --cover 55"
+    assert chlorcast("life", "--model", "shared.chlormodel", "--mixes", "mix.csv", *words.split()) == 0
 
 
 def test_the_interval_and_the_stated_error_hold_on_fresh_mixes(tmp_path):
