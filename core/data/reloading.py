@@ -6,10 +6,12 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.formatting import count
+from core.concrete.units import convert
 from core.data.build import build_dataset
+from core.data.columns import ColumnSpec
 from core.data.dataset import Column, Dataset
 from core.data.matching import match_result
-from core.data.options import ReadOptions, carry_over, lost_edits
+from core.data.options import ReadOptions, Typed, carry_over, lost_edits
 from core.data.repeated_results import find_matches, one_to_one
 from core.data.workbook import BLANK, Workbook
 
@@ -63,15 +65,42 @@ def reload(options: ReadOptions, old_workbook: Workbook, new_workbook: Workbook)
         old = _with_added_blanks_unknown(build_dataset(old_workbook, options))
         new = build_dataset(new_workbook, carried.replace(added=()))
         repeats = [repeat for result in _results(new) for repeat in _find_repeats(old, new, result)]
+        renamed = _renamed_columns(old, new)
     except InputError:
         # The file makes no table without the added rows, so it cannot hold them.
         return Reloaded(new_workbook, carried, lost, 0)
     result_headers = {column.spec.header for column in _results(old)}
-    return Reloaded(new_workbook, _without_repeats(carried, repeats, result_headers), lost, len(repeats))
+    carried = _without_repeats(carried, repeats, result_headers)
+    carried = carried.replace(added=tuple(_under_new_headers(row, renamed) for row in carried.added))
+    return Reloaded(new_workbook, carried, lost, len(repeats))
 
 
 def _results(dataset: Dataset) -> list[Column]:
     return [*dataset.with_role("target"), *dataset.with_role("result")]
+
+
+def _renamed_columns(old: Dataset, new: Dataset) -> list[tuple[ColumnSpec, ColumnSpec]]:
+    """Each column of numbers whose header has changed, as it was and as it is."""
+    new_headers = {column.spec.header for column in new.columns}
+    renamed = []
+    for column in (*new.with_role("input"), *_results(new)):
+        before = None if column.spec.is_category else match_result(old, column.spec)
+        if before and before.spec.header not in new_headers and before.spec.meaning == column.spec.meaning:
+            renamed.append((before.spec, column.spec))
+    return renamed
+
+
+def _under_new_headers(row: dict[str, Typed], renamed: list[tuple[ColumnSpec, ColumnSpec]]) -> dict[str, Typed]:
+    """Left under its old header, a value would start a column of its own. Text, such as a bound, is not converted."""
+    row = dict(row)
+    for before, after in renamed:
+        value = row.get(before.header)
+        if value is None or before.unit == after.unit:
+            row[after.header] = row.pop(before.header, None)
+        elif not isinstance(value, str) and (converted := convert(value, before.unit, after.unit)) is not None:
+            row[after.header] = converted
+            del row[before.header]
+    return row
 
 
 def _with_added_blanks_unknown(dataset: Dataset) -> Dataset:

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLayout
 
 from core.analysis.live import CurveLog
 from core.analysis.verdict import typical_error
+from core.common.formatting import count
 from core.common.monitor import Monitor, Point
 from core.project.preparation import train_work
 from core.project.work import Results
@@ -11,6 +12,7 @@ from core.training.train import CURVE_SEPARATOR, score_label
 from gui.tabs.base import Need, Tab
 from gui.widgets.basics import STRETCH, button, card, column, label, quietly, row, side_list
 from gui.widgets.figure_view import FigureView
+from gui.widgets.notice import Notice
 from gui.widgets.progress_line import ProgressLine
 from gui.workspace import Workspace
 
@@ -19,7 +21,11 @@ CAPTION = "One curve for each fit. A falling curve shows that the search works; 
 
 
 class TrainingTab(Tab):
-    """It runs the training, whichever tab or menu asks for it."""
+    """It runs the training, whichever tab or menu asks for it.
+
+    A project's first models are put to use as they finish. Later ones are held back until their run is complete, so
+    that Stop, a fault or a crash never costs the earlier results.
+    """
 
     title = "Training"
     watches = frozenset[str]()
@@ -31,6 +37,8 @@ class TrainingTab(Tab):
         self._outcomes: dict[str, str] = {}
         self._following = True
         self._has_run = False
+        self._is_holding = False
+        self._held_results: Results | None = None
         workspace.training_wanted.connect(self.train)
         workspace.started.connect(self._forget)
 
@@ -46,6 +54,7 @@ class TrainingTab(Tab):
 
     def build(self) -> QLayout:
         self.progress = ProgressLine(self.stop)
+        self.held = Notice()
         self.plans = side_list("Models in this run", 290)
         self.plans.currentRowChanged.connect(self._pick)
         self.curves = FigureView(self.workspace)
@@ -55,6 +64,7 @@ class TrainingTab(Tab):
         listing = card("Models", (self.plans, 1))
         return column(
             card("", self.progress),
+            self.held,
             (row(listing, (card("", self._no_curve, (self.curves, 1)), 1), spacing=10), 1),
             row(STRETCH, self.again_button, self.results_button),
             spacing=10,
@@ -70,6 +80,7 @@ class TrainingTab(Tab):
             return
         self._forget()
         self._has_run = True
+        self._is_holding = work.results is not None
         self.workspace.message.emit("", "info")
         self.workspace.tab_wanted.emit(self.title)
         self.catch_up()
@@ -98,12 +109,16 @@ class TrainingTab(Tab):
     def _forget(self) -> None:
         self.log, self._labels, self._outcomes = CurveLog(), {}, {}
         self._following, self._has_run = True, False
+        self._held_results = None
         self.workspace.mistyped = False
 
     def _keep(self, finished: Results | dict[str, str]) -> None:
         """First the names of the plans with what their curves measure, then the results as they grow."""
         if isinstance(finished, Results):
-            self.project.set_results(finished)
+            if self._is_holding:
+                self._held_results = finished
+            else:
+                self.project.set_results(finished)
             for model in finished.models:
                 trial = model.main_trial
                 self._outcomes[model.name] = (
@@ -151,10 +166,15 @@ class TrainingTab(Tab):
         self._no_curve.setVisible(not drawn)
 
     def _finish(self, results: Results) -> None:
-        self._keep(results)
+        self._use(results)
         self._end("")
         if self.isVisible() and self._following:
             self.workspace.tab_wanted.emit("Results")
+
+    def _use(self, results: Results) -> None:
+        self._is_holding = False
+        self._held_results = None
+        self._keep(results)
 
     def _fail(self, error: Exception) -> None:
         self._end("Not finished")
@@ -166,5 +186,14 @@ class TrainingTab(Tab):
         self._enable()
 
     def _enable(self) -> None:
-        self.again_button.setEnabled(not self.workspace.jobs.is_busy(LANE))
-        self.results_button.setEnabled(bool(self._outcomes))
+        is_running = self.workspace.jobs.is_busy(LANE)
+        self.again_button.setEnabled(not is_running)
+        self.results_button.setEnabled(bool(self._outcomes) and not self._is_holding)
+        if self._held_results and not is_running:
+            self._offer(self._held_results)
+        else:
+            self.held.clear()
+
+    def _offer(self, results: Results) -> None:
+        words = f"Your earlier results are still in use. This run finished only {count(len(results.models), 'model')}."
+        self.held.say(words, "info", ("Use this run instead", lambda: self._use(results)))

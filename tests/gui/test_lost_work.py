@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
+from core.common.errors import InputError
 from core.project.storage import load_project, save_project
+from gui.tabs import training
 from tests import made_up
 
 
@@ -77,6 +79,39 @@ def test_two_saves_in_quick_succession_are_no_conflict(user, tmp_path):
         user.window.files.save()
     user.wait()
     assert load_project(tmp_path / "job.chlorcast").level == 0.95
+
+
+class TestRunThatEndsEarly:
+    @pytest.fixture(params=["stopped", "failed"])
+    def tab(self, request, user, monkeypatch):
+        """Linear regression is trained. A second run then finishes one model and gets no further."""
+        user.open_made_up(mixes=10)
+        user.train("linear")
+        real = training.train_work
+
+        def cut_short(work, prepared, monitor, workers):
+            real(work, prepared, monitor, workers)
+            if request.param == "failed":
+                raise InputError("The next model cannot be trained.")
+            while True:
+                monitor.progress(0.5)
+
+        monkeypatch.setattr(training, "train_work", cut_short)
+        tab = user.window.tabs["Training"]
+        user.click(user.tick(["empirical"]).train_button, wait=request.param == "failed")
+        if request.param == "stopped":
+            user.wait_until(lambda: tab.plans.count() and "Typical error" in tab.plans.item(0).text())
+            user.click(tab.progress.stop_button)
+        return tab
+
+    def test_the_earlier_results_stay(self, user, tab):
+        assert model_names(user) == ["Linear regression"]
+
+    def test_the_finished_models_can_be_taken_instead_and_that_undone(self, user, tab):
+        user.click(tab.held.buttons[0])
+        assert model_names(user) != ["Linear regression"]
+        user.menu("Undo change to the data")
+        assert model_names(user) == ["Linear regression"]
 
 
 def test_results_that_a_whole_run_replaced_come_back_on_undo(user):

@@ -73,6 +73,11 @@ def test_another_specimen_age_or_mix_is_another_result(typed):
     assert charges(after_typing(adding(TRIAL), typed)) == [typed[-1], 1523.4]
 
 
+def test_an_added_row_follows_a_column_to_its_new_header():
+    renamed = workbook(TESTED, (*HEADERS[:5], "RCPT (coulombs)"))
+    assert charges(reload(adding(TRIAL), workbook(TESTED), renamed)) == [1523.4]
+
+
 def test_two_equal_specimens_stay_two_however_often_the_workbook_is_read():
     once = after_typing(adding(TRIAL, TRIAL), TRIAL)
     assert charges(reload(once.options, once.workbook, once.workbook)) == [1523.4, 1523.4]
