@@ -18,8 +18,8 @@ ZONES = {
 }
 BINDERS = {"cem1": "CEM I", "fly-ash": "20% fly ash or more", "cem3b": "CEM III/B", "other": "Another binder"}
 TESTS = {
-    "migration": "Migration, NT Build 492",
-    "steady-state": "Steady-state or effective",
+    "migration": "Migration (NT 492)",
+    "steady-state": "Steady-state test",
     "bulk": "Bulk-diffusion test",
     "charge": "From charge passed",
 }

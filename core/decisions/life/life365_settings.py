@@ -25,7 +25,7 @@ TESTS = {
     "d28": "Already D at 28 days",
     "proportions": "Not tested: use w/cm",
     "migration": "Migration test",
-    "steady-state": "Steady-state or effective",
+    "steady-state": "Steady-state test",
     "charge": "From charge passed",
 }
 GREATEST_DECAY = 0.6
