@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from core.cli.data_arguments import assignments, unit_for
-from core.cli.output import print_json, print_table
+from core.cli.output import print_json, print_table, warn_if_out_of_date
 from core.cli.predict import predict_file
 from core.common.errors import InputError
 from core.common.settings import Settings, detail
@@ -102,6 +102,7 @@ def _entries(method: Method, arguments: argparse.Namespace) -> tuple[tuple[Entry
     if not arguments.model or not arguments.mixes or "coefficient" in values:
         raise InputError("Give either --coefficient, or both --model and --mixes.")
     model = load_model(arguments.model)
+    warn_if_out_of_date(model)
     sheet = predict_file(model, arguments.mixes, arguments)
     if not 0 < len(sheet.names) <= MOST_CONCRETES:
         raise InputError(f"{arguments.mixes.name} has {len(sheet.names)} mixes; 1 to {MOST_CONCRETES} can be compared.")
