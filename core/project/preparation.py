@@ -117,7 +117,11 @@ def predict_sheet(work: Work, prepared: Prepared | None, monitor: Monitor = SILE
         return None
     use_early = sheet.use_early and bool(model.early)
     if sheet.workbook:
-        return predict_dataset(model, read_sheet(model, sheet.workbook, sheet.sheet), work.level, use_early, monitor)
+        dataset = read_sheet(model, sheet.workbook, sheet.sheet)
+        if not sheet.without_hidden_rows:
+            return predict_dataset(model, dataset, work.level, use_early, monitor)
+        shown = dataset.without_hidden_rows()
+        return predict_dataset(model, shown, work.level, use_early, monitor).take(np.flatnonzero(~shown.left_out))
     if prepared is None or not prepared.untested_rows.size:
         return None
     # A problem quotes the cells that it concerns, so those of the tested rows must not go out with these.

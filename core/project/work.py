@@ -60,6 +60,7 @@ class SheetToPredict(Record):
     workbook: Workbook | None = None
     sheet: str | None = None
     use_early: bool = False
+    without_hidden_rows: bool = False
 
 
 class Work(Record):

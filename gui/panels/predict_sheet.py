@@ -7,12 +7,14 @@ from core.analysis.verdict import early_gain
 from core.analysis.what_if import predictions_table
 from core.common.formatting import count
 from core.common.monitor import Monitor
+from core.data.dataset import Dataset
 from core.data.reading import read_pasted, read_workbook
 from core.decisions.limits import check_sheet, with_limit
 from core.project.preparation import predict_sheet
 from core.project.work import SheetToPredict
-from core.training.sheets import PredictedSheet
+from core.training.sheets import PredictedSheet, read_sheet
 from gui.exports import export_predictions
+from gui.hidden_rows import ask_about_hidden_rows
 from gui.widgets.basics import STRETCH, button, card, check_box, column, combo, fill_combo, label, row
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
@@ -35,7 +37,7 @@ class SheetPage(QWidget):
             "", lambda: self._use(SheetToPredict()), tip="The rows of your data with no result yet."
         )
         self.sheets = combo(tip="The sheet of the workbook that holds the mixes.")
-        self.sheets.activated.connect(lambda: self._change(sheet=self.sheets.currentData()))
+        self.sheets.activated.connect(self._choose_sheet)
         self.early = check_box("Use earlier results", EARLY_HELP)
         self.early.clicked.connect(lambda: self._change(use_early=self.early.isChecked()))
         self.gain = label(role="muted", wrap=True)
@@ -95,13 +97,31 @@ class SheetPage(QWidget):
         self._workspace.message.emit("", "info")
         self._project.update(sheet=sheet)
 
+    def _use_and_ask(self, sheet: SheetToPredict) -> None:
+        """Use a sheet, and ask about its hidden rows. If it cannot be read, predicting it says why."""
+        self._use(sheet)
+        model, workbook = self._project.model, sheet.workbook
+
+        def ask(dataset: Dataset) -> None:
+            if dataset.hidden_rows:
+                ask_about_hidden_rows(self._workspace.window, dataset, lambda: self._change(without_hidden_rows=True))
+
+        if model and workbook and any(len(each.hidden_rows) or len(each.hidden_columns) for each in workbook.sheets):
+            self._workspace.jobs.start(
+                "hidden mixes", lambda _: read_sheet(model, workbook, sheet.sheet), ask, failed=lambda _: None
+            )
+
+    def _choose_sheet(self) -> None:
+        if sheet := self._project.work.sheet:
+            self._use_and_ask(sheet.replace(sheet=self.sheets.currentData(), without_hidden_rows=False))
+
     def _open(self) -> None:
         if path := self._workspace.ask_open("Open a sheet of mixes"):
 
             def read(monitor: Monitor) -> SheetToPredict:
                 return SheetToPredict(path=str(path.resolve()), workbook=read_workbook(path, monitor=monitor))
 
-            self._workspace.jobs.start("reading mixes", read, self._use)
+            self._workspace.jobs.start("reading mixes", read, self._use_and_ask)
 
     def _paste(self) -> None:
         text = QApplication.clipboard().text()

@@ -7,6 +7,7 @@ import numpy as np
 from core.common.formatting import given
 from core.common.records import Floats, Ints
 from core.concrete.materials import exposure_classes, is_assumed
+from core.data.measured import looks_measured
 from core.data.recipe import row_groups
 from core.decisions.limits import Limit
 from core.decisions.mixes import practice
@@ -26,7 +27,13 @@ def tested_mixes(space: Space) -> tuple[Mixes, Ints]:
         if bound.kind == "condition":
             values = table.X[rows, bound.column]
             rows = rows[np.isclose(values, bound.low) | np.isnan(values) | np.isnan(bound.low)]
-    groups = row_groups([table.mix[rows], table.study[rows]])
+    # The doses of an unknown additive are one mix for testing a model, but their results must not be averaged.
+    chosen = [
+        values[rows]
+        for spec, values in zip(table.inputs, table.X.T, strict=True)
+        if spec.group != "condition" and not looks_measured(values[~np.isnan(values)], table.mix[~np.isnan(values)])
+    ]
+    groups = row_groups([table.mix[rows], table.study[rows], *chosen])
     _, first, counts = np.unique(groups, return_index=True, return_counts=True)
     names = [table.row_names[row] for row in rows[first]]
     if batching.study < 0 and table.studies:
