@@ -108,8 +108,9 @@ def _volume_balance(table: TrainingTable) -> Balance | None:
     tested = term.evaluate(table.X)
     if not litres or np.isnan(tested).all():
         return None
-    # Lightweight aggregate, or a column that is missing, moves every tested mix alike.
-    low, high = np.nanquantile(tested, [0.05, 0.95])
+    # The tested mixes were made, whatever lightweight aggregate or a missing column does to their sum.
+    low = np.nanmin(tested)
+    high = np.nanmax(tested)
     least = min(USUAL_LITRES[0], low - LITRES_MARGIN) if _lists_whole_mix(table.inputs) else 0.0
     return Balance(term=term, low=round(least, -1), high=round(max(USUAL_LITRES[1], high + LITRES_MARGIN), -1))
 

@@ -12,6 +12,7 @@ from core.common.records import Floats, Ints, Record
 from core.data.dataset import Bounds, Column, Dataset
 from core.data.headers import read_header
 from core.data.matching import match_column, match_inputs, match_result, read_rows
+from core.data.mixes import mix_names
 from core.data.table import UNKNOWN_STUDY, UNSEEN_CATEGORY, InputRows
 from core.data.workbook import Workbook
 from core.training.early import castings
@@ -110,6 +111,8 @@ def _early_results(model: TrainedModel, dataset: Dataset, rows: InputRows, resul
     unusable = np.isin(np.arange(len(dataset)), list(rows.faults)) | dataset.left_out
     # The model may lack an ingredient, or the name of a laboratory, that tells two castings apart.
     others = [c.values for c in dataset.columns if c.role == "study" or (c.spec.known and c.spec.known.is_amount)]
+    # Two names are two castings, perhaps of two clients, even if their recipe is the same.
+    others += mix_names(dataset.columns)[-1:]
     others.append(np.isin(np.arange(len(dataset)), list(rows.cautions)))
     casting = castings(rows.X, [rows.study, *others], time)
     result = np.where(unusable, np.nan, results.values_or_bounds)

@@ -178,3 +178,11 @@ def test_a_surprise_counts_at_the_limits_age_too(result):
     model = trained("gp")
     rows = [typical_mix(model).values | {AGE: 28, CHARGE: result}]
     assert np.isnan(predicted(model, rows, LIMIT.replace(age=90), early=True).chances[0])
+
+
+@pytest.mark.parametrize(("names", "is_used"), [(("Pier", "Pier"), True), (("Pier", "Deck"), False)])
+def test_an_early_result_serves_only_the_casting_of_its_own_name(names, is_used):
+    model = trained("gp")
+    early = {"Mix": names[0]} | typical_mix(model).values | {AGE: 28, CHARGE: 9000}
+    later = early | {"Mix": names[1], AGE: 90, CHARGE: ""}
+    assert ("9000" in predicted(model, [early, later], early=True).predictions.notes[1]) == is_used
