@@ -28,7 +28,7 @@ def names_of(table: TrainingTable, rows: Ints) -> list[str]:
 def grouping_remark(table: TrainingTable) -> str:
     """Which columns differ within mixes, apart from the test conditions; "" if none does."""
     differs = table.differs_within_mix()
-    headers = _headers(table, differs.any(axis=0))
+    headers = _headers(table, differs)
     if not headers:
         return ""
     own = table.rows >= 0
@@ -45,15 +45,15 @@ def mixes_table(dataset: Dataset, table: TrainingTable) -> Table:
     lines: list[list[Cell]] = []
     for rows in mixes:
         places = dataset.places(table.rows[rows].tolist())
-        differing = _headers(table, differs[rows].any(axis=0))
+        differing = _headers(table, differs[rows])
         lines.append([_listed(names_of(table, rows)), len(rows), places, _listed(differing)])
     keys = [int(table.rows[rows[0]]) for rows in mixes]
     title = f"{count(len(mixes), 'mix', 'mixes')} that can train"
     return Table(title, ["Mix", "Results", "In the sheet", "Its rows differ in"], lines, RULE, keys)
 
 
-def _headers(table: TrainingTable, picked: Flags) -> list[str]:
-    return [f"“{table.inputs[column].header}”" for column in np.flatnonzero(picked)]
+def _headers(table: TrainingTable, differs: Flags) -> list[str]:
+    return [f"“{table.inputs[column].header}”" for column in np.flatnonzero(differs.any(axis=0))]
 
 
 def _listed(names: list[str]) -> str:

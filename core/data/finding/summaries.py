@@ -60,7 +60,9 @@ def labelled_summaries(grid: Grid, rows: Ints, columns: Ints, is_recipe: Flags, 
         return found
     numbers = _numbers(grid, rows, columns)
     filled = np.isfinite(numbers[:, :, 0]).sum(axis=1)
-    has_recipe = np.isfinite(numbers[:, is_recipe, 0]).any(axis=1) if is_recipe.any() else 2 * filled > filled.max()
+    has_recipe = 2 * filled > filled.max()
+    if is_recipe.any():
+        has_recipe = np.isfinite(numbers[:, is_recipe, 0]).sum(axis=1) > 0
     starts = _block_starts(grid.lines[rows], filled)
     failures: Counter[int] = Counter()
     mixes: set[tuple[int, bytes]] = set()

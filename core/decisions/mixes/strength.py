@@ -39,7 +39,8 @@ def strength_table(dataset: Dataset | None, model: TrainedModel) -> TrainingTabl
     # A strength "at 28 d" is the same on every row of a mix, whatever the age of that row's chloride test.
     is_dated = read_header(best.spec.header).age is not None
     inputs = [column for column in inputs if not (is_dated and column.spec.meaning in TIMES)] or inputs
-    columns = (*inputs, *dataset.with_role("study"), Column(best.spec, "target", best.values))
+    names = (*dataset.with_role("study"), *dataset.with_role("label"))
+    columns = (*inputs, *names, Column(best.spec, "target", best.values))
     table = training_table(Dataset(dataset.name, dataset.sheet, columns, dataset.row_names, dataset.left_out))
     if not (is_dated and len(table)):
         return table
