@@ -42,6 +42,8 @@ class Project:
         """Change fields of the work. What can be undone is in `undoable_change`."""
         changes = {name: value for name, value in changes.items() if value is not getattr(self.work, name)}
         if change := undoable_change(self.work, changes):
+            if change is Change.RESULTS:
+                self._forget_earlier_results()
             self._undo.append(Step.back_to(self.work, change))
             self._redo.clear()
         if changes:
@@ -134,6 +136,11 @@ class Project:
             other.append(Step.back_to(self.work, step.change))
             self._accepted_depth = min(self._accepted_depth, len(self._undo))
             self._apply(step.values)
+
+    def _forget_earlier_results(self) -> None:
+        """Models are large, so Undo goes back one run and no farther."""
+        self._accepted_depth -= sum(step.change is Change.RESULTS for step in self._undo[: self._accepted_depth])
+        self._undo = [step for step in self._undo if step.change is not Change.RESULTS]
 
     def _apply(self, changes: dict[str, Any]) -> None:
         self.work = self.work.model_copy(update=changes)

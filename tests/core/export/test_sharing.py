@@ -160,7 +160,8 @@ def test_service_life_takes_its_coefficient_from_a_shared_model(tmp_path, monkey
     model = trained(TrainingData(table.replace(target=target, y=table.y / 300)), "empirical")
     save_model(without_rows(model), tmp_path / "shared.chlormodel")
     headers = ",".join(spec.header for spec in table.inputs)
-    (tmp_path / "mix.csv").write_text(f"{headers}\n290,90,0,165,760,1060,28\n")
+    middle = ",".join(f"{mass:.0f}" for mass in table.X[:, :-1].mean(axis=0))
+    (tmp_path / "mix.csv").write_text(f"{headers}\n{middle},28\n")
     words = "--method fib --zone tidal --surface 3 --temperature 10 --cover 55"
     assert chlorcast("life", "--model", "shared.chlormodel", "--mixes", "mix.csv", *words.split()) == 0
 
