@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from gui.errors import catch_unexpected_errors
 from gui.frame import Frame
 from gui.jobs import WARMING_UP
-from gui.places import preferences
+from gui.preferences import preferences
 from gui.theme import apply_theme
 
 if TYPE_CHECKING:

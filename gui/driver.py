@@ -30,10 +30,14 @@ class Driver:
 
     def __init__(self, window: Window) -> None:
         self.window = window
-        self.frame, self.workspace, self.project = window.frame, window.workspace, window.project
+        self.frame = window.frame
+        self.workspace = window.workspace
+        self.project = window.project
 
     def wait_until(self, condition: Callable[[], object]) -> None:
-        loop, timer, deadline = QEventLoop(), QTimer(interval=2), time.monotonic() + PATIENCE_SECONDS
+        loop = QEventLoop()
+        timer = QTimer(interval=2)
+        deadline = time.monotonic() + PATIENCE_SECONDS
         timer.timeout.connect(lambda: loop.quit() if condition() or time.monotonic() > deadline else None)
         timer.start()
         loop.exec()

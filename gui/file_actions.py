@@ -9,22 +9,25 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from core.common.errors import InputError
 from core.common.files import ChangedElsewhere, write_whole
 from core.common.monitor import Monitor
-from core.data.reading import SUFFIXES, read_pasted, read_workbook
-from core.data.reloading import Reloaded, reload
-from core.data.templates import TEMPLATES, template_bytes
-from core.export.model_file import MODEL_FORMAT
+from core.importing.reading import SUFFIXES, read_pasted, read_workbook
+from core.importing.reloading import Reloaded, reload
+from core.importing.templates import TEMPLATES, template_bytes
 from core.project.examples import Example
+from core.project.opening import SeenProjects, is_project, open_state
 from core.project.preparation import Prepared, prepare
-from core.project.storage import PROJECT_FORMAT, SeenProjects, is_project, open_work
-from core.project.work import Work
+from core.project.state import ProjectState
+from core.storage.model_file import MODEL_FORMAT
+from core.storage.project_file import PROJECT_FORMAT
 from gui.dialogs.import_options import ImportDialog
 from gui.jobs import WARMING_UP
-from gui.places import remember_file
+from gui.preferences import remember_file
 from gui.widgets.question import ask
 from gui.workspace import WRITING, Workspace
 
-SAVE, DISCARD = "Save", "Don't save"
-SAVE_COPY, REPLACE = "Save as a copy…", "Replace"
+SAVE = "Save"
+DISCARD = "Don't save"
+SAVE_COPY = "Save as a copy…"
+REPLACE = "Replace"
 
 
 class FileActions:
@@ -42,37 +45,37 @@ class FileActions:
         def opened() -> None:
             remember_file(path)
 
-        self.load(path.name, lambda monitor: open_work(path, monitor), opened, path if is_project(path) else None)
+        self.load(path.name, lambda monitor: open_state(path, monitor), opened, path if is_project(path) else None)
 
     def open_example(self, example: Example) -> None:
         def credit() -> None:
             self._workspace.message.emit(f"Example data. {example.credit} {example.limits}", "info")
 
-        self.load(example.title, lambda monitor: open_work(example.path, monitor), credit)
+        self.load(example.title, lambda monitor: open_state(example.path, monitor), credit)
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
-        self.load("the pasted cells", lambda _: Work(workbook=read_pasted(text)), saved=False)
+        self.load("the pasted cells", lambda _: ProjectState(workbook=read_pasted(text)), saved=False)
 
     def close(self) -> None:
         if self.may_leave():
-            self._begin(Work(), None, None, True, SeenProjects())
+            self._begin(ProjectState(), None, None, True, SeenProjects())
 
     def load(
         self,
         name: str,
-        read: Callable[[Monitor], Work],
+        read: Callable[[Monitor], ProjectState],
         opened: Callable[[], object] = lambda: None,
         path: Path | None = None,
         saved: bool = True,
     ) -> None:
         """The open work is given up only once the other has been read."""
 
-        cells_read: list[Work] = []
+        cells_read: list[ProjectState] = []
         seen = SeenProjects()
         digest_before = self._seen.digest(path) if path else ""
 
-        def work(monitor: Monitor) -> tuple[Work, Prepared | None]:
+        def task(monitor: Monitor) -> tuple[ProjectState, Prepared | None]:
             if path:
                 seen.note(path)
             found = read(monitor)
@@ -82,14 +85,17 @@ class FileActions:
         def failed(error: Exception) -> None:
             self._workspace.report(error)
             # The cells were read but no table was found in them, which the user may be able to point out.
-            workbook = cells_read[0].workbook if cells_read and isinstance(error, InputError) else None
+            if cells_read and isinstance(error, InputError):
+                workbook = cells_read[0].workbook
+            else:
+                workbook = None
             if workbook and any(sheet.codes.size for sheet in workbook.sheets):
                 ImportDialog(self._workspace, cells_read[0], None, read_again).open()
 
-        def read_again(chosen: Work) -> None:
+        def read_again(chosen: ProjectState) -> None:
             self.load(name, lambda _: chosen, opened, path, saved=False)
 
-        def done(found: tuple[Work, Prepared | None]) -> None:
+        def done(found: tuple[ProjectState, Prepared | None]) -> None:
             if not self.may_leave():
                 return
             # If saving at the prompt has just replaced the file that was read, the open work is the newer.
@@ -99,26 +105,26 @@ class FileActions:
             opened()
 
         self._workspace.status.emit(f"Opening {name}…")
-        self._workspace.jobs.start("opening", work, done, failed=failed)
+        self._workspace.jobs.start("opening", task, done, failed=failed)
 
     def reload(self) -> None:
         """Read the workbook again, keeping the roles. This can be undone."""
-        before = self._project.work
+        before = self._project.state
 
-        def work(monitor: Monitor) -> Reloaded:
+        def task(monitor: Monitor) -> Reloaded:
             assert before.workbook is not None
             workbook = read_workbook(Path(before.source), encoding=before.workbook.chosen_encoding, monitor=monitor)
             return reload(before.options, before.workbook, workbook)
 
         def done(found: Reloaded) -> None:
-            if self._project.work.options is not before.options:
+            if self._project.state.options is not before.options:
                 # The user has edited the data while the file was being read.
                 self.reload()
                 return
             self._workspace.message.emit(found.words, "warning" if found.lost_edits else "good")
             self._project.update(workbook=found.workbook, options=found.options)
 
-        self._workspace.jobs.start("opening", work, done)
+        self._workspace.jobs.start("opening", task, done)
 
     def save(self) -> None:
         self._save_to(self._project.path or self._ask_where())
@@ -149,10 +155,12 @@ class FileActions:
         while self._workspace.jobs.is_busy(WRITING):
             QApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)
 
-    def _begin(self, work: Work, prepared: Prepared | None, path: Path | None, saved: bool, seen: SeenProjects) -> None:
+    def _begin(
+        self, state: ProjectState, prepared: Prepared | None, path: Path | None, saved: bool, seen: SeenProjects
+    ) -> None:
         self._workspace.jobs.stop_all(but=(WRITING, WARMING_UP))
         self._seen = seen
-        self._project.start(work, prepared, path, saved)
+        self._project.start(state, prepared, path, saved)
         self._workspace.started.emit()
 
     def _ask_where(self, name: str = "") -> Path | None:
@@ -162,10 +170,11 @@ class FileActions:
     def _save_to(self, path: Path | None, replace: bool = False) -> None:
         if path is None:
             return
-        work, seen = self._project.work, self._seen
+        state = self._project.state
+        seen = self._seen
 
         def done(_: object) -> None:
-            self._project.mark_saved(work, path)
+            self._project.mark_saved(state, path)
             remember_file(path)
             self._workspace.status.emit(f"Saved {path.name}.")
 
@@ -175,7 +184,7 @@ class FileActions:
             else:
                 self._workspace.report(error)
 
-        self._workspace.jobs.queue(WRITING, lambda _: seen.save(work, path, replace=replace), done, failed=failed)
+        self._workspace.jobs.queue(WRITING, lambda _: seen.save(state, path, replace=replace), done, failed=failed)
 
     def _settle_conflict(self, path: Path, error: ChangedElsewhere) -> None:
         # The work that this window opened or saved is no longer in any file.

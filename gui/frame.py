@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from gui.places import preferences
+from gui.preferences import preferences
 from gui.start_screen import ICON, StartScreen
 from gui.widgets.basics import column, holder
 from gui.widgets.notice import Notice

@@ -6,12 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from core.common.formatting import count
-from core.data.dataset import Dataset
-from core.data.edits import with_left_out
-from core.data.workbook import Workbook
+from core.importing.dataset import Dataset
+from core.importing.edits import with_left_out
+from core.importing.workbook import Workbook
 from gui.workspace import Workspace
 
-LEAVE_OUT, USE = "Leave them out", "Use them"
+LEAVE_OUT = "Leave them out"
+USE = "Use them"
 
 
 def ask_about_hidden_rows(parent: QWidget, dataset: Dataset, leave_out: Callable[[], object]) -> None:
@@ -45,7 +46,8 @@ class HiddenRowsWatch:
 
     def _follow(self, changed: frozenset[str]) -> None:
         project = self._workspace.project
-        workbook, dataset = project.work.workbook, project.dataset
+        workbook = project.state.workbook
+        dataset = project.dataset
         if "prepared" not in changed or workbook is None or dataset is None:
             return
         is_newly_opened = "workbook" in changed
@@ -60,4 +62,4 @@ class HiddenRowsWatch:
     def _leave_out(self, dataset: Dataset) -> None:
         project = self._workspace.project
         if project.dataset is dataset:
-            project.edit(with_left_out(project.work.options, dataset, dataset.hidden_rows, True))
+            project.edit(with_left_out(project.state.options, dataset, dataset.hidden_rows, True))

@@ -17,9 +17,9 @@ WARMING_UP = "warming up"
 
 @dataclass(frozen=True)
 class Request:
-    """`work` runs off the window's thread and must touch no widget. The other callbacks run on the window's thread."""
+    """`state` runs off the window's thread and must touch no widget. The other callbacks run on the window's thread."""
 
-    work: Callable[[Monitor], Any]
+    task: Callable[[Monitor], Any]
     done: Callable[[Any], object]
     failed: Callable[[Exception], object] | None = None
     progress: Callable[[float], object] | None = None
@@ -43,7 +43,7 @@ class _Job(QThread):
     def run(self) -> None:
         monitor = Monitor(self._note_progress, self.points.append, self.results.append, lambda: self.stopped)
         try:
-            self.value = self.request.work(monitor)
+            self.value = self.request.task(monitor)
         except Stopped:
             pass
         except Exception as error:
@@ -53,7 +53,8 @@ class _Job(QThread):
         self.fraction = fraction
 
     def deliver_news(self) -> None:
-        request, fraction = self.request, self.fraction
+        request = self.request
+        fraction = self.fraction
         points = [self.points.popleft() for _ in range(len(self.points))]
         if points and request.points and not self.stopped:
             request.points(points)
@@ -76,15 +77,15 @@ class JobRunner(QObject):
         self._timer = QTimer(self, interval=NEWS_MILLISECONDS)
         self._timer.timeout.connect(self._collect_news)
 
-    def start(self, lane: str, work: Callable[[Monitor], Any], done: Callable[[Any], object], **callbacks: Any) -> None:
+    def start(self, lane: str, task: Callable[[Monitor], Any], done: Callable[[Any], object], **callbacks: Any) -> None:
         """The latest request wins: whatever the lane was doing is stopped. `callbacks` are those of `Request`."""
         self._halt(lane)
-        self.queue(lane, work, done, **callbacks)
+        self.queue(lane, task, done, **callbacks)
 
-    def queue(self, lane: str, work: Callable[[Monitor], Any], done: Callable[[Any], object], **callbacks: Any) -> None:
+    def queue(self, lane: str, task: Callable[[Monitor], Any], done: Callable[[Any], object], **callbacks: Any) -> None:
         """Run after the lane's earlier jobs, none of which is dropped: for writing files."""
         if not self._closed:
-            self._waiting.setdefault(lane, deque()).append(Request(work, done, **callbacks))
+            self._waiting.setdefault(lane, deque()).append(Request(task, done, **callbacks))
             self._advance(lane)
 
     def stop(self, lane: str) -> None:
@@ -120,7 +121,10 @@ class JobRunner(QObject):
             job.stopped = True
 
     def _advance(self, lane: str) -> None:
-        is_held = bool(self._running) if lane == WARMING_UP else WARMING_UP in self._running
+        if lane == WARMING_UP:
+            is_held = bool(self._running)
+        else:
+            is_held = WARMING_UP in self._running
         if not is_held and lane not in self._running and self._waiting.get(lane):
             job = self._running[lane] = _Job(self._waiting[lane].popleft())
             job.finished.connect(self._finish)

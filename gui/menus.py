@@ -1,6 +1,6 @@
 """The menus and their shortcuts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from pkgutil import resolve_name
 
@@ -8,13 +8,14 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from core.data.templates import TEMPLATES
+from core.importing.templates import TEMPLATES
 from core.project.examples import examples
 from core.project.undo import Change
 from gui.exports import EXPORTS
 from gui.file_actions import FileActions
 from gui.frame import Frame
-from gui.places import preferences, recent_files
+from gui.preferences import preferences, recent_files
+from gui.steps import Step
 from gui.theme import apply_theme
 from gui.widgets.basics import literal
 from gui.workspace import Workspace
@@ -39,19 +40,22 @@ UNDO_WORDS = {
 class Menus(QObject):
     """`actions` holds each action by its words, without the shortcut mark."""
 
-    def __init__(self, frame: Frame, workspace: Workspace, files: FileActions, tabs: Sequence[str]) -> None:
+    def __init__(self, frame: Frame, workspace: Workspace, files: FileActions, tabs: Mapping[Step, str]) -> None:
         super().__init__(frame)
-        self._frame, self._workspace, self._files = frame, workspace, files
+        self._frame = frame
+        self._workspace = workspace
+        self._files = files
         self.actions: dict[str, QAction] = {}
         self._conditions: list[tuple[QAction, Callable[[], object]]] = []
-        project, menus = workspace.project, frame.menus
+        project = workspace.project
+        menus = frame.menus
         self._fill_file_menu(menus["File"])
         self._undo = self._add(menus["Edit"], UNDO_WORDS[Change.DATA], project.undo, "Ctrl+Z", lambda: project.can_undo)
         self._add(menus["Edit"], "&Redo", project.redo, "Ctrl+Y", lambda: project.can_redo)
         menus["Edit"].addSeparator()
         self._add(menus["Edit"], "&Paste cells as a new table", files.paste, "Ctrl+V")
-        for place, title in enumerate(tabs, 1):
-            self._add(menus["View"], f"&{place} {title}", partial(workspace.tab_wanted.emit, title), f"Ctrl+{place}")
+        for place, (step, title) in enumerate(tabs.items(), 1):
+            self._add(menus["View"], f"&{place} {title}", partial(workspace.tab_wanted.emit, step), f"Ctrl+{place}")
         menus["View"].addSeparator()
         self._fill_theme_menu(menus["View"].addMenu("&Theme"))
         self._add(menus["Tools"], "&Train", workspace.training_wanted.emit, "F5", lambda: project.dataset)
@@ -64,14 +68,15 @@ class Menus(QObject):
         self._enable()
 
     def _fill_file_menu(self, menu: QMenu) -> None:
-        files, project = self._files, self._workspace.project
+        files = self._files
+        project = self._workspace.project
         self._add(menu, "&Open…", files.open, "Ctrl+O")
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
         chooser = menu.addMenu("Open an e&xample")
         for example in examples().values():
             self._add(chooser, example.title, partial(files.open_example, example))
-        self._add(menu, "Re&load the spreadsheet", files.reload, "Ctrl+R", lambda: project.work.source)
+        self._add(menu, "Re&load the spreadsheet", files.reload, "Ctrl+R", lambda: project.state.source)
         menu.addSeparator()
         self._add(menu, "&Save project", files.save, "Ctrl+S", lambda: project.unsaved or not project.is_empty)
         self._add(

@@ -9,7 +9,8 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from core.common.user_paths import home
-from core.project.storage import PROJECT_FORMAT, load_project, save_project
+from core.project.opening import load_project, save_project
+from core.storage.project_file import PROJECT_FORMAT
 from gui.file_actions import FileActions
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
@@ -28,7 +29,9 @@ def _lock(path: Path) -> QLockFile:
 class Recovery(QObject):
     def __init__(self, workspace: Workspace, files: FileActions, notice: Notice) -> None:
         super().__init__(workspace)
-        self._workspace, self._files, self._notice = workspace, files, notice
+        self._workspace = workspace
+        self._files = files
+        self._notice = notice
         self._folder = home() / "recovery"
         with suppress(OSError):
             self._folder.mkdir(exist_ok=True)
@@ -61,9 +64,11 @@ class Recovery(QObject):
             self._notice.say(words, "warning", *answers)
 
     def save_now(self) -> None:
-        work = self._workspace.project.work
+        state = self._workspace.project.state
         if self._workspace.project.unsaved:
-            self._workspace.jobs.start(LANE, lambda _: save_project(work, self.path), lambda _: None, failed=self._warn)
+            self._workspace.jobs.start(
+                LANE, lambda _: save_project(state, self.path), lambda _: None, failed=self._warn
+            )
 
     def close(self) -> None:
         self._timer.stop()

@@ -11,16 +11,16 @@ import numpy as np
 from pypdf import PdfReader
 
 from core.common.formatting import number
-from core.data.reading import read_workbook
-from core.export.model_file import load_model
+from core.importing.reading import read_workbook
+from core.prediction.sheets import predict_dataset, read_sheet
 from core.project.examples import examples
-from core.training.sheets import predict_dataset, read_sheet
+from core.storage.model_file import load_model
 from core.training.workers import Workers
 from gui.app import make_application
 from gui.dialogs.report import ReportDialog
 from gui.driver import Driver
-from gui.exports import INSIDE
 from gui.frame import Frame
+from gui.model_exports import INSIDE
 from gui.window import Window
 
 EXAMPLE = "one-laboratory"
@@ -42,7 +42,8 @@ def main_job(user: Driver, folder: Path) -> None:
     results = user.tab("Results")
     user.choose(results.bar.chooser, "MWOA-ELM")
     model = user.project.model
-    assert model is not None and model.main_trial is not None
+    assert model is not None
+    assert model.main_trial is not None
     scores = model.main_trial.held_out.scores
     _check((scores.r2 or 0) > 0.5, "MWOA-ELM predicts held-out mixes")
     _check(number(scores.mae) in results.error_words.text(), "the window states the held-out error")

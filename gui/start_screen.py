@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from core.project.examples import examples
-from gui.places import recent_files
+from gui.preferences import recent_files
 from gui.widgets.basics import STRETCH, button, card, column, empty, holder, label, literal, row, scrolling, tooltip
 from resources import RESOURCES
 

@@ -102,7 +102,10 @@ def apply_theme(application: QApplication, choice: str = "system") -> None:
     """`choice` is "system", "light" or "dark"."""
     global _current
     system_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    _current = DARK if choice == "dark" or (choice == "system" and system_dark) else LIGHT
+    if choice == "dark" or (choice == "system" and system_dark):
+        _current = DARK
+    else:
+        _current = LIGHT
     role = QPalette.ColorRole
     palette = QPalette(QColor(_current.card), QColor(_current.window))
     colours = {

@@ -9,21 +9,22 @@ from gui.frame import Frame
 from gui.hidden_rows import HiddenRowsWatch
 from gui.menus import Menus
 from gui.recovery import Recovery
+from gui.steps import Step
 from gui.tabs.base import Tab
-from gui.tabs.data import DataTab
-from gui.tabs.design import DesignTab
-from gui.tabs.life import LifeTab
-from gui.tabs.model import ModelTab
-from gui.tabs.predict import PredictTab
-from gui.tabs.results import ResultsTab
-from gui.tabs.training import TrainingTab
+from gui.tabs.data.tab import DataTab
+from gui.tabs.design.tab import DesignTab
+from gui.tabs.life.tab import LifeTab
+from gui.tabs.model.tab import ModelTab
+from gui.tabs.predict.tab import PredictTab
+from gui.tabs.results.tab import ResultsTab
+from gui.tabs.training.tab import TrainingTab
 from gui.workspace import Workspace
 
 TABS: tuple[type[Tab], ...] = (DataTab, ModelTab, TrainingTab, ResultsTab, PredictTab, DesignTab, LifeTab)
 
 
 class Window(QObject):
-    """`tabs` holds each tab by its title."""
+    """`tabs` holds each tab by its step."""
 
     def __init__(self, frame: Frame, workers: Workers) -> None:
         super().__init__(frame)
@@ -32,14 +33,14 @@ class Window(QObject):
         self.project = workspace.project
         self.steps = QTabWidget()
         self.steps.tabBar().setObjectName("steps")
-        self.tabs = {kind.title: kind(workspace) for kind in TABS}
-        for title, tab in self.tabs.items():
-            self.steps.addTab(tab, title)
+        self.tabs = {kind.step: kind(workspace) for kind in TABS}
+        for tab in self.tabs.values():
+            self.steps.addTab(tab, tab.title)
         frame.pages.addWidget(self.steps)
         self.files = FileActions(workspace)
         self.hidden_rows = HiddenRowsWatch(workspace)
         self.recovery = Recovery(workspace, self.files, frame.notice)
-        self.menus = Menus(frame, workspace, self.files, list(self.tabs))
+        self.menus = Menus(frame, workspace, self.files, {step: tab.title for step, tab in self.tabs.items()})
 
         workspace.changed.connect(self._follow)
         workspace.started.connect(self._begin)
@@ -49,7 +50,7 @@ class Window(QObject):
         workspace.open_wanted.connect(self.files.open)
         frame.start_screen.open_wanted.connect(self.files.open)
         frame.start_screen.paste_wanted.connect(self.files.paste)
-        frame.start_screen.life_wanted.connect(lambda: self.show_tab("Service life"))
+        frame.start_screen.life_wanted.connect(lambda: self.show_tab(Step.SERVICE_LIFE))
         frame.start_screen.path_chosen.connect(self.files.open_path)
         frame.start_screen.example_chosen.connect(self.files.open_example)
         frame.file_dropped.connect(self.files.open_path)
@@ -58,8 +59,8 @@ class Window(QObject):
         self.steps.tabBarClicked.connect(frame.notice.clear)
         self.recovery.offer()
 
-    def show_tab(self, title: str) -> None:
-        self.steps.setCurrentWidget(self.tabs[title])
+    def show_tab(self, step: Step) -> None:
+        self.steps.setCurrentWidget(self.tabs[step])
         self.frame.pages.setCurrentWidget(self.steps)
 
     def _begin(self) -> None:
@@ -67,12 +68,14 @@ class Window(QObject):
         # After a crash most people start the program by opening their file, which must not hide the offer.
         self.recovery.offer()
         self.frame.statusBar().clearMessage()
-        if self.project.is_empty and not self.project.work.life.is_blank:
-            self.show_tab(LifeTab.title)
+        if self.project.is_empty and not self.project.state.life.is_blank:
+            self.show_tab(Step.SERVICE_LIFE)
         elif self.project.is_empty:
             self.frame.pages.setCurrentWidget(self.frame.start_screen)
+        elif self.project.dataset is None:
+            self.show_tab(Step.PREDICT)
         else:
-            self.show_tab("Predict" if self.project.dataset is None else "Results" if self.project.model else "Data")
+            self.show_tab(Step.RESULTS if self.project.model else Step.DATA)
 
     def _say(self, text: str, kind: str) -> None:
         self.frame.statusBar().clearMessage()

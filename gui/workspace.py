@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from core.common.errors import InputError
 from core.common.files import check_destination
 from core.common.monitor import Monitor
-from core.data.reading import SUFFIXES
+from core.importing.reading import SUFFIXES
 from core.project.preparation import DATA_FIELDS, prepare
 from core.project.project import Project
 from core.training.workers import Workers
 from gui.errors import show_unexpected
 from gui.jobs import JobRunner
-from gui.places import preferences
+from gui.preferences import preferences
+from gui.steps import Step
 from gui.widgets.question import ask
 
 WRITING = "writing"
@@ -33,7 +34,7 @@ class Workspace(QObject):
     message
         Text and its kind (info, good, warning or error), for the notice at the top of the window.
     tab_wanted, row_wanted
-        Show the tab with this title; show this row of the Dataset.
+        Show the tab of this step; show this row of the Dataset.
     started
         Other work has been opened, and every job has been stopped.
     mistyped
@@ -43,7 +44,7 @@ class Workspace(QObject):
     changed = Signal(object)
     message = Signal(str, str)
     status = Signal(str)
-    tab_wanted = Signal(str)
+    tab_wanted = Signal(Step)
     row_wanted = Signal(int)
     open_wanted = Signal()
     training_wanted = Signal()
@@ -75,7 +76,7 @@ class Workspace(QObject):
         elif self.project.rows_moved:
             self.status.emit("The data has changed since these results were made: train again to follow this link.")
         else:
-            self.tab_wanted.emit("Data")
+            self.tab_wanted.emit(Step.DATA)
             self.row_wanted.emit(row)
 
     def ask_open(
@@ -100,7 +101,7 @@ class Workspace(QObject):
         if path.suffix.lower() not in kinds:
             path = path.with_name(path.name + filters.get(kind, next(iter(kinds))))
         try:
-            check_destination(path, tuple(kinds), *self.project.work.files_read)
+            check_destination(path, tuple(kinds), *self.project.state.files_read)
         except InputError as error:
             self.report(error)
             return None
@@ -111,20 +112,21 @@ class Workspace(QObject):
                 return None
         return self._remember_folder(path)
 
-    def write(self, path: Path, work: Callable[[Monitor], object], remark: str = "") -> None:
+    def write(self, path: Path, task: Callable[[Monitor], object], remark: str = "") -> None:
         """Run a job that writes `path`, and say how it went."""
         self.status.emit(f"Saving {path.name}…")
-        self.jobs.queue(WRITING, work, lambda _: self.message.emit(f"Saved {path.name}. {remark}".strip(), "good"))
+        self.jobs.queue(WRITING, task, lambda _: self.message.emit(f"Saved {path.name}. {remark}".strip(), "good"))
 
     @property
     def stem(self) -> str:
         """The start of a suggested file name."""
-        work, path = self.project.work, self.project.path
+        state = self.project.state
+        path = self.project.path
         if path:
             return path.stem
-        if work.workbook:
-            return Path(work.workbook.name).stem
-        return Path(work.model.table.source).stem if work.model else ""
+        if state.workbook:
+            return Path(state.workbook.name).stem
+        return Path(state.model.table.source).stem if state.model else ""
 
     def _folder(self) -> Path:
         return Path(str(preferences().value("folder", str(Path.home()))))
@@ -134,13 +136,14 @@ class Workspace(QObject):
         return path
 
     def _follow(self, changed: frozenset[str]) -> None:
-        work, prepared = self.project.work, self.project.prepared
+        state = self.project.state
+        prepared = self.project.prepared
         if changed & DATA_FIELDS:
-            if work.workbook is None or (prepared and prepared.is_of(work)):
+            if state.workbook is None or (prepared and prepared.is_of(state)):
                 self.jobs.stop("preparing")
             else:
                 self.jobs.start(
-                    "preparing", lambda monitor: prepare(work, monitor), self.project.accept, failed=self._reject
+                    "preparing", lambda monitor: prepare(state, monitor), self.project.accept, failed=self._reject
                 )
         self.changed.emit(changed)
 

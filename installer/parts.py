@@ -42,7 +42,9 @@ def run(*words: str | Path, folder: Path = ROOT) -> None:
 def cached(name: str, inputs: Iterable[str | Path], make: Callable[[Path], object]) -> Path:
     """The folder that `make` fills. It is made again when any of `inputs`, text or files, has changed."""
     contents = (each.read_bytes() if isinstance(each, Path) else each.encode() for each in inputs)
-    folder, stamp, key = CACHE / name, CACHE / f"{name}.stamp", hashlib.sha256(b"\0".join(contents)).hexdigest()
+    folder = CACHE / name
+    stamp = CACHE / f"{name}.stamp"
+    key = hashlib.sha256(b"\0".join(contents)).hexdigest()
     if not (folder.is_dir() and stamp.exists() and stamp.read_text() == key):
         print(f"Making {folder}, which later runs reuse.", flush=True)
         CACHE.mkdir(parents=True, exist_ok=True)

@@ -32,7 +32,10 @@ def set_up(with_tools: bool) -> None:
     if not own_pip and find_spec("pip") is None:
         sys.exit("This Python cannot install packages. On Debian or Ubuntu: sudo apt-get install python3-venv")
     venv.create(ENVIRONMENT, with_pip=own_pip, symlinks=os.name != "nt")
-    pip = [str(PYTHON), "-m", "pip"] if own_pip else [sys.executable, "-m", "pip", "--python", str(PYTHON)]
+    if own_pip:
+        pip = [str(PYTHON), "-m", "pip"]
+    else:
+        pip = [sys.executable, "-m", "pip", "--python", str(PYTHON)]
     install = ["install", "--quiet", "--constraint", "requirements.lock", "--editable", ".[dev]" if with_tools else "."]
     if subprocess.call(pip + install, cwd=ROOT, stdout=sys.stderr):
         sys.exit("The libraries could not be installed. Check the network connection, then run this again.")

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from core.data.build import open_dataset
-from core.data.columns import ColumnSpec
-from core.data.dataset import Column
+from core.concrete.columns import ColumnSpec
+from core.importing.build import open_dataset
+from core.importing.dataset import Column
 from core.training.train import TrainingData, train
 from tests import made_up
 from tests.trained import quick_plan

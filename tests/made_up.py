@@ -4,9 +4,9 @@ import csv
 
 import numpy as np
 
-from core.data.columns import ColumnSpec
-from core.data.dataset import Column, Dataset
-from core.data.table import training_table
+from core.concrete.columns import ColumnSpec
+from core.importing.dataset import Column, Dataset
+from core.importing.programme import training_table
 
 SPECS = (
     ColumnSpec(header="Cement (kg/m3)", meaning="cement", unit="kg/m3"),

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from core.data.reading import read_workbook
+from core.importing.reading import read_workbook
 from core.project.preparation import prepare
-from core.project.work import Results, Work
+from core.project.state import ProjectState, TrainingRun
 from core.training.plan import TrainingPlan
 from core.training.train import train
 from tests import made_up
@@ -62,10 +62,10 @@ def write_csv(path, kind):
 def project(kind, model="gp"):
     """The work, with a trained model, and its prepared data."""
     with tempfile.TemporaryDirectory() as folder:
-        work = Work(workbook=read_workbook(write_csv(Path(folder) / "mixes.csv", kind)))
-    prepared = prepare(work)
+        state = ProjectState(workbook=read_workbook(write_csv(Path(folder) / "mixes.csv", kind)))
+    prepared = prepare(state)
     models = train(prepared.data, [TrainingPlan(model=model)])
-    return work.model_copy(update={"results": Results(models=tuple(models))}), prepared
+    return state.model_copy(update={"results": TrainingRun(models=tuple(models))}), prepared
 
 
 def model(kind, name="gp"):
@@ -73,5 +73,9 @@ def model(kind, name="gp"):
 
 
 def shorten_search(monkeypatch):
-    for name, value in {"search.STARTERS": 200, "search.GENERATIONS": 10, "next_tests.CANDIDATES": 200}.items():
-        monkeypatch.setattr(f"core.decisions.mixes.{name}", value)
+    for name, value in {
+        "search.INITIAL_POPULATION": 200,
+        "search.GENERATIONS": 10,
+        "next_tests.CANDIDATES": 200,
+    }.items():
+        monkeypatch.setattr(f"core.design.{name}", value)

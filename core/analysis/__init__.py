@@ -1,1 +1,1 @@
-"""Comparison, sensitivity, and a plain description of each chart and table."""
+"""How good a model is, how models compare, and which inputs matter."""

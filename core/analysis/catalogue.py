@@ -5,17 +5,17 @@ from functools import partial
 
 from core.analysis import comparison_charts, error_charts, score_tables, sensitivity
 from core.analysis.comparison import Comparison
-from core.analysis.figures import Chart, Offer
-from core.analysis.readings import readings
+from core.analysis.formulas_and_rules import readings
+from core.figures.figure import Chart, LazyFigure
 from core.training.estimates import HeldOut
 from core.training.trained import TrainedModel
 
 MEASURES = {"mae": "MAE", "rmse": "RMSE", "r2": "R²", "mape": "MAPE"}
 
 
-def model_offers(model: TrainedModel) -> list[Offer]:
+def model_offers(model: TrainedModel) -> list[LazyFigure]:
     """Of the model in use."""
-    settings = Offer("Settings", lambda _: score_tables.settings_table(model))
+    settings = LazyFigure("Settings", lambda _: score_tables.settings_table(model))
     if model.summary:
         return [settings]
     trials = model.validation.trials if model.validation else {}
@@ -23,11 +23,11 @@ def model_offers(model: TrainedModel) -> list[Offer]:
     cases.sort(key=lambda case: case != model.main_case)
     headers = [spec.header for spec in model.table.inputs]
 
-    def for_each_case(title: str, chart: Callable[[TrainedModel, HeldOut], Chart]) -> Offer:
+    def for_each_case(title: str, chart: Callable[[TrainedModel, HeldOut], Chart]) -> LazyFigure:
         names = [score_tables.HELD_OUT_NAMES[case] for case in cases]
-        return Offer(title, lambda variant: chart(model, trials[cases[variant]].held_out), names)
+        return LazyFigure(title, lambda variant: chart(model, trials[cases[variant]].held_out), names)
 
-    offers = [Offer("Scores", lambda _: score_tables.scores_table(model))]
+    offers = [LazyFigure("Scores", lambda _: score_tables.scores_table(model))]
     if cases:
         offers = [
             for_each_case("Predicted against measured", error_charts.parity),
@@ -35,17 +35,17 @@ def model_offers(model: TrainedModel) -> list[Offer]:
             for_each_case("Sample by sample", error_charts.by_sample),
             *([for_each_case("Study by study", error_charts.by_study)] if model.table.studies else []),
             for_each_case("Relative error", error_charts.relative_errors),
-            Offer("Interval coverage", lambda _: score_tables.coverage_table(model)),
-            Offer("Surprising measurements", lambda _: score_tables.surprises_table(model)),
-            Offer("Which inputs matter", lambda _: sensitivity.permutation_chart(model)),
+            LazyFigure("Interval coverage", lambda _: score_tables.coverage_table(model)),
+            LazyFigure("Surprising measurements", lambda _: score_tables.surprises_table(model)),
+            LazyFigure("Which inputs matter", lambda _: sensitivity.permutation_chart(model)),
         ]
-    offers.append(Offer("Effect of each input", partial(sensitivity.effect_curve, model), headers))
+    offers.append(LazyFigure("Effect of each input", partial(sensitivity.effect_curve, model), headers))
     if sensitivity.has_connections(model):
-        offers.append(Offer("Garson's importance", lambda _: sensitivity.garson_chart(model)))
+        offers.append(LazyFigure("Garson's importance", lambda _: sensitivity.garson_chart(model)))
     return [*offers, *readings(model), settings]
 
 
-def comparison_offers(models: Sequence[TrainedModel], comparison: Comparison | None) -> list[Offer]:
+def comparison_offers(models: Sequence[TrainedModel], comparison: Comparison | None) -> list[LazyFigure]:
     """Of all the models of a run."""
     if models[0].summary:
         return []
@@ -57,20 +57,20 @@ def comparison_offers(models: Sequence[TrainedModel], comparison: Comparison | N
             return comparison_charts.fold_boxes(comparison, target, list(MEASURES)[variant])
 
         offers += [
-            Offer("Ranking", lambda _: score_tables.ranking_table(comparison, target)),
-            Offer("Is the difference real?", lambda _: score_tables.tests_table(comparison, target)),
-            Offer("Scores fold by fold", lambda _: score_tables.folds_table(comparison, target)),
-            Offer("Spread over the folds", boxes, list(MEASURES.values())),
-            Offer("Taylor diagram", lambda _: comparison_charts.taylor(comparison)),
-            Offer("Radar", lambda _: comparison_charts.radar(comparison)),
+            LazyFigure("Ranking", lambda _: score_tables.ranking_table(comparison, target)),
+            LazyFigure("Is the difference real?", lambda _: score_tables.tests_table(comparison, target)),
+            LazyFigure("Scores fold by fold", lambda _: score_tables.folds_table(comparison, target)),
+            LazyFigure("Spread over the folds", boxes, list(MEASURES.values())),
+            LazyFigure("Taylor diagram", lambda _: comparison_charts.taylor(comparison)),
+            LazyFigure("Radar", lambda _: comparison_charts.radar(comparison)),
         ]
     if by_paper := score_tables.paper_table(models):
-        offers.append(Offer("Paper's own protocol", lambda _: by_paper))
+        offers.append(LazyFigure("Paper's own protocol", lambda _: by_paper))
     if families := _searches(models):
         offers.append(
-            Offer("Convergence", lambda v: error_charts.convergence(list(families.values())[v]), list(families))
+            LazyFigure("Convergence", lambda v: error_charts.convergence(list(families.values())[v]), list(families))
         )
-    return [*offers, Offer("Cosine amplitude", lambda _: sensitivity.cosine_table(models))]
+    return [*offers, LazyFigure("Cosine amplitude", lambda _: sensitivity.cosine_table(models))]
 
 
 def _searches(models: Sequence[TrainedModel]) -> dict[str, list[TrainedModel]]:
@@ -78,5 +78,5 @@ def _searches(models: Sequence[TrainedModel]) -> dict[str, list[TrainedModel]]:
     groups: dict[tuple, list[TrainedModel]] = {}
     for model in models:
         if len(model.curve) > 1:
-            groups.setdefault((model.plan.model, model.plan.inputs, model.score_label), []).append(model)
+            groups.setdefault((model.plan.model, model.plan.inputs, model.plan.preset), []).append(model)
     return {", ".join(model.name for model in group): group for group in groups.values()}

@@ -22,7 +22,7 @@ RESAMPLES = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class Contender:
     """A model, somebody else's predictions or a baseline, on the held-out rows that all entries share."""
 
     name: str
@@ -41,8 +41,8 @@ class Contrast:
     `p` is from Wilcoxon's signed-rank test, Holm-corrected over all the contrasts made.
     """
 
-    first: Entry
-    second: Entry
+    first: Contender
+    second: Contender
     gain: float
     low: float
     high: float
@@ -57,19 +57,19 @@ class Contrast:
 class Comparison:
     """`ranked` is best first, by held-out MAE, and `mean_ranks` follows it. `unit` is what errors were paired by."""
 
-    ranked: list[Entry]
-    mean: Entry
-    linear: Entry
+    ranked: list[Contender]
+    mean: Contender
+    linear: Contender
     unit: str
     pairs: int
     mean_ranks: Floats
     friedman_p: float | None
     contrasts: list[Contrast]
 
-    def contrast(self, first: Entry, second: Entry) -> Contrast | None:
+    def contrast(self, first: Contender, second: Contender) -> Contrast | None:
         return next((c for c in self.contrasts if c.first is first and c.second is second), None)
 
-    def unsearched(self, entry: Entry) -> Entry | None:
+    def unsearched(self, entry: Contender) -> Contender | None:
         return _unsearched(entry, self.ranked)
 
 
@@ -83,13 +83,13 @@ def compare(models: Sequence[TrainedModel], outside: OutsidePredictions | None =
     """The models must come from one run, so that they share their folds. None if they were not tested."""
     from scipy.stats import friedmanchisquare, rankdata
 
-    entries = [Entry(model.name, trial.held_out, model) for model in models if (trial := model.deciding_trial)]
+    entries = [Contender(model.name, trial.held_out, model) for model in models if (trial := model.deciding_trial)]
     if not entries:
         return None
     widest = max(models, key=lambda model: len(model.table.inputs))
     shared = entries[0].held_out
     if outside:
-        entries.append(Entry(outside.name, shared.replace(value=outside.values[shared.rows])))
+        entries.append(Contender(outside.name, shared.replace(value=outside.values[shared.rows])))
     ranked = sorted(entries, key=lambda entry: entry.mae)
     mean, linear = _baselines(widest, shared)
     linear = next((e for e in ranked if e.model and e.model.plan.model == "linear" and not e.model.plan.inputs), linear)
@@ -117,18 +117,21 @@ def holm(p_values: Floats) -> Floats:
     return np.minimum(corrected, 1)
 
 
-def _baselines(model: TrainedModel, shared: HeldOut) -> tuple[Entry, Entry]:
+def _baselines(model: TrainedModel, shared: HeldOut) -> tuple[Contender, Contender]:
     """The mean of the training results, and linear regression, on the model's own folds."""
     plan = TrainingPlan(model="linear", validation=model.plan.validation)
     means, lines = np.full((2, len(shared.rows)), model.table.y.mean())
     for fold in make_folds(model.table, plan.validation, model.origin.own_study):
         mine = shared.fold == fold.number
         if fold.case == model.deciding_case and mine.any() and (line := fit_fold(model.table, plan, fold).held_out):
-            means[mine], lines[mine] = model.table.y[fold.train].mean(), line.value
-    return Entry("the mean", shared.replace(value=means)), Entry("linear regression", shared.replace(value=lines))
+            means[mine] = model.table.y[fold.train].mean()
+            lines[mine] = line.value
+    return Contender("the mean", shared.replace(value=means)), Contender(
+        "linear regression", shared.replace(value=lines)
+    )
 
 
-def _unsearched(entry: Entry, entries: Sequence[Entry]) -> Entry | None:
+def _unsearched(entry: Contender, entries: Sequence[Contender]) -> Contender | None:
     if entry.model is None or entry.model.plan.optimizer == "none":
         return None
     plan = entry.model.plan
@@ -139,23 +142,24 @@ def _unsearched(entry: Entry, entries: Sequence[Entry]) -> Entry | None:
     )
 
 
-def _pairs(ranked: list[Entry], mean: Entry, linear: Entry) -> list[tuple[Entry, Entry]]:
+def _pairs(ranked: list[Contender], mean: Contender, linear: Contender) -> list[tuple[Contender, Contender]]:
     pairs = [(ranked[0], other) for other in ranked[1:]]
     pairs += [(entry, plain) for entry in ranked if (plain := _unsearched(entry, ranked))]
     pairs += [(ranked[0], baseline) for baseline in (linear, mean) if baseline is not ranked[0]]
     return list(dict.fromkeys(pairs))
 
 
-def _totals(entry: Entry, group: Ints) -> Floats:
+def _totals(entry: Contender, group: Ints) -> Floats:
     return np.bincount(group, np.abs(entry.held_out.value - entry.held_out.measured))
 
 
-def _contrasts(pairs: list[tuple[Entry, Entry]], group: Ints) -> list[Contrast]:
+def _contrasts(pairs: list[tuple[Contender, Contender]], group: Ints) -> list[Contrast]:
     from scipy.stats import wilcoxon
 
     sizes = np.bincount(group)
     gains = np.array([_totals(second, group) - _totals(first, group) for first, second in pairs])
-    rng, resampled = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    resampled = []
     for _ in range(RESAMPLES // 100):
         weights = rng.multinomial(len(sizes), np.full(len(sizes), 1 / len(sizes)), 100)
         resampled.append(weights @ gains.T / (weights @ sizes)[:, None])

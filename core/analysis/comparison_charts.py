@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from core.analysis.axes import with_unit
 from core.analysis.comparison import Comparison
-from core.analysis.figures import Axis, Bars, Chart, Colour, Line, Mark, Points, Text
-from core.data.columns import ColumnSpec
+from core.concrete.columns import ColumnSpec
+from core.figures.axes import with_unit
+from core.figures.figure import Axis, Bars, Chart, Colour, Line, Mark, Points, Text
 
 TAYLOR_CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
 TAYLOR_REACH = 1.5
@@ -25,12 +25,14 @@ def taylor(comparison: Comparison) -> Chart:
 
     The distance from the point (1, 0) is then its centred RMS error on the same scale (Taylor, 2001).
     """
-    quarter, half = np.linspace(0, np.pi / 2, 60), np.linspace(0, np.pi, 120)
+    quarter = np.linspace(0, np.pi / 2, 60)
+    half = np.linspace(0, np.pi, 120)
     marks: list[Mark] = []
     for radius in (0.5, 1.0, TAYLOR_REACH):
         marks += [_guide(*_arc(radius, quarter)), Text(radius, -0.02, f"{radius:g}", "muted", (0.5, 0))]
     for r in (*TAYLOR_CORRELATIONS, 1):
-        across, up = TAYLOR_REACH * r, TAYLOR_REACH * np.sqrt(1 - r * r)
+        across = TAYLOR_REACH * r
+        up = TAYLOR_REACH * np.sqrt(1 - r * r)
         marks += [_guide(np.array([0, across]), np.array([0, up])), Text(1.06 * across, 1.04 * up, f"{r:g}", "muted")]
     for error in (0.25, 0.5, 0.75):
         x, y = _arc(error, half, 1)
@@ -42,9 +44,13 @@ def taylor(comparison: Comparison) -> Chart:
     marks.append(Points(np.ones(1), np.zeros(1), "Measured", "ink", hollow=True, size=11))
     beyond = []
     for place, entry in enumerate(comparison.ranked):
-        measured, value = entry.held_out.measured, entry.held_out.value
+        measured = entry.held_out.measured
+        value = entry.held_out.value
         size = value.std() / measured.std() if np.ptp(measured) else np.inf
-        r = float(np.corrcoef(measured, value)[0, 1]) if 0 < size < np.inf else 0.0
+        if 0 < size < np.inf:
+            r = float(np.corrcoef(measured, value)[0, 1])
+        else:
+            r = 0.0
         if size > TAYLOR_REACH or r < 0:
             beyond.append(entry.name)
         else:
@@ -67,7 +73,8 @@ def radar(comparison: Comparison) -> Chart:
     angles = np.pi / 2 - np.pi / 2 * np.arange(5)
     marks: list[Mark] = [_guide(*_arc(radius, angles)) for radius in (0.25, 0.5, 0.75, 1)]
     for name, angle in zip(("R²", "RMSE", "MAE", "MAPE"), angles, strict=False):
-        x, y = np.cos(angle), np.sin(angle)
+        x = np.cos(angle)
+        y = np.sin(angle)
         marks += [_guide(np.array([0, x]), np.array([0, y])), Text(1.17 * x, 1.1 * y, name)]
     for place, (entry, own) in enumerate(zip(entries, radii, strict=True)):
         closed = np.r_[own, own[0]]

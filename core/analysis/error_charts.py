@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from core.analysis.axes import level_line, shorten, thinned, thinning_note, with_unit
-from core.analysis.figures import Axis, Band, Bars, Chart, Colour, Line, Mark, Points
 from core.common.formatting import number, percent
 from core.common.records import Floats
+from core.figures.axes import level_line, shorten, thinned, thinning_note, with_unit
+from core.figures.figure import Axis, Band, Bars, Chart, Colour, Line, Mark, Points
 from core.training.estimates import HeldOut
 from core.training.trained import TrainedModel
 
@@ -29,7 +29,8 @@ def _points(
 
 def parity(model: TrainedModel, held_out: HeldOut) -> Chart:
     whole = _first_repeat(held_out)
-    shown, target = whole.take(thinned(len(whole.rows))), model.table.target
+    shown = whole.take(thinned(len(whole.rows)))
+    target = model.table.target
     both = np.r_[shown.measured, shown.value]
     ends = np.array([both.min(), both.max()])
     log = bool(ends[0] > 0 and shown.measured.max() > 30 * shown.measured.min())
@@ -39,7 +40,10 @@ def parity(model: TrainedModel, held_out: HeldOut) -> Chart:
     marks.append(_points(model, shown, shown.measured, shown.value))
     caption = "Each point was predicted by a model that had not seen it." + thinning_note(len(whole.rows))
     margin = 0.04 * (ends[1] - ends[0]) or 1.0
-    limits = (ends[0] / 1.2, ends[1] * 1.2) if log else (ends[0] - margin, ends[1] + margin)
+    if log:
+        limits = (ends[0] / 1.2, ends[1] * 1.2)
+    else:
+        limits = (ends[0] - margin, ends[1] + margin)
     axes = [Axis(with_unit(label, target), log, limits) for label in ("Measured", "Predicted")]
     return Chart(f"{model.name}: predicted against measured", axes[0], axes[1], marks, caption, square=True)
 
@@ -59,7 +63,8 @@ def by_sample(model: TrainedModel, held_out: HeldOut) -> Chart:
         "muted",
         width=1,
     )
-    x, y = Axis("Sample, in the order of the table"), Axis(with_unit("Result", model.table.target))
+    x = Axis("Sample, in the order of the table")
+    y = Axis(with_unit("Result", model.table.target))
     return Chart(f"{model.name}: sample by sample", x, y, [stems, *marks], thinning_note(len(whole.rows)).strip())
 
 
@@ -76,7 +81,10 @@ def by_study(model: TrainedModel, held_out: HeldOut) -> Chart:
         )
     ]
     y = Axis(ticks=[shorten(model.table.studies[code], 30) for code in largest], inverted=True)
-    caption = f"The {MOST_STUDIES} largest of {len(codes)} studies." if len(codes) > MOST_STUDIES else ""
+    if len(codes) > MOST_STUDIES:
+        caption = f"The {MOST_STUDIES} largest of {len(codes)} studies."
+    else:
+        caption = ""
     return Chart(f"{model.name}: study by study", Axis(with_unit("Mean result", model.table.target)), y, marks, caption)
 
 
@@ -84,7 +92,8 @@ def relative_errors(model: TrainedModel, held_out: HeldOut) -> Chart:
     whole = _first_repeat(held_out)
     whole = whole.take(whole.measured != 0)
     errors = 100 * (whole.value - whole.measured) / np.abs(whole.measured)
-    places, ends = thinned(len(errors)), np.array([0.0, len(errors) + 1])
+    places = thinned(len(errors))
+    ends = np.array([0.0, len(errors) + 1])
     marks: list[Mark] = [
         Band(ends, np.full(2, -20), np.full(2, 20), "±20%", "muted"),
         Band(ends, np.full(2, -10), np.full(2, 10), "±10%", "good"),
@@ -93,7 +102,8 @@ def relative_errors(model: TrainedModel, held_out: HeldOut) -> Chart:
     ]
     within = [percent(float(np.mean(np.abs(errors) <= limit)) if errors.size else None) for limit in (10, 20)]
     caption = f"{within[0]} of held-out predictions are within 10% of the measurement, and {within[1]} within 20%."
-    x, y = Axis("Sample, in the order of the table"), Axis("Error (% of the measurement)")
+    x = Axis("Sample, in the order of the table")
+    y = Axis("Error (% of the measurement)")
     return Chart(f"{model.name}: relative error", x, y, marks, caption + thinning_note(len(errors)))
 
 
@@ -101,4 +111,4 @@ def convergence(models: list[TrainedModel]) -> Chart:
     """Of models whose searches share a score."""
     marks = [Line(model.curve[:, 0], model.curve[:, 1], model.name, place) for place, model in enumerate(models)]
     caption = "The final model's search. A falling curve shows that the search works, not that the model is accurate."
-    return Chart("Convergence", Axis("Generation or iteration"), Axis(models[0].score_label), marks, caption)
+    return Chart("Convergence", Axis("Generation or iteration"), Axis(models[0].plan.score_label), marks, caption)

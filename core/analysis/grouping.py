@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from core.analysis.figures import Cell, Table
 from core.common.formatting import count
 from core.common.records import Flags, Ints
-from core.data.dataset import Dataset
-from core.data.mixes import first_rows
+from core.data.grouping import first_rows
 from core.data.table import TrainingTable
+from core.figures.figure import Cell, Table
+from core.importing.dataset import Dataset
 
 RULE = "Rows are one mix if they share a name within a study, or the same recognised recipe."
 _MOST_NAMED = 4
@@ -18,7 +18,9 @@ def own_mixes(table: TrainingTable) -> list[Ints]:
     own = np.flatnonzero(table.rows >= 0)
     firsts = first_rows(table.mix[own])
     order = np.argsort(firsts, kind="stable")
-    return np.split(own[order], np.flatnonzero(np.diff(firsts[order])) + 1) if len(own) else []
+    if len(own):
+        return np.split(own[order], np.flatnonzero(np.diff(firsts[order])) + 1)
+    return []
 
 
 def names_of(table: TrainingTable, rows: Ints) -> list[str]:
@@ -58,4 +60,6 @@ def _headers(table: TrainingTable, differs: Flags) -> list[str]:
 
 def _listed(names: list[str]) -> str:
     shown = ", ".join(names[:_MOST_NAMED])
-    return f"{shown} and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else shown
+    if len(names) > _MOST_NAMED:
+        return f"{shown} and {len(names) - _MOST_NAMED:,} more"
+    return shown

@@ -11,12 +11,12 @@ import numpy as np
 from pydantic import model_validator
 
 from core.analysis.comparison import holm
-from core.analysis.figures import Axis, Cell, Chart, Line, Mark, Offer, Points, Table
 from core.common.errors import InputError
 from core.common.formatting import count
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Floats
 from core.common.settings import Preset, Settings, setting
+from core.figures.figure import Axis, Cell, Chart, LazyFigure, Line, Mark, Points, Table
 from core.optimizers.functions import FUNCTIONS
 from core.optimizers.registry import OPTIMIZERS
 from core.training.workers import Workers
@@ -72,11 +72,14 @@ class Benchmark:
 
 def run_repeatedly(name: str, course: Course, settings: BenchmarkSettings, monitor: Monitor) -> Floats:
     """One optimiser's curves. It gets the generations that the budget pays for, and nothing past the budget counts."""
-    family, function, dimensions = OPTIMIZERS[name].load(), FUNCTIONS[course.function], settings.dimensions
+    family = OPTIMIZERS[name].load()
+    function = FUNCTIONS[course.function]
+    dimensions = settings.dimensions
     usual = family(family.Settings.parse({"population": settings.population}, settings.preset), settings.preset)
     generations = -((settings.population - settings.evaluations) // usual.evaluations_per_generation(dimensions))
     optimizer = family(usual.settings.replace(generations=generations), settings.preset)
-    objective, scores = function.objective(dimensions, shifted=course.shifted), list[Floats]()
+    objective = function.objective(dimensions, shifted=course.shifted)
+    scores = list[Floats]()
 
     def recorded(positions: Floats) -> Floats:
         scores.append(objective(positions))
@@ -106,7 +109,8 @@ def run_benchmark(
         raise InputError("Tick at least one optimiser and one test function.")
     courses = [Course(function, shifted) for function in functions for shifted in (True, False)]
     entries = list(product(courses, optimizers))
-    done, found = np.zeros(len(entries)), dict[tuple[Course, str], Floats]()
+    done = np.zeros(len(entries))
+    found = dict[tuple[Course, str], Floats]()
 
     def listen(index: int, fraction: float, _: object = None) -> None:
         done[index] = fraction
@@ -126,14 +130,16 @@ def run_benchmark(
     return so_far()
 
 
-def benchmark_offers(benchmark: Benchmark) -> list[Offer]:
+def benchmark_offers(benchmark: Benchmark) -> list[LazyFigure]:
     courses = list(benchmark.curves)
     offers = [
-        Offer("Convergence", lambda index: convergence_chart(benchmark, courses[index]), [c.name for c in courses]),
-        Offer("Final values", lambda _: final_table(benchmark)),
+        LazyFigure(
+            "Convergence", lambda index: convergence_chart(benchmark, courses[index]), [c.name for c in courses]
+        ),
+        LazyFigure("Final values", lambda _: final_table(benchmark)),
     ]
     if _rivals(list(benchmark.curves[courses[0]])):
-        offers.append(Offer("Head to head", lambda _: head_to_head_table(benchmark)))
+        offers.append(LazyFigure("Head to head", lambda _: head_to_head_table(benchmark)))
     return offers
 
 
@@ -193,10 +199,14 @@ def head_to_head_table(benchmark: Benchmark) -> Table:
     for one, other in _rivals(list(next(iter(benchmark.curves.values())))):
         finals = [(entries[one][:, -1], entries[other][:, -1]) for entries in shifted.values()]
         chances = holm(np.nan_to_num([mannwhitneyu(*pair).pvalue for pair in finals], nan=1.0))
-        first, second = OPTIMIZERS[one].short, OPTIMIZERS[other].short
+        first = OPTIMIZERS[one].short
+        second = OPTIMIZERS[other].short
         for course, pair, chance in zip(shifted, finals, chances, strict=True):
             mine, theirs = (float(np.median(values)) for values in pair)
-            verdict = f"{first if mine < theirs else second} is better" if chance < _SIGNIFICANT else "Within noise"
+            if chance < _SIGNIFICANT:
+                verdict = f"{first if mine < theirs else second} is better"
+            else:
+                verdict = "Within noise"
             rows.append([f"{first} v {second}", course.name, mine, theirs, float(chance), verdict])
     caption = (
         f"Median final values of {_conditions(benchmark.settings)} p is from the Mann-Whitney test, Holm-corrected "

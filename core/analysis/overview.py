@@ -4,23 +4,23 @@ from functools import partial
 
 import numpy as np
 
-from core.analysis.axes import column_axis, short_names, thinned, thinning_note
-from core.analysis.figures import Axis, Bars, Cell, Chart, Heatmap, Offer, Points, Table, Text
 from core.common.records import Floats
-from core.data.columns import ColumnSpec
+from core.concrete.columns import ColumnSpec
 from core.data.table import TrainingTable
+from core.figures.axes import column_axis, short_names, thinned, thinning_note
+from core.figures.figure import Axis, Bars, Cell, Chart, Heatmap, LazyFigure, Points, Table, Text
 
 HIGH_CORRELATION = 0.8
 MOST_LABELLED = 16
 
 
-def overview(table: TrainingTable) -> list[Offer]:
+def overview(table: TrainingTable) -> list[LazyFigure]:
     headers = [spec.header for spec, _ in _columns(table)]
     return [
-        Offer("Statistics", lambda _: statistics(table)),
-        Offer("Histograms", partial(histogram, table), headers),
-        Offer("Correlations", lambda _: correlation_map(table)),
-        Offer("Result against each input", partial(target_against, table), headers[1:]),
+        LazyFigure("Statistics", lambda _: statistics(table)),
+        LazyFigure("Histograms", partial(histogram, table), headers),
+        LazyFigure("Correlations", lambda _: correlation_map(table)),
+        LazyFigure("Result against each input", partial(target_against, table), headers[1:]),
     ]
 
 
@@ -56,8 +56,10 @@ def histogram(table: TrainingTable, column: int) -> Chart:
 def correlation_map(table: TrainingTable) -> Chart:
     """Pearson's r of each pair of number columns, over the rows that have both."""
     columns = [(spec, v) for spec, v in _columns(table) if not spec.is_category and len(np.unique(v[~np.isnan(v)])) > 1]
-    columns = columns[1:] + columns[:1] if columns and columns[0][0] is table.target else columns
-    names, size = short_names([spec for spec, _ in columns]), len(columns)
+    if columns and columns[0][0] is table.target:
+        columns = columns[1:] + columns[:1]
+    names = short_names([spec for spec, _ in columns])
+    size = len(columns)
     r = _pairwise_correlation(np.array([values for _, values in columns]).reshape(size, len(table)).T)
     high = (np.abs(r) > HIGH_CORRELATION) & ~np.eye(size, dtype=bool)
     labels = [
@@ -79,14 +81,17 @@ def correlation_map(table: TrainingTable) -> Chart:
 def _pairwise_correlation(values: Floats) -> Floats:
     present = (~np.isnan(values)).astype(float)
     x = np.nan_to_num((values - np.nanmean(values, axis=0)) / np.nanstd(values, axis=0))
-    both, sums, squares = present.T @ present, x.T @ present, (x**2).T @ present
+    both = present.T @ present
+    sums = x.T @ present
+    squares = (x**2).T @ present
     with np.errstate(all="ignore"):
         variance = squares - sums**2 / both
         return np.clip((x.T @ x - sums * sums.T / both) / np.sqrt(variance * variance.T), -1, 1)
 
 
 def target_against(table: TrainingTable, column: int) -> Chart:
-    spec, rows = table.inputs[column], thinned(len(table))
+    spec = table.inputs[column]
+    rows = thinned(len(table))
     points = Points(
         table.X[rows, column], table.y[rows], tips=[table.row_names[r] for r in rows], keys=table.rows[rows]
     )

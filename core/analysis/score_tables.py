@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.analysis.axes import with_unit
 from core.analysis.comparison import Comparison
-from core.analysis.figures import Cell, Table
 from core.common.formatting import count, number, percent
-from core.data.columns import ColumnSpec
+from core.concrete.columns import ColumnSpec
+from core.figures.axes import with_unit
+from core.figures.figure import Cell, Table
 from core.training.distribution import LEVELS
 from core.training.folds import Case
 from core.training.metrics import Scores
@@ -59,7 +59,8 @@ def coverage_table(model: TrainedModel) -> Table:
 def ranking_table(comparison: Comparison, target: ColumnSpec) -> Table:
     rows: list[list[Cell]] = []
     for place, (entry, rank) in enumerate(zip(comparison.ranked, comparison.mean_ranks, strict=True), 1):
-        scores, model = entry.held_out.scores, entry.model
+        scores = entry.held_out.scores
+        model = entry.model
         by_fold = [fold.scores.mae for fold in entry.held_out.by_fold()]
         spread = float(np.std(by_fold, ddof=1)) if len(by_fold) > 1 else None
         effort: list[Cell] = [None] * 4
@@ -82,7 +83,10 @@ def folds_table(comparison: Comparison, target: ColumnSpec) -> Table:
     for entry in comparison.ranked:
         trial = entry.model.deciding_trial if entry.model else None
         for place, fold in enumerate(entry.held_out.by_fold()):
-            training = [trial.training[place].r2, trial.training[place].rmse] if trial else [None, None]
+            if trial:
+                training = [trial.training[place].r2, trial.training[place].rmse]
+            else:
+                training = [None, None]
             rows.append([entry.name, place + 1, len(fold.rows), *_cells(fold.scores), *training])
     headers = ["Model", "Fold", "Rows", *_score_headers(target), "Training R²", "Training RMSE"]
     return Table("Scores fold by fold", headers, rows)
@@ -112,7 +116,10 @@ def paper_table(models: Sequence[TrainedModel]) -> Table | None:
             if case.startswith("paper"):
                 test = Scores.mean([fold.scores for fold in trial.held_out.by_fold()])
                 train = Scores.mean(list(trial.training))
-                split = "80/20" if case == "paper_split" else f"{len(trial.training)} folds"
+                if case == "paper_split":
+                    split = "80/20"
+                else:
+                    split = f"{len(trial.training)} folds"
                 rows.append(
                     [
                         model.name,
@@ -130,12 +137,16 @@ def paper_table(models: Sequence[TrainedModel]) -> Table | None:
         "compare with the paper." + (" RMSE and MAE are on a 0 to 1 scale of the result." if unit_scale else "")
     )
     headers = ["Model", "Split", "R²", "RMSE", "MAE", "MAPE (%)", "Training R²", "Training RMSE"]
-    return Table("By the paper's own protocol (optimistic)", headers, rows, caption) if rows else None
+    if rows:
+        return Table("By the paper's own protocol (optimistic)", headers, rows, caption)
+    return None
 
 
 def surprises_table(model: TrainedModel) -> Table:
     """The measurements that lie farthest out in their held-out distribution."""
-    table, rows, keys = model.table, [], []
+    table = model.table
+    rows = []
+    keys = []
     if model.validation and model.calibration:
         held_out = model.validation.trials["mix"].held_out
         held_out = held_out.take((held_out.repeat == 0) & (table.rows[held_out.rows] >= 0))
@@ -144,18 +155,22 @@ def surprises_table(model: TrainedModel) -> Table:
         rarity = 1 - 2 * np.abs(distribution.below(held_out.measured) - 0.5)
         for place in np.argsort(rarity, kind="stable")[: min(SURPRISES, (rarity < SURPRISING).sum())]:
             figures = [float(array[place]) for array in (held_out.measured, held_out.value, lower, upper)]
-            odds = f"1 in {1 / rarity[place]:.0f}" if rarity[place] > 1e-3 else "rarer than 1 in 1000"
+            if rarity[place] > 1e-3:
+                odds = f"1 in {1 / rarity[place]:.0f}"
+            else:
+                odds = "rarer than 1 in 1000"
             rows.append([table.row_names[held_out.rows[place]], *figures, odds])
             keys.append(int(table.rows[held_out.rows[place]]))
     headers = ["Mix", with_unit("Measured", table.target), "Predicted when hidden", "90% from", "90% to", "So far off"]
     caption = "Worth checking against the laboratory's records. In any large table a few results are rare by chance."
-    caption = caption if rows else "None: every measurement lies inside its 80% interval."
+    if not rows:
+        caption = "None: every measurement lies inside its 80% interval."
     return Table("The most surprising measurements", headers, rows, caption, keys)
 
 
 def settings_table(model: TrainedModel, with_file_names: bool = True) -> Table:
     validation = model.plan.validation
-    tested = [line for line in validation.describe() if line[0] != "Repeats" or validation.scheme == "repeated"]
+    tested = validation.describe(without=() if validation.scheme == "repeated" else ("repeats",))
     files = []
     if with_file_names:
         files.append(("Data", model.table.source))
@@ -168,4 +183,8 @@ def settings_table(model: TrainedModel, with_file_names: bool = True) -> Table:
         ("Data fingerprint", model.data_fingerprint),
         ("Trained", f"{model.created[:16].replace('T', ' ')} UTC, by Chlorcast {model.program_version}"),
     ]
-    return Table("Method and settings", ["Setting", "Value"], [*model.settings, *tested, *origin])
+    return Table(
+        "Method and settings",
+        ["Setting", "Value"],
+        [*model.plan.replace(settings=model.settings).describe(), *tested, *origin],
+    )

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.analysis.axes import column_axis, short_names, with_unit
-from core.analysis.figures import Axis, Band, Bars, Cell, Chart, Line, Mark, Points, Table
 from core.common.records import Floats
 from core.data.table import TrainingTable
+from core.figures.axes import column_axis, short_names, with_unit
+from core.figures.figure import Axis, Band, Bars, Cell, Chart, Line, Mark, Points, Table
 from core.training.trained import TrainedModel
 
 MOST_BARS = 20
@@ -17,7 +17,8 @@ COSINE_ROWS = 2000
 
 def cosine_amplitude(X: Floats, y: Floats) -> Floats:
     """`r_i = sum(x_i y) / sqrt(sum(x_i²) sum(y²))` for each input i, over the rows that have it (whale paper)."""
-    x, present = np.nan_to_num(X), ~np.isnan(X)
+    x = np.nan_to_num(X)
+    present = ~np.isnan(X)
     with np.errstate(all="ignore"):
         return y @ x / np.sqrt((x**2).sum(axis=0) * (y**2 @ present))
 
@@ -43,7 +44,8 @@ def _bars(
     title: str, label: str, table: TrainingTable, values: Floats, caption: str, each: Floats | None = None
 ) -> Chart:
     order = np.argsort(-values, kind="stable")[:MOST_BARS]
-    places, names = np.arange(len(order)), short_names(table.inputs)
+    places = np.arange(len(order))
+    names = short_names(table.inputs)
     marks: list[Mark] = [Bars(places, values[order], horizontal=True)]
     if each is not None and len(each) > 1:
         marks.append(Points(each[:, order].ravel(), np.tile(places, len(each)), colour="ink", size=4))
@@ -76,29 +78,22 @@ def connection_shares(model: TrainedModel) -> Floats:
 
 def garson_chart(model: TrainedModel) -> Chart:
     anfis = model.plan.model == "anfis"
-    caption = (
-        "From the rules' slopes, weighted by how strongly each fires."
-        if anfis
-        else "From the absolute connection weights."
-    )
+    if anfis:
+        caption = "From the rules' slopes, weighted by how strongly each fires."
+    else:
+        caption = "From the absolute connection weights."
     return _bars(f"{model.name}: Garson's importance", "Share (%)", model.table, connection_shares(model), caption)
-
-
-def tested_values(table: TrainingTable, column: int, points: int) -> Floats:
-    """Even steps across an input's tested range, or its tested categories."""
-    values = np.unique(table.X[:, column])
-    values = values[~np.isnan(values)]
-    return values if table.inputs[column].is_category or len(values) < 2 else np.linspace(values[0], values[-1], points)
 
 
 def effect_curve(model: TrainedModel, column: int) -> Chart:
     """Partial dependence: the tested mixes, each with this one input moved across its range."""
-    table, spec = model.table, model.table.inputs[column]
+    table = model.table
+    spec = model.table.inputs[column]
     rows = np.random.default_rng(0).permutation(len(table))[:EFFECT_ROWS]
-    steps = tested_values(table, column, 21)
+    steps = table.tested_values(column, 21)
     X = np.tile(table.X[rows], (len(steps), 1))
     X[:, column] = np.repeat(steps, len(rows))
-    values = model.estimate(model.ties.settle(X, column), np.tile(table.study[rows], len(steps))).value
+    values = model.estimate(model.derived_columns.settle(X, column), np.tile(table.study[rows], len(steps))).value
     lower, middle, upper = np.quantile(values.reshape(len(steps), len(rows)), [0.25, 0.5, 0.75], axis=1)
     marks: list[Mark] = [Band(steps, lower, upper, "Middle half of the mixes"), Line(steps, middle, "Median mix")]
     if spec.is_category or len(steps) < 2:

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from core.analysis.axes import with_unit
-from core.analysis.figures import Axis, Cell, Chart, Line, Mark, Offer, Points, Table
 from core.common.errors import InputError
 from core.common.formatting import given
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Record
-from core.data.numbers import parse_typed
+from core.figures.axes import with_unit
+from core.figures.figure import Axis, Cell, Chart, LazyFigure, Line, Mark, Points, Table
+from core.importing.numbers import parse_typed
 from core.training.choices import Choices, settings_of
 from core.training.plan import TrainingPlan, ValidationSettings
 from core.training.train import TrainingData, train
@@ -31,14 +31,17 @@ _USUAL_VALUES: dict[str, tuple[float, ...]] = {
     "leaf": (1, 2, 3, 5, 10),
 }
 _IDLE_WITH_AN_OPTIMIZER = ("forest.leaf", "anfis.epochs")
-_IDLE_WITHOUT_ONE = ("forest.largest_leaf",)
+_IDLE_WITHOUT_ONE: tuple[str, ...] = ("forest.largest_leaf",)
 
 
 def sweepable(model: str, optimizer: str) -> dict[str, str]:
     """The label of each setting that bears on this model and optimiser, by a key such as "elm.neurons"."""
-    owners, idle = (
-        ([model], _IDLE_WITHOUT_ONE) if optimizer == "none" else ([model, optimizer], _IDLE_WITH_AN_OPTIMIZER)
-    )
+    if optimizer == "none":
+        owners = [model]
+        idle = _IDLE_WITHOUT_ONE
+    else:
+        owners = [model, optimizer]
+        idle = _IDLE_WITH_AN_OPTIMIZER
     fields = {f"{owner}.{name}": field for owner in owners for name, field in settings_of(owner).model_fields.items()}
     return {key: str(field.title) for key, field in fields.items() if key not in idle}
 
@@ -139,11 +142,11 @@ def run_sweep(
     return so_far()
 
 
-def sweep_offers(swept: Swept) -> list[Offer]:
+def sweep_offers(swept: Swept) -> list[LazyFigure]:
     return [
-        Offer("Error", lambda _: error_chart(swept)),
-        Offer("Time", lambda _: time_chart(swept)),
-        Offer("All figures", lambda _: sweep_table(swept)),
+        LazyFigure("Error", lambda _: error_chart(swept)),
+        LazyFigure("Time", lambda _: time_chart(swept)),
+        LazyFigure("All figures", lambda _: sweep_table(swept)),
     ]
 
 
@@ -156,7 +159,8 @@ def _title(swept: Swept) -> str:
 
 
 def error_chart(swept: Swept) -> Chart:
-    values, trials = np.array(swept.values, dtype=float), swept.trials
+    values = np.array(swept.values, dtype=float)
+    trials = swept.trials
     held_out, training = np.array([(trial.held_out.scores.rmse, _training_rmse(trial)) for trial in trials]).T
     folds = np.array([[fold.scores.rmse for fold in trial.held_out.by_fold()] for trial in trials])
     marks: list[Mark] = [
@@ -175,7 +179,8 @@ def error_chart(swept: Swept) -> Chart:
 
 
 def time_chart(swept: Swept) -> Chart:
-    values, seconds = np.array(swept.values, dtype=float), np.array([model.seconds for model in swept.models])
+    values = np.array(swept.values, dtype=float)
+    seconds = np.array([model.seconds for model in swept.models])
     y = Axis("Time (s)", limits=(0, 1.1 * float(seconds.max())))
     caption = "The time of all the folds and the final fit, added together."
     return Chart(_title(swept), Axis(swept.sweep.label), y, [Line(values, seconds), Points(values, seconds)], caption)

@@ -1,12 +1,14 @@
 """What the figures mean, in words that an engineer can repeat."""
 
-from core.analysis.comparison import Comparison, Contrast, Entry
+import numpy as np
+
+from core.analysis.comparison import Comparison, Contender, Contrast
 from core.common.formatting import count, number, percent
 from core.concrete.units import quantity
+from core.prediction.predictions import UNTESTED_NOTE
 from core.training.calibration import CALIBRATED_MIXES
 from core.training.estimates import HeldOut
 from core.training.metrics import Scores
-from core.training.predictions import UNTESTED_NOTE
 from core.training.summary import HeldOutError
 from core.training.trained import TrainedModel
 
@@ -23,7 +25,10 @@ def typical_error(model: TrainedModel, held_out: HeldOut) -> str:
 
 def error_figure(model: TrainedModel, scores: Scores) -> str:
     """ "±310 C (14%)": the mean absolute error, and the mean relative one."""
-    share = f" ({number(scores.mape, 2)}%)" if scores.mape is not None and model.floor > 0 else ""
+    if scores.mape is not None and model.floor > 0:
+        share = f" ({number(scores.mape, 2)}%)"
+    else:
+        share = ""
     return f"±{quantity(scores.mae, model.table.target.unit)}{share}"
 
 
@@ -34,7 +39,10 @@ def error_in_words(model: TrainedModel, for_client: bool = False) -> list[str]:
     if model.validation is None:
         return [UNTESTED_NOTE]
     found = model.validation.held_out
-    own, without, new_mixes, new_studies = found("own"), found("without_own"), found("mix"), found("study")
+    own = found("own")
+    without = found("without_own")
+    new_mixes = found("mix")
+    new_studies = found("study")
     assert new_mixes is not None
     lines = []
     if own and for_client:
@@ -52,6 +60,11 @@ def error_in_words(model: TrainedModel, for_client: bool = False) -> list[str]:
         f"On {mixes(new_mixes.mix_count)}{where} that it had not seen, the typical error of the {model.name} model "
         f"is {typical_error(model, new_mixes)}, with R² {_two_places(new_mixes.scores.r2)}."
     )
+    if bounds := int(np.count_nonzero(model.table.side)):
+        lines.append(
+            f"That is for results within the measured range only. {count(bounds, 'result is', 'results are')} known "
+            "only as a bound and cannot be scored: beyond a bound, go by the interval."
+        )
     if new_studies:
         lines.append(f"For a laboratory with no tests in the data, it is {typical_error(model, new_studies)}.")
     lines.append(_coverage_in_words(model, new_mixes))
@@ -82,7 +95,8 @@ def _shared_error_in_words(model: TrainedModel, error: HeldOutError) -> list[str
 
 
 def early_gain(model: TrainedModel) -> str:
-    early, unit = model.early, model.table.target.unit
+    early = model.early
+    unit = model.table.target.unit
     assert early is not None
     return (
         f"Given a mix's own earlier result, the typical error of its later one goes from "
@@ -103,7 +117,10 @@ def _coverage_in_words(model: TrainedModel, new_mixes: HeldOut) -> str:
     shares = {case: trial.coverage(LEVEL) for case, trial in model.validation.trials.items()}
     if shares["mix"] is None:
         return "A single split leaves no rows on which to check its intervals; k-fold testing does."
-    elsewhere = f", and {percent(shares['study'])} for new laboratories" if shares.get("study") is not None else ""
+    if shares.get("study") is not None:
+        elsewhere = f", and {percent(shares['study'])} for new laboratories"
+    else:
+        elsewhere = ""
     return f"Its 90% intervals held {percent(shares['mix'])} of the held-out results{elsewhere}."
 
 
@@ -134,7 +151,9 @@ def _is_clear(contrast: Contrast | None) -> bool:
 
 
 def _against_baselines(comparison: Comparison) -> list[str]:
-    best, mean, linear = comparison.ranked[0], comparison.mean, comparison.linear
+    best = comparison.ranked[0]
+    mean = comparison.mean
+    linear = comparison.linear
     useless = [entry.name for entry in comparison.ranked if entry.mae >= mean.mae]
     plain = [e.name for e in comparison.ranked if e is not linear and linear.mae <= e.mae < mean.mae]
     lines = []
@@ -154,7 +173,7 @@ def _against_baselines(comparison: Comparison) -> list[str]:
 
 
 def _of_searches(comparison: Comparison) -> list[str]:
-    helped: dict[bool, list[Entry]] = {True: [], False: []}
+    helped: dict[bool, list[Contender]] = {True: [], False: []}
     for entry in comparison.ranked:
         if plain := comparison.unsearched(entry):
             helped[_is_clear(comparison.contrast(entry, plain))].append(entry)

@@ -29,15 +29,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    work = open_model(arguments.model)
-    check_destination(arguments.out, (".xlsx",), arguments.model, *work.files_read, overwrite=arguments.overwrite)
-    if not work.results or not (model := work.model):
+    state = open_model(arguments.model)
+    check_destination(arguments.out, (".xlsx",), arguments.model, *state.files_read, overwrite=arguments.overwrite)
+    if not state.results or not (model := state.model):
         raise InputError(f"{arguments.model.name} holds no trained model.")
     if arguments.use is None and candidates.needs_stand_in(model):
         print(f"{candidates.why_not(model)} The best that holds no tested row is exported in its place.", flush=True)
-        model = _stand_in(model, work.results.models, None)
+        model = _stand_in(model, state.results.models, None)
     elif arguments.use not in (None, model.plan.model):
-        model = _stand_in(model, work.results.models, arguments.use)
+        model = _stand_in(model, state.results.models, arguments.use)
     model = candidates.as_exported(model, arguments.internal)
     write_whole(arguments.out, calculator_bytes(model), overwrite=arguments.overwrite)
     print(f"Saved {arguments.out}: {with_error(model)}. {rows_notice(model)}".strip())

@@ -9,9 +9,9 @@ from core.analysis.verdict import verdict
 from core.cli.output import print_json, print_table
 from core.cli.training_run import add_training_arguments, base_choices, run_training, summary
 from core.common.errors import InputError
-from core.export.model_file import save_model
 from core.models.registry import COMPARED_MODELS, MODELS
 from core.optimizers.registry import OPTIMIZERS
+from core.storage.model_file import save_model
 from core.training.choices import STUDIES
 
 
@@ -29,7 +29,8 @@ def run(arguments: argparse.Namespace) -> None:
     choices = base_choices(arguments).replace(models=COMPARED_MODELS, refit_inputs=tuple(arguments.refit))
     if not choices.validation.folds:
         raise InputError("Models are compared on held-out mixes, so --folds cannot be 0.")
-    choices = choices.as_study(arguments.paper) if arguments.paper else choices
+    if arguments.paper:
+        choices = choices.as_study(arguments.paper)
     choices = choices.replace(
         models=tuple(dict.fromkeys(arguments.model or choices.models)),
         optimizers=tuple(dict.fromkeys(arguments.optimizer or choices.optimizers)),
@@ -39,7 +40,8 @@ def run(arguments: argparse.Namespace) -> None:
     assert comparison is not None
     if arguments.out:
         save_model(results.models[best_of(results.models)], arguments.out)
-    target, by_paper = results.models[0].table.target, paper_table(results.models)
+    target = results.models[0].table.target
+    by_paper = paper_table(results.models)
     if arguments.json:
         ranking = [
             (summary(entry.model) if entry.model else {"model": entry.name})
@@ -50,7 +52,9 @@ def run(arguments: argparse.Namespace) -> None:
             {"model": c.first.name, "against": c.second.name, "gain": c.gain, "low": c.low, "high": c.high, "p": c.p}
             for c in comparison.contrasts
         ]
-        optimistic = [dict(zip(by_paper.headers, row, strict=True)) for row in by_paper.rows] if by_paper else None
+        optimistic = None
+        if by_paper:
+            optimistic = [dict(zip(by_paper.headers, row, strict=True)) for row in by_paper.rows]
         extras = {"friedman_p": comparison.friedman_p, "optimistic_paper_protocol": optimistic}
         print_json({"verdict": verdict(comparison), "ranking": ranking, "tests": tests} | extras)
         return

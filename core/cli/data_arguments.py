@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 
 from core.common.errors import InputError
+from core.concrete.columns import ColumnSpec
 from core.concrete.meanings import meanings
 from core.concrete.units import convertible, units_for
-from core.data.build import build_dataset, cell_table
-from core.data.columns import ColumnSpec
-from core.data.headers import is_unit, read_header
-from core.data.options import ColumnChoice, ReadOptions
-from core.data.wording import tokens
-from core.data.workbook import Workbook
+from core.importing.build import build_dataset, cell_table
+from core.importing.headers import is_unit, read_header
+from core.importing.options import ColumnChoice, ReadOptions
+from core.importing.wording import tokens
+from core.importing.workbook import Workbook
 
 NONE = "none"
 

@@ -12,18 +12,20 @@ from core.cli.output import print_table, progress_bar, warn_if_out_of_date
 from core.common.errors import InputError
 from core.common.files import check_destination
 from core.concrete.materials import Material, exposure_classes
-from core.data.headers import read_header
-from core.data.wording import name_key
-from core.decisions.limits import time_column
-from core.decisions.mixes import tables
-from core.decisions.mixes.brief import OBJECTIVES, Aims, Brief, Range, Trials
-from core.decisions.mixes.design import design
-from core.decisions.mixes.form import Questions
-from core.decisions.mixes.ingredients import Ingredients
-from core.decisions.mixes.next_tests import next_tests
-from core.decisions.mixes.proposal import Batch, Design
+from core.concrete.meanings import STRENGTH
+from core.design import tables
+from core.design.batching import composition_to_design
+from core.design.choices import DesignChoices
+from core.design.design import design
+from core.design.next_tests import next_tests
+from core.design.proposal import Batch, Design
+from core.design.request import OBJECTIVES, Aims, DesignRequest, Range, Trials
+from core.design.wording import verdict_of, words_of
 from core.export.mix_files import MIX_SUFFIXES, save_mixes
-from core.export.model_file import load_model
+from core.importing.headers import read_header
+from core.importing.wording import name_key
+from core.storage.model_file import load_model
+from core.training.model_set import ModelSet
 from core.training.trained import TrainedModel
 
 _OPTIONS = {"value": "--limit", "binder": "--binder 380, say, or --fix binder=380", "strength": "--strength-model"}
@@ -76,51 +78,61 @@ def run(arguments: argparse.Namespace) -> None:
     warn_if_out_of_date(model)
     model.require_rows("design mixes or plan tests")
     _take_fixed_settings(model, arguments)
-    limit, brief = read_limit(model, arguments), _read_brief(model, arguments)
-    counts = {"count": typed_number(arguments.next, "--next")} if arguments.next is not None else {}
+    limit = read_limit(model, arguments)
+    request = _read_request(model, arguments)
+    if arguments.next is not None:
+        counts = {"count": typed_number(arguments.next, "--next")}
+    else:
+        counts = {}
     trials = Trials.parse(given_numbers(arguments, "volume") | counts | {"goal": arguments.goal})
-    if arguments.strength_model and brief.aims.strength is None:
+    if arguments.strength_model and request.aims.strength is None:
         raise InputError("--strength-model needs --strength, the least strength to hold.")
-    if counts and brief.aims.strength is not None:
+    if counts and request.aims.strength is not None:
         raise InputError("The next tests are chosen without regard to strength: leave out --strength.")
-    strength = load_model(arguments.strength_model) if arguments.strength_model else None
+    strength = None
+    if arguments.strength_model:
+        strength = load_model(arguments.strength_model)
     if strength:
         strength.require_rows("hold a least strength in a design")
+        if strength.table.target.meaning != STRENGTH:
+            raise InputError(f"The strength model predicts “{strength.table.target.header}”, not compressive strength.")
     proposal: Design | Batch
     try:
         with progress_bar("Searching") as monitor:
             if counts:
-                proposal = next_tests(model, limit, brief, trials, monitor=monitor)
+                proposal = next_tests(model, limit, request, trials, monitor=monitor)
             else:
-                proposal = design(model, limit, brief, strength, monitor)
+                proposal = design(ModelSet(model, (strength,) if strength else ()), limit, request, monitor)
     except InputError as error:
-        missing = {"value": limit.value, "binder": brief.aims.binder, "strength": strength}
+        missing = {"value": limit.value, "binder": request.aims.binder, "strength": strength}
         if error.field in missing and missing[error.field] is None:
             raise InputError(f"{error} Use {_OPTIONS[error.field]}.") from None
         raise
     out_of_date = model.out_of_date or (strength.out_of_date if strength else "")
     save_mixes(proposal, trials.volume, arguments.out, out_of_date, overwrite=arguments.overwrite)
-    print(" ".join(filter(None, (tables.tested_in_words(proposal), proposal.summary))))
+    print(*verdict_of(proposal))
     if isinstance(proposal, Design) and not proposal.met:
         print(f"No mix meets the limit: {arguments.out.name} holds the nearest.", file=sys.stderr)
     print_table(tables.mixes_table(proposal))
     if isinstance(proposal, Batch):
         print_table(tables.weighing_table(proposal, trials.volume))
     print_table(tables.assumptions_table(proposal))
-    print("", *proposal.cautions, f"Saved {arguments.out}.", sep="\n")
+    print("", *words_of(proposal).cautions, f"Saved {arguments.out}.", sep="\n")
 
 
 def _take_fixed_settings(model: TrainedModel, arguments: argparse.Namespace) -> None:
     """--fix may name what is no input of the model: the laboratory, a binder content for shares, the only age."""
-    table, others = model.table, []
+    table = model.table
+    others = []
     for name, text in assignments(arguments.fix, "--fix").items():
-        meaning, option = next(iter(read_header(name).candidates), None), None
+        meaning = next(iter(read_header(name).candidates), None)
+        option = None
         is_input = any(name_key(name) == name_key(spec.header) for spec in table.inputs)
         if table.studies and not is_input and name_key(name) in ("study", name_key(table.study_header or "")):
             option = "study"
-        elif meaning == "binder" and not is_input and Ingredients(table).needs_binder:
+        elif meaning == "binder" and not is_input and composition_to_design(table).needs_binder:
             option = "binder"
-        elif meaning == "age" and not is_input and time_column(table) is None:
+        elif meaning == "age" and not is_input and table.time_column is None:
             option = "age"
         if option is None:
             others.append(f"{name}={text}")
@@ -131,37 +143,42 @@ def _take_fixed_settings(model: TrainedModel, arguments: argparse.Namespace) -> 
     arguments.fix = others
 
 
-def _read_brief(model: TrainedModel, arguments: argparse.Namespace) -> Brief:
+def _read_request(model: TrainedModel, arguments: argparse.Namespace) -> DesignRequest:
     aims: dict[str, Any] = given_numbers(arguments, "binder", "strength", "strength_age", "air", "seed")
     if arguments.confidence is not None:
         confidence = typed_number(arguments.confidence.removesuffix("%"), "--confidence")
-        aims["confidence"] = round(100 * confidence, 9) if confidence <= 1 else confidence
+        if confidence <= 1:
+            aims["confidence"] = round(100 * confidence, 9)
+        else:
+            aims["confidence"] = confidence
     aims |= {"objective": arguments.objective, "exposure": arguments.exposure or "none"}
-    brief = Brief(aims=Aims.parse(aims | {"additions_count": arguments.additions_count}), study=arguments.study)
-    questions = Questions.of(model, brief)
-    if brief.aims.binder is not None and not questions.batching.ingredients.needs_binder:
+    request = DesignRequest(
+        aims=Aims.parse(aims | {"additions_count": arguments.additions_count}), study=arguments.study
+    )
+    choices = DesignChoices.of(model, request)
+    if request.aims.binder is not None and not choices.batching.composition.needs_binder:
         raise InputError("--binder is for a table of shares, and this one gives masses: use --fix binder=VALUE.")
     figures: dict[str, dict[str, float]] = {}
     for figure in Material.model_fields:
         option = f"--{figure.replace('_', '-')}"
         for name, text in assignments(getattr(arguments, figure), option).items():
-            figures.setdefault(questions.ingredient(name), {})[figure] = typed_number(text, option)
-    ranges, categories = _read_wishes(questions, arguments)
+            figures.setdefault(choices.ingredient(name), {})[figure] = typed_number(text, option)
+    ranges, categories = _read_wishes(choices, arguments)
     materials = {name: Material.parse(values) for name, values in figures.items()}
-    return brief.replace(ranges=ranges, categories=categories, materials=materials)
+    return request.replace(ranges=ranges, categories=categories, materials=materials)
 
 
-def _read_wishes(questions: Questions, arguments: argparse.Namespace) -> tuple[dict[str, Range], dict[str, str]]:
+def _read_wishes(choices: DesignChoices, arguments: argparse.Namespace) -> tuple[dict[str, Range], dict[str, str]]:
     ranges: dict[str, Range] = {}
     categories = {}
     for option in ("--fix", "--range", "--at-least", "--at-most"):
         for name, text in assignments(getattr(arguments, option[2:].replace("-", "_")), option).items():
-            bound = questions.bound(name.removesuffix("%").strip() or name)
+            bound = choices.bound(name.removesuffix("%").strip() or name)
             if bound.kind == "category" and option == "--fix":
-                categories[bound.name] = text
+                categories[bound.key] = text
                 continue
             if "%" in text or name.endswith("%"):
-                bound = questions.share_of(bound)
+                bound = choices.share_of(bound)
             if option == "--range" and text.count(":") != 1:
                 raise InputError(f"--range takes NAME=LEAST:MOST, not “{name}={text}”.")
             texts = {"--fix": [text, text], "--at-least": [text, ""], "--at-most": ["", text]}.get(
@@ -174,5 +191,5 @@ def _read_wishes(questions: Questions, arguments: argparse.Namespace) -> tuple[d
             }
             if not ends:
                 raise InputError(f"{option} {name} needs a value.")
-            ranges[bound.name] = ranges.get(bound.name, Range()).replace(**ends)
+            ranges[bound.key] = ranges.get(bound.key, Range()).replace(**ends)
     return ranges, categories

@@ -4,19 +4,20 @@ import argparse
 from dataclasses import replace
 from typing import Any
 
-from core.analysis.figures import Cell, Table
 from core.analysis.grouping import mixes_table, names_of, own_mixes
 from core.cli.data_arguments import add_data_arguments, read_options
 from core.cli.output import print_json, print_table, progress_bar
 from core.common.errors import InputError
 from core.common.formatting import count
 from core.concrete.units import pretty
-from core.data.build import build_dataset
-from core.data.cells import Problem
-from core.data.dataset import Column, Dataset
-from core.data.reading import read_workbook
-from core.data.table import TrainingTable, training_table
-from core.data.workbook import Workbook
+from core.data.table import TrainingTable
+from core.figures.figure import Cell, Table
+from core.importing.build import build_dataset
+from core.importing.cells import Problem
+from core.importing.dataset import Column, Dataset
+from core.importing.programme import training_table
+from core.importing.reading import read_workbook
+from core.importing.workbook import Workbook
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +37,10 @@ def _column_entry(column: Column) -> dict[str, Any]:
 
 
 def _problem_entry(dataset: Dataset, problem: Problem) -> dict[str, Any]:
-    cells = [dataset.cells.cell(row, problem.column) for row in problem.rows] if dataset.cells else []
+    if dataset.cells:
+        cells = [dataset.cells.cell(row, problem.column) for row in problem.rows]
+    else:
+        cells = []
     return {"cell": problem.cell, "message": problem.message, "kind": problem.kind, "cells": cells or [problem.cell]}
 
 

@@ -10,19 +10,19 @@ from core.cli.output import print_json, print_table, warn_if_out_of_date
 from core.cli.predict import predict_file
 from core.common.errors import InputError
 from core.common.settings import Settings, detail
+from core.concrete.columns import ColumnSpec
 from core.concrete.units import factor, pretty
-from core.data.columns import ColumnSpec
-from core.data.numbers import parse_typed
-from core.data.wording import name_key
-from core.decisions.life import summary
-from core.decisions.life.assessment import Assessment, Mixes, Result, assess, mixes_of_sheet
-from core.decisions.life.coefficient import TESTS
-from core.decisions.life.common_settings import LONGEST_YEARS
-from core.decisions.life.fib_settings import AGEING, MEASURED_RATIOS
-from core.decisions.life.inputs import MOST_CONCRETES, Case, Entry, LifeInputs, Review, Values
-from core.decisions.life.methods import METHODS, Method
-from core.decisions.life.outcome import Outcome
-from core.export.model_file import load_model
+from core.importing.numbers import parse_typed
+from core.importing.wording import name_key
+from core.service_life import summary
+from core.service_life.assessment import Assessment, Mixes, Result, assess, mixes_of_sheet
+from core.service_life.coefficient import stated_test
+from core.service_life.common_settings import LONGEST_YEARS
+from core.service_life.fib_settings import AGEING, MEASURED_RATIOS
+from core.service_life.inputs import MOST_CONCRETES, Case, Entry, LifeInputs, Review, Values
+from core.service_life.methods import METHODS, Method
+from core.service_life.outcome import Outcome
+from core.storage.model_file import load_model
 
 LISTS = ("coefficient", "temperature")
 
@@ -37,7 +37,10 @@ def _helps() -> dict[str, dict[str, str]]:
     for key, method in METHODS.items():
         for name, field in (method.concrete.model_fields | method.structure.model_fields).items():
             more = detail(field, "unit") or "|".join(detail(field, "choices"))
-            default = "" if field.is_required() or field.default in (None, "") else f", default {field.default}"
+            if field.is_required() or field.default in (None, ""):
+                default = ""
+            else:
+                default = f", default {field.default}"
             helps.setdefault(name, {})[key] = f"{field.title}{f' ({more})' if more else ''}{default}".replace("%", "%%")
     return helps
 
@@ -53,7 +56,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
     for name, words in _helps().items():
         shared = len(words) == len(METHODS) and len(set(words.values())) == 1
-        text = words["fib"] if shared else "; ".join(f"{key}: {each}" for key, each in words.items())
+        if shared:
+            text = words["fib"]
+        else:
+            text = "; ".join(f"{key}: {each}" for key, each in words.items())
         parser.add_argument(_option(name), nargs="+" if name in LISTS else None, metavar="VALUE", help=text)
     parser.set_defaults(encoding=None, level=0.9, early=False)
 
@@ -106,7 +112,7 @@ def _entries(method: Method, arguments: argparse.Namespace) -> tuple[tuple[Entry
     sheet = predict_file(model, arguments.mixes, arguments)
     if not 0 < len(sheet.names) <= MOST_CONCRETES:
         raise InputError(f"{arguments.mixes.name} has {len(sheet.names)} mixes; 1 to {MOST_CONCRETES} can be compared.")
-    if test := TESTS.get(model.table.target.meaning or ""):
+    if test := stated_test(model.table.target):
         values.setdefault("test", test)
     mixes = mixes_of_sheet(model, sheet)
     return tuple(Entry(values=values, mix=name) for name in mixes), mixes

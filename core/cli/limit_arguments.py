@@ -3,8 +3,8 @@
 import argparse
 
 from core.common.errors import InputError
-from core.data.numbers import parse_typed
-from core.decisions.limits import Limit
+from core.importing.numbers import parse_typed
+from core.prediction.limits import Limit
 from core.training.trained import TrainedModel
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from core.analysis.figures import Table
 from core.common.monitor import SILENT, Monitor
 from core.export.marks import out_of_date_line
+from core.figures.figure import Table
 from core.training.trained import TrainedModel
 
 

@@ -8,12 +8,12 @@ from core.cli.limit_arguments import add_limit_arguments, read_whole_limit
 from core.cli.out_arguments import add_overwrite_argument
 from core.cli.output import progress_bar, warn_if_out_of_date
 from core.common.files import check_destination
-from core.data.reading import read_workbook
-from core.decisions.limits import check_sheet
-from core.export.model_file import load_model
 from core.export.prediction_files import PREDICTION_SUFFIXES, save_predictions
+from core.importing.reading import read_workbook
+from core.prediction.sheets import PredictedSheet, predict_dataset, read_sheet
+from core.prediction.verdicts import check_sheet
+from core.storage.model_file import load_model
 from core.training.distribution import LEVELS
-from core.training.sheets import PredictedSheet, predict_dataset, read_sheet
 from core.training.trained import TrainedModel
 
 

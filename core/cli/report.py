@@ -10,17 +10,17 @@ from core.cli.output import warn_if_out_of_date
 from core.cli.predict import add_sheet_arguments, predict_file
 from core.common.errors import InputError
 from core.common.files import check_destination, why_unreadable, write_whole
-from core.decisions.limits import Limit
-from core.export.model_file import load_model
 from core.export.report.document import Report
 from core.export.report.settings import AUDIENCES, MOST_LOGO_BYTES, REPORT_KINDS, ReportSettings
 from core.export.report.workbook import workbook_bytes
+from core.prediction.limits import Limit
+from core.project.opening import is_project, load_project
 from core.project.out_of_date import with_marked_models
 from core.project.preparation import predict_sheet, prepared_for
 from core.project.reported_mixes import candidates, chosen_rows, default_choice, keys_named, listed, sheet_keys
 from core.project.reporting import PARTS, client_report, technical_report
-from core.project.storage import is_project, load_project
-from core.project.work import Results, Work
+from core.project.state import ProjectState, TrainingRun
+from core.storage.model_file import load_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,41 +42,47 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_limit_arguments(parser)
 
 
-def open_model(path: Path) -> Work:
+def open_model(path: Path) -> ProjectState:
     """A project file, or else a model file, to export from. The user is told if its model is out of date."""
     if is_project(path):
-        work = with_marked_models(load_project(path), None)
+        state = with_marked_models(load_project(path), None)
     else:
-        work = Work(results=Results(models=(load_model(path),)))
-    if work.model:
-        warn_if_out_of_date(work.model)
-    return work
+        state = ProjectState(results=TrainingRun(models=(load_model(path),)))
+    if state.model:
+        warn_if_out_of_date(state.model)
+    return state
 
 
 def run(arguments: argparse.Namespace) -> None:
     out = arguments.out
-    work = open_model(arguments.model)
-    inputs = (arguments.model, arguments.predict, arguments.logo, *work.files_read)
+    state = open_model(arguments.model)
+    inputs = (arguments.model, arguments.predict, arguments.logo, *state.files_read)
     check_destination(out, tuple(REPORT_KINDS), *inputs, overwrite=arguments.overwrite)
-    work = work.model_copy(update={"report": _settings(work.report or ReportSettings(), arguments)})
-    if work.model and (limit := read_whole_limit(work.model, arguments)) != Limit():
-        work = work.model_copy(update={"limit": limit})
+    state = state.model_copy(update={"report": _settings(state.report or ReportSettings(), arguments)})
+    if state.model and (limit := read_whole_limit(state.model, arguments)) != Limit():
+        state = state.model_copy(update={"limit": limit})
     sheet = None
     if arguments.predict:
-        if work.model is None:
+        if state.model is None:
             raise InputError(f"{arguments.model.name} holds no trained model to predict with.")
-        sheet = predict_file(work.model, arguments.predict, arguments)
+        sheet = predict_file(state.model, arguments.predict, arguments)
     if arguments.kind == "technical":
         if arguments.mix:
             raise InputError("--mix is for a client report: the technical report holds every mix.")
-        report = technical_report(work, sheets=[sheet] if sheet else None)
+        report = technical_report(state, sheets=[sheet] if sheet else None)
     elif sheet:
-        chosen = keys_named(sheet_keys(sheet), arguments.mix) if arguments.mix else sheet_keys(sheet)
+        if arguments.mix:
+            chosen = keys_named(sheet_keys(sheet), arguments.mix)
+        else:
+            chosen = sheet_keys(sheet)
         sheet = chosen_rows(sheet, chosen)
-        report = client_report(work, chosen=chosen, sheet=sheet)
+        report = client_report(state, chosen=chosen, sheet=sheet)
     else:
-        report = _project_report(work, arguments.mix)
-    content = arguments.pdf_bytes(report) if out.suffix.lower() == ".pdf" else workbook_bytes(report)
+        report = _project_report(state, arguments.mix)
+    if out.suffix.lower() == ".pdf":
+        content = arguments.pdf_bytes(report)
+    else:
+        content = workbook_bytes(report)
     write_whole(out, content, overwrite=arguments.overwrite)
     if sheet:
         for cell, message in sheet.changes:
@@ -84,12 +90,15 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Saved {out}" + (f": {sheet.tally()}" if sheet else "."))
 
 
-def _project_report(work: Work, names: list[str] | None) -> Report:
+def _project_report(state: ProjectState, names: list[str] | None) -> Report:
     """A client report on mixes that the project itself holds."""
-    prepared = prepared_for(work, None)
-    sheet = predict_sheet(work, prepared)
-    keys = candidates(work, sheet)
-    chosen = keys_named(keys, names) if names else default_choice(work, keys)
+    prepared = prepared_for(state, None)
+    sheet = predict_sheet(state, prepared)
+    keys = candidates(state, sheet)
+    if names:
+        chosen = keys_named(keys, names)
+    else:
+        chosen = default_choice(state, keys)
     if keys and not chosen:
         raise InputError(f"Say with --mix which mixes the client may see, or use --kind technical: {listed(keys)}.")
     if not keys:
@@ -97,7 +106,7 @@ def _project_report(work: Work, names: list[str] | None) -> Report:
     elif not names and len(keys) > 1:
         others = [key for key in keys if key not in chosen]
         print(f"The report is on {listed(chosen)}. Name others with --mix: {listed(others)}.", file=sys.stderr)
-    return client_report(work, prepared, chosen=chosen, sheet=sheet)
+    return client_report(state, prepared, chosen=chosen, sheet=sheet)
 
 
 def _settings(saved: ReportSettings, arguments: argparse.Namespace) -> ReportSettings:

@@ -8,9 +8,9 @@ from core.analysis.verdict import error_in_words
 from core.cli.output import print_json, print_table
 from core.cli.training_run import add_training_arguments, base_choices, run_training, summary
 from core.common.errors import InputError
-from core.export.model_file import rows_notice, save_model
 from core.models.registry import MODELS
 from core.optimizers.registry import OPTIMIZERS
+from core.storage.model_file import rows_notice, save_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,11 +11,11 @@ from core.cli.output import progress_bar
 from core.cli.reading_notes import print_reading_notes
 from core.common.errors import InputError
 from core.common.files import check_destination
-from core.data.reading import read_workbook
-from core.export.model_file import MODEL_FORMAT
+from core.importing.reading import read_workbook
 from core.project.examples import examples
-from core.project.preparation import prepare, train_work
-from core.project.work import Reference, Results, Work
+from core.project.preparation import prepare, train_models
+from core.project.state import ProjectState, Reference, TrainingRun
+from core.storage.model_file import MODEL_FORMAT
 from core.training.choices import Choices
 from core.training.plan import ValidationSettings
 from core.training.trained import TrainedModel
@@ -43,30 +43,32 @@ def base_choices(arguments: argparse.Namespace) -> Choices:
     return Choices(preset=arguments.preset, settings=assignments(arguments.set, "--set"), validation=validation)
 
 
-def run_training(arguments: argparse.Namespace, choices: Choices, outside_column: str = "") -> Results:
+def run_training(arguments: argparse.Namespace, choices: Choices, outside_column: str = "") -> TrainingRun:
     shipped = examples().get(arguments.reference)
-    own_reference = Path(arguments.reference) if arguments.reference and not shipped else None
+    own_reference = None
+    if arguments.reference and not shipped:
+        own_reference = Path(arguments.reference)
     if arguments.out:
         check_destination(arguments.out, (MODEL_FORMAT.suffix,), arguments.data, own_reference)
     choices.refuse_unused_settings()
     workbook = read_workbook(arguments.data, encoding=arguments.encoding)
-    work = Work(
+    state = ProjectState(
         workbook=workbook,
         options=read_options(arguments, workbook),
         reference=Reference.shipped(shipped) if shipped else Reference.read(own_reference) if own_reference else None,
         outside_column=outside_column,
         choices=choices,
     )
-    prepared = prepare(work)
+    prepared = prepare(state)
     print_reading_notes(prepared)
-    for cell, assumption in prepared.data.origin.changes if prepared.data and work.reference else ():
+    for cell, assumption in prepared.data.origin.changes if prepared.data and state.reference else ():
         if not cell:
             print(assumption, file=sys.stderr)
     single_fit = not choices.validation.folds and len(choices.plans()) == 1
     # No other thread runs yet, so on Linux the workers can be forked, with the libraries already loaded.
     workers = Workers(0 if single_fit else None, "fork" if sys.platform == "linux" else "spawn")
     with closing(workers), progress_bar("Training") as monitor:
-        return train_work(work, prepared, monitor, workers)
+        return train_models(state, prepared, monitor, workers)
 
 
 def summary(model: TrainedModel) -> dict[str, Any]:

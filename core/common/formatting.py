@@ -34,7 +34,9 @@ def given(value: float) -> str:
 
 def editable(value: float | str | None) -> str:
     """A value as it stands in a field."""
-    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+    if value is None:
+        return ""
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 def one_line(text: str) -> str:

@@ -1,6 +1,6 @@
 """One declaration for each setting, from which the form, `--set`, the saved file and the report all come."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationError
@@ -81,12 +81,12 @@ class Settings(Record):
         )
         return InputError(f"{label} {reason}, not {fault['input']}.", name)
 
-    def describe(self) -> list[tuple[str, str]]:
-        """Each label with its value in words, for a report."""
+    def describe(self, without: Collection[str] = ()) -> list[tuple[str, str]]:
+        """Each label with its value in words, for a report. `without` names fields to leave out."""
         lines = []
         for name, field in type(self).model_fields.items():
             value = getattr(self, name)
-            if field.title and value is not None:
+            if field.title and value is not None and name not in without:
                 if isinstance(value, bool):
                     words = "yes" if value else "no"
                 elif isinstance(value, float):

@@ -8,6 +8,8 @@ from typing import Any, Literal
 from resources import RESOURCES
 
 Group = Literal["binder", "water", "aggregate", "admixture", "total", "ratio", "property", "condition", "result"]
+TIMES = ("age", "exposure")
+STRENGTH = "compressive_strength"
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,8 @@ def factor(source: str | None, target: str | None) -> float | None:
     """
     if (source or "") == (target or ""):
         return 1.0
-    old, new = _measure(source), _measure(target or "fraction")
+    old = _measure(source)
+    new = _measure(target or "fraction")
     return old[1] / new[1] if old and new and old[0] == new[0] else None
 
 

@@ -1,1 +1,1 @@
-"""From the cells of a file to a Dataset."""
+"""Mixes, their results, and the table that a model learns from."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.common.records import Floats, Ints
-from core.data.recipe import row_groups
+from core.data.grouping import row_groups
 
 _FEWEST_LEVELS = 6
 _MOST_STEPS = 20

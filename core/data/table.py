@@ -2,25 +2,25 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from core.common.errors import InputError
 from core.common.records import Flags, Floats, Ints, Record, require_shape
-from core.data.columns import ColumnSpec
-from core.data.dataset import Dataset
-from core.data.mixes import first_rows, mix_codes, mix_names
-from core.data.recipe import row_groups
-from core.data.unused import Recorded
+from core.concrete.columns import ColumnSpec
+from core.concrete.composition import Composition
+from core.concrete.meanings import TIMES
+from core.data.grouping import first_rows, row_groups
+from core.data.mixes import UNKNOWN_STUDY
+from core.data.recorded import Recorded
 
-UNKNOWN_STUDY = -1
 UNSEEN_CATEGORY = -1
 
 
 class TrainingTable(Record):
-    """The rows of a Dataset that can train.
+    """The results of one test, each with the inputs of its mix.
 
     Attributes
     ----------
@@ -69,6 +69,10 @@ class TrainingTable(Record):
     def __len__(self) -> int:
         return len(self.row_names)
 
+    @cached_property
+    def composition(self) -> Composition:
+        return Composition(self.inputs, self.X)
+
     @property
     def mix_count(self) -> int:
         return len(np.unique(self.mix))
@@ -79,6 +83,25 @@ class TrainingTable(Record):
         X = self.X[:, [spec.group != "condition" for spec in self.inputs]]
         return row_groups(list((X if X.shape[1] else self.X).T))
 
+    @property
+    def time_column(self) -> int | None:
+        """The input that an age stands for: the age at the test, or else the time of exposure."""
+        meanings = [None if spec.is_category else spec.meaning for spec in self.inputs]
+        return next((meanings.index(meaning) for meaning in TIMES if meaning in meanings), None)
+
+    @property
+    def time_input(self) -> ColumnSpec | None:
+        column = self.time_column
+        return None if column is None else self.inputs[column]
+
+    def tested_values(self, column: int, points: int) -> Floats:
+        """Even steps across an input's tested range, or its tested categories."""
+        values = np.unique(self.X[:, column])
+        values = values[~np.isnan(values)]
+        if self.inputs[column].is_category or len(values) < 2:
+            return values
+        return np.linspace(values[0], values[-1], points)
+
     def differs_within_mix(self) -> Flags:
         """Like `X`: where an input other than a test condition differs from that on the mix's first row."""
         first = self.X[first_rows(self.mix)]
@@ -88,7 +111,9 @@ class TrainingTable(Record):
     @property
     def fingerprint(self) -> str:
         """Twelve characters that change with any value, column, study or grouping that training sees."""
-        specs = [spec.model_dump(exclude={"unit_assumed"}) for spec in (*self.inputs, self.target)]
+        specs = [
+            spec.model_dump(include={"header", "meaning", "unit", "categories"}) for spec in (*self.inputs, self.target)
+        ]
         digest = hashlib.sha256(repr(specs).encode())
         for array in (self.X, self.y, self.study, np.flatnonzero(self.side), self.side[self.side != 0]):
             digest.update(np.nan_to_num(array, nan=np.inf).astype("<f8").tobytes())
@@ -120,6 +145,8 @@ class InputRows:
         By row, why it lies outside what the model knows although `X` cannot show it: another ingredient, curing or age.
     unused
         The headers of the sheet's columns that the model does not read.
+    guessed
+        By row, the headers of the values that Design filled in, though they may be measurements.
     """
 
     X: Floats
@@ -128,6 +155,7 @@ class InputRows:
     unseen: dict[tuple[int, int], str]
     cautions: dict[int, str] = field(default_factory=dict)
     unused: tuple[str, ...] = ()
+    guessed: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
     def take(self, rows: Ints) -> "InputRows":
         places = {row: place for place, row in enumerate(rows.tolist())}
@@ -138,39 +166,5 @@ class InputRows:
             {(places[row], column): name for (row, column), name in self.unseen.items() if row in places},
             {places[row]: caution for row, caution in self.cautions.items() if row in places},
             self.unused,
+            {places[row]: headers for row, headers in self.guessed.items() if row in places},
         )
-
-
-def training_table(dataset: Dataset) -> TrainingTable:
-    """The rows that have a result, or a bound on it, and every essential input, and that the user has not left out."""
-    inputs, targets, studies = (dataset.with_role(role) for role in ("input", "target", "study"))
-    if not targets:
-        raise InputError(f"{dataset.name} has no column that looks like a test result: choose the one to predict.")
-    if not inputs:
-        raise InputError(f"{dataset.name} has no input columns to predict from.")
-    target = targets[0]
-    if target.spec.is_category:
-        raise InputError(f"The column “{target.spec.header}” of {dataset.name} holds text, so it cannot be predicted.")
-    usable = ~dataset.left_out & np.isfinite(target.values_or_bounds)
-    for column in inputs:
-        if column.spec.known and column.spec.known.essential:
-            usable &= np.isfinite(column.values)
-    rows = np.flatnonzero(usable)
-    specs = tuple(column.spec for column in inputs)
-    X = np.column_stack([column.values[rows] for column in inputs])
-    study = studies[0].values[rows] if studies else np.full(len(rows), np.nan)
-    return TrainingTable(
-        source=dataset.name,
-        inputs=specs,
-        target=target.spec,
-        study_header=studies[0].spec.header if studies else None,
-        studies=(studies[0].spec.categories or ()) if studies else (),
-        X=X,
-        y=target.values_or_bounds[rows],
-        side=target.sides[rows],
-        mix=mix_codes(X, specs, [names[rows] for names in mix_names(dataset.columns)]),
-        study=np.nan_to_num(study, nan=UNKNOWN_STUDY).astype(np.int64),
-        rows=rows,
-        row_names=tuple(dataset.row_names[row] for row in rows),
-        recorded=Recorded.of(dataset, rows),
-    )

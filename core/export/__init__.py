@@ -1,1 +1,1 @@
-"""Report content, workbooks and model files."""
+"""Reports, workbooks, Excel calculators and models for people outside."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.analysis.figures import Cell, Chart
+from core.figures.figure import Cell, Chart
 
 OUT_OF_DATE = "OUT OF DATE"
 INTERNAL = "INTERNAL: not for clients"

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.analysis.figures import Cell, Table
 from core.common.files import write_whole
 from core.common.formatting import given
-from core.decisions.mixes.proposal import Batch, Design
-from core.decisions.mixes.tables import weighing_table
+from core.design.proposal import Batch, Design
+from core.design.tables import weighing_table
+from core.design.wording import words_of
 from core.export.marks import INTERNAL, marked_notes, out_of_date_line, page_marks
 from core.export.spreadsheet import WARNING_TINT, WORDS, Book
 from core.export.text_tables import csv_bytes
+from core.figures.figure import Cell, Table
 
 MIX_SUFFIXES = (".xlsx", ".csv")
 INTERNAL_REASON = "It holds every candidate mix, with costs. To send one to a client, export a report."
@@ -21,7 +22,8 @@ def save_mixes(
     proposal: Design | Batch, litres: float, path: Path, out_of_date: str = "", *, overwrite: bool = False
 ) -> None:
     """`litres` is the trial volume. No trial mass stands as a number beside the inputs, where it could pass for one."""
-    weighing, is_workbook = weighing_table(proposal, litres), path.suffix.lower() == ".xlsx"
+    weighing = weighing_table(proposal, litres)
+    is_workbook = path.suffix.lower() == ".xlsx"
     columns = _own_columns(proposal, to_fill_in=is_workbook or isinstance(proposal, Batch))
     if isinstance(proposal, Design):
         columns = _joined(columns, _answers(proposal, out_of_date))
@@ -30,7 +32,10 @@ def save_mixes(
         columns = _joined(columns, {"Notes": marked_notes(notes, out_of_date)})
     title = "Mixes" if isinstance(proposal, Design) else "Results"
     table = Table(title, list(columns), list(zip(*columns.values(), strict=True)), exact=True)
-    content = _workbook(proposal, table, weighing, out_of_date) if is_workbook else csv_bytes(table)
+    if is_workbook:
+        content = _workbook(proposal, table, weighing, out_of_date)
+    else:
+        content = csv_bytes(table)
     write_whole(path, content, overwrite=overwrite)
 
 
@@ -62,7 +67,7 @@ def _answers(design: Design, out_of_date: str) -> Columns:
     } | ({"predicted_strength": design.strength} if design.strength_target else {})
     answers: Columns = {header: [float(f"{value:.6g}") for value in values] for header, values in numbers.items()}
     verdict = "Predicted to meet" if design.met else "NOT predicted to meet"
-    notes = [f"{verdict} {design.wanted}."] * len(design.mixes.names)
+    notes = [f"{verdict} {words_of(design).wanted}."] * len(design.mixes.names)
     return answers | {"design_note": marked_notes(notes, out_of_date)}
 
 
@@ -90,9 +95,10 @@ def _workbook(proposal: Design | Batch, table: Table, weighing: Table, out_of_da
         about.append(("Out of date", out_of_date))
     if is_design:
         about.append((INTERNAL, INTERNAL_REASON))
-    about.append(("Summary", proposal.summary))
-    about += [("Bear in mind", caution) for caution in proposal.cautions]
+    words = words_of(proposal)
+    about.append(("Summary", words.summary))
+    about += [("Bear in mind", caution) for caution in words.cautions]
     if is_design:
-        about += proposal.assumptions
+        about += words.assumptions
     book.table(Table("Assumptions", ["Item", "Taken as"], about))
     return book.finish()

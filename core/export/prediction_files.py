@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.analysis.figures import Cell, Table
 from core.analysis.score_tables import scores_table, settings_table
 from core.analysis.verdict import error_in_words
 from core.common.files import write_whole
 from core.common.formatting import percent
 from core.concrete.units import pretty
-from core.decisions.limits import limit_columns
 from core.export.marks import marked_notes, page_marks
 from core.export.report.answer import class_rule
 from core.export.report.sections import changes_table
 from core.export.spreadsheet import Book
 from core.export.text_tables import csv_bytes
-from core.training.sheets import PredictedSheet
+from core.figures.figure import Cell, Table
+from core.prediction.sheets import PredictedSheet
+from core.prediction.verdicts import limit_columns
 from core.training.trained import TrainedModel
 
 PREDICTION_SUFFIXES = (".xlsx", ".csv")
@@ -40,7 +40,10 @@ def answers_table(model: TrainedModel, sheet: PredictedSheet) -> Table:
 
 def save_predictions(model: TrainedModel, sheet: PredictedSheet, path: Path, *, overwrite: bool = False) -> None:
     is_workbook = path.suffix.lower() == ".xlsx"
-    content = _workbook_bytes(model, sheet) if is_workbook else csv_bytes(answers_table(model, sheet))
+    if is_workbook:
+        content = _workbook_bytes(model, sheet)
+    else:
+        content = csv_bytes(answers_table(model, sheet))
     write_whole(path, content, overwrite=overwrite)
 
 
@@ -56,8 +59,12 @@ def _workbook_bytes(model: TrainedModel, sheet: PredictedSheet) -> bytes:
 
 
 def _about(model: TrainedModel, sheet: PredictedSheet) -> Table:
-    target, found = model.table.target, sheet.predictions
-    ends = f"The ends of the {percent(found.level)} interval, in the same unit." if found.distribution else "Empty."
+    target = model.table.target
+    found = sheet.predictions
+    if found.distribution:
+        ends = f"The ends of the {percent(found.level)} interval, in the same unit."
+    else:
+        ends = "Empty."
     rows: list[Sequence[Cell]] = [
         ("prediction", f"{target.header}, as the model predicts it. It is not a test result."),
         ("Unit", pretty(target.unit) or "As in the training data."),

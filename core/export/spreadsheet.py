@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from core import __version__
-from core.analysis.figures import Cell, Given, Table
+from core.figures.figure import Cell, Given, Table
 
 INK, MUTED, ACCENT, TINT, WARNING_TINT = "#1c2530", "#5d6976", "#0b6aa8", "#e1eef8", "#fdf1d6"
 FONT = {"font_name": "Arial", "font_size": 10}
@@ -29,7 +29,9 @@ def number_format(value: float, digits: int = 3) -> str:
     power = math.floor(math.log10(abs(value))) if value else 0
     if not -3 <= power <= 6:
         return f"0.{'0' * (digits - 1)}E+00"
-    return "0" if power >= digits - 1 or value == round(value) else "0." + "0" * (digits - 1 - power)
+    if power >= digits - 1 or value == round(value):
+        return "0"
+    return "0." + "0" * (digits - 1 - power)
 
 
 def text_width(text: str) -> float:
@@ -49,7 +51,8 @@ class Book:
     def __init__(self, title: str, page: str = "A4", marks: Sequence[str] = ()) -> None:
         import xlsxwriter
 
-        self._buffer, self._page = io.BytesIO(), page
+        self._buffer = io.BytesIO()
+        self._page = page
         self._marks = " · ".join(marks)
         self._formats: dict[tuple, Any] = {}
         self.workbook = xlsxwriter.Workbook(self._buffer, {"in_memory": True, "default_format_properties": FONT})
@@ -67,7 +70,8 @@ class Book:
         """Named as nearly `title` as Excel allows, and printed one page wide."""
         words = " ".join(re.sub(r"[\[\]:*?/\\'!\"\x00-\x1f\U00010000-\U0010ffff]", " ", title).split()) or "Sheet"
         taken = {sheet.name.lower() for sheet in self.workbook.worksheets()}
-        name, copy = words if len(words) <= 31 else words[:30] + "…", 1
+        name = words if len(words) <= 31 else words[:30] + "…"
+        copy = 1
         while name.lower() in taken:
             copy += 1
             name = f"{words[:26]} {copy}"
@@ -95,7 +99,8 @@ class Book:
     def table(self, table: Table, title: str = "", given_columns: int = 0) -> Any:
         """On a sheet of its own, with a frozen header in row 1. The first `given_columns` are shown unrounded."""
         sheet = self.sheet(title or table.title)
-        widths, heights = [], {0: float(LINE_POINTS)}
+        widths = []
+        heights = {0: float(LINE_POINTS)}
         for column, header in enumerate(table.headers):
             cells = [row[column] for row in table.rows]
             widths.append(width := _column_width(header, cells[:ROWS_MEASURED]))

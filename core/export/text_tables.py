@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from core.analysis.figures import Cell, Table
+from core.figures.figure import Cell, Table
 
 
 def _harmless(cell: Cell, decimal: str) -> Cell:

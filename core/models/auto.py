@@ -7,19 +7,20 @@ from pydantic import model_validator
 
 from core.common.monitor import Monitor
 from core.common.records import Floats, Ints, require_shape
+from core.concrete.composition import Composition
 from core.models.base import Fitting, Regressor
 from core.models.fitted import Fitted
-from core.models.gp import GaussianProcess, fit_plain_process, fit_process, in_order
+from core.models.forest.trees import Trees
+from core.models.gaussian_process.fit import MAX_CENTRES, GaussianProcessFit
+from core.models.gaussian_process.kernel import KernelInputs
+from core.models.gaussian_process.regressor import GaussianProcess
+from core.models.gaussian_process.training import fit_plain_process, fit_process, in_order, known_effects
 from core.models.inputs.derived import concrete_terms, proportion_terms
-from core.models.inputs.terms import Features
-from core.models.inputs.textbook import effects
-from core.models.parts.trees import Trees
-from core.models.process.fit import MAX_CENTRES, GaussianProcessFit
-from core.models.process.kernel import Points
+from core.models.inputs.features import Features
 
 _USUAL_SHARES = np.array([[0.52, 0.16, 0.32], [0.55, 0.05, 0.4]])
 """Of the process, the plain process and the trees: in a known laboratory, and in a new one, where caution pays."""
-_TRUST = 3.0
+_ERROR_EXPONENT = 3.0
 """A member's share is its usual one over its held-out error to this power."""
 _OUTLIER = 3.0
 """In standard deviations of the usual scatter."""
@@ -81,32 +82,43 @@ class Auto(Regressor):
 
     def _fit(self, fitting: Fitting) -> AutoFit:
         fitting = in_order(fitting)
-        X, y, context, monitor = fitting.X, fitting.y, fitting.context, fitting.monitor
-        process = fit_process(fitting, monitor.part(0, 0.5))
-        target, exact = process.target, len(y) <= MAX_CENTRES
-        plain = fit_plain_process(fitting, target.power, monitor.part(0.5, 0.85, curves=False)) if exact else None
+        X = fitting.X
+        y = fitting.y
+        context = fitting.context
+        monitor = fitting.monitor
+        composition = Composition(context.inputs, X)
+        process = fit_process(fitting, composition, monitor.part(0, 0.5))
+        target = process.target
+        exact = len(y) <= MAX_CENTRES
+        plain = None
+        if exact:
+            plain = fit_plain_process(fitting, composition, target.power, monitor.part(0.5, 0.85, curves=False))
 
-        features = Features.learn(concrete_terms(X, context.inputs) + proportion_terms(context.inputs), X)
-        slopes = {effect.term.name: effect.slope for effect in effects(context.inputs, context.target)}
-        expected = np.array([slopes[term.name] for term in process.textbook.terms]) * target.per_log
+        features = Features.learn(concrete_terms(composition, X) + proportion_terms(composition), X)
+        expected = np.array([effect.slope for effect in known_effects(fitting, composition)]) * target.per_log
         points = process.points(X, context.study)
         baseline, columns = _tree_view(process, features, expected, X, points)
         z = target.forward(y)
-        mixes = process.centre_batch if exact else np.zeros(len(y), dtype=np.int64)
-        trees, hidden = _grow(columns, _tamed(z, process, points) - baseline, mixes, fitting.rng, monitor.part(0.85, 1))
+        if exact:
+            mixes = process.centre_batch
+        else:
+            mixes = np.zeros(len(y), dtype=np.int64)
+        trees, hidden = _grow(
+            columns, _winsorize(z, process, points) - baseline, mixes, fitting.rng, monitor.part(0.85, 1)
+        )
 
         shares = _USUAL_SHARES * [1, exact, 1]
         if plain and hidden is not None:
             held_out = np.array([z - process.held_out_errors(), z - plain.held_out_errors(), baseline + hidden])
             errors = np.abs(target.inverse(held_out) - y).mean(axis=1)
             if errors.min() > 0:
-                shares *= (errors.min() / errors) ** _TRUST
+                shares *= (errors.min() / errors) ** _ERROR_EXPONENT
         shares /= shares.sum(axis=1, keepdims=True)
         return AutoFit(process=process, plain=plain, features=features, expected=expected, trees=trees, shares=shares)
 
 
 def _tree_view(
-    process: GaussianProcessFit, features: Features, expected: Floats, X: Floats, points: Points
+    process: GaussianProcessFit, features: Features, expected: Floats, X: Floats, points: KernelInputs
 ) -> tuple[Floats, Floats]:
     """The baseline that the trees start from, and the columns that they split on."""
     textbook = points.trend[:, 1 : 1 + len(expected)] @ expected
@@ -114,9 +126,10 @@ def _tree_view(
     return textbook + offset, _rounded(np.column_stack([features.transform(X), textbook, offset]))
 
 
-def _tamed(z: Floats, process: GaussianProcessFit, points: Points) -> Floats:
+def _winsorize(z: Floats, process: GaussianProcessFit, points: KernelInputs) -> Floats:
     """The results with each outlier drawn in towards the process, because a tree believes whatever it is shown."""
-    mean, reach = process.mean(points), _OUTLIER * np.sqrt(process.batch_variance + process.noise_variance)
+    mean = process.mean(points)
+    reach = _OUTLIER * np.sqrt(process.batch_variance + process.noise_variance)
     return np.clip(z, mean - reach, mean + reach)
 
 
@@ -131,19 +144,29 @@ def _grow(
     """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), and each row's held-out value."""
     from sklearn.tree import ExtraTreeRegressor
 
-    columns, results = columns.astype(np.float32), _rounded(results)
-    count, mix_count = 100 if len(results) <= 300 else 50, int(mixes.max()) + 1
-    state, leaf = np.random.RandomState(rng.integers(2**31)), 1 + len(results) // _MOST_LEAVES
-    hiding, turns = mix_count >= _FEWEST_TO_HIDE, min(_ROUND, mix_count)
-    grown, sums, votes = [], np.zeros(len(results)), np.zeros(len(results))
-    for index in range(count):
-        monitor.progress(index / count)
-        if index % turns == 0:
-            turn = rng.permutation(mix_count)[mixes] % turns
-        hidden = (turn == index % turns) & hiding
-        tree = ExtraTreeRegressor(max_features=0.6, min_samples_leaf=leaf, random_state=state)
+    columns = columns.astype(np.float32)
+    results = _rounded(results)
+    tree_count = 100 if len(results) <= 300 else 50
+    leaf_size = 1 + len(results) // _MOST_LEAVES
+    mix_count = int(mixes.max()) + 1
+    hides_mixes = mix_count >= _FEWEST_TO_HIDE
+    fold_count = min(_ROUND, mix_count)
+    random_state = np.random.RandomState(rng.integers(2**31))
+
+    grown = []
+    held_out_sums = np.zeros(len(results))
+    times_held_out = np.zeros(len(results))
+    for index in range(tree_count):
+        monitor.progress(index / tree_count)
+        fold = index % fold_count
+        if fold == 0:
+            fold_of_row = rng.permutation(mix_count)[mixes] % fold_count
+        hidden = (fold_of_row == fold) & hides_mixes
+        tree = ExtraTreeRegressor(max_features=0.6, min_samples_leaf=leaf_size, random_state=random_state)
         grown.append(tree.fit(columns[~hidden], results[~hidden], check_input=False))
-        sums[hidden] += tree.tree_.predict(columns[hidden])[:, 0]
-        votes += hidden
+        held_out_sums[hidden] += tree.tree_.predict(columns[hidden])[:, 0]
+        times_held_out += hidden
     monitor.progress(1.0)
-    return Trees.of(grown), sums / votes if hiding else None
+    if not hides_mixes:
+        return Trees.of(grown), None
+    return Trees.of(grown), held_out_sums / times_held_out

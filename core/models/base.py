@@ -13,7 +13,7 @@ from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Floats, Ints
 from core.common.settings import Preset, Settings
-from core.data.table import UNKNOWN_STUDY
+from core.data.mixes import UNKNOWN_STUDY
 from core.models.fitted import Context, Fitted
 from core.optimizers.base import Optimizer
 from core.optimizers.registry import OPTIMIZERS

@@ -12,17 +12,18 @@ import numpy as np
 
 from core.common.monitor import Monitor
 from core.common.records import Floats, Ints
-from core.data.table import UNKNOWN_STUDY
+from core.concrete.composition import Composition
+from core.data.mixes import UNKNOWN_STUDY
 from core.models.auto import Auto
 from core.models.base import Fitting, Regressor
 from core.models.elm import ElmFit
-from core.models.gp import in_order
+from core.models.gaussian_process.training import in_order
 from core.models.inputs.derived import concrete_terms, softened
+from core.models.inputs.features import Features
 from core.models.inputs.target import TargetScale
-from core.models.inputs.terms import Features
 from core.models.parts.evidence import Variances, read_out
 from core.models.parts.network import random_layer, with_ones
-from core.models.parts.problem import Problem
+from core.models.parts.scaled_rows import ScaledRows
 from core.models.parts.trend import Trend
 
 MADE_UP_ROWS = 6000
@@ -54,13 +55,13 @@ class Distilled(Regressor):
         answers = teacher.predict(X, study)
         monitor.progress(0.9)
 
-        terms = softened(concrete_terms(fitting.X, fitting.context.inputs), fitting.X)
+        terms = softened(concrete_terms(Composition(fitting.context.inputs, fitting.X), fitting.X), fitting.X)
         # An offset is half a mean dose, and in an evenly planned series the mean doses are a tested mix.
         terms = [term.replace(offset=float(f"{term.offset:.1g}")) for term in terms]
         features = Features.learn(terms, fitting.X)
         target = TargetScale.learn(fitting.y)
         context = replace(fitting.context, mix=np.arange(len(X)), study=study)
-        problem = Problem.scaled(replace(fitting, X=X, y=answers, context=context), features, target)
+        problem = ScaledRows.scaled(replace(fitting, X=X, y=answers, context=context), features, target)
         layer = random_layer(problem.width, NEURONS, fitting.rng)
         output, trend = _read_out(problem, layer, monitor)
         layer[:, :-1] *= _relevance(problem, layer, output)
@@ -77,11 +78,11 @@ class Distilled(Regressor):
         )
 
 
-def _read_out(problem: Problem, layer: Floats, monitor: Monitor) -> tuple[Floats, Trend]:
+def _read_out(problem: ScaledRows, layer: Floats, monitor: Monitor) -> tuple[Floats, Trend]:
     return read_out(problem, np.tanh(layer @ with_ones(problem.Z)).T, PRIOR, monitor)
 
 
-def _relevance(problem: Problem, layer: Floats, output: Floats) -> Floats:
+def _relevance(problem: ScaledRows, layer: Floats, output: Floats) -> Floats:
     """A gain for each term, from the variance of the network's slope along it. Their mean square is 1."""
     activations = np.tanh(layer @ with_ones(problem.Z)).T
     slopes = ((1 - activations**2) * output) @ layer[:, :-1]

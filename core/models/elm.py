@@ -9,8 +9,8 @@ from core.common.settings import Settings, setting
 from core.models.base import Fitting, Regressor
 from core.models.parts.evidence import PENALISED_ERROR, learn_variances, read_out, ridge_factors
 from core.models.parts.network import NetworkFit, layer_gains, random_layer, with_ones
-from core.models.parts.problem import SCORED_ROWS, TRAINING_RMSE, Problem
 from core.models.parts.relevance import Hidden, tuned_gains
+from core.models.parts.scaled_rows import SCORED_ROWS, TRAINING_RMSE, ScaledRows
 from core.models.parts.search import search
 from core.models.parts.trend import Trend
 from core.optimizers.base import Box, Objective
@@ -46,7 +46,7 @@ class Elm(Regressor):
     score_labels: ClassVar = {"recommended": PENALISED_ERROR, "published": TRAINING_RMSE}
 
     def _fit(self, fitting: Fitting) -> ElmFit:
-        problem = Problem.of(fitting)
+        problem = ScaledRows.of(fitting)
         layer, output, trend = (_published if fitting.preset == "published" else _recommended)(fitting, problem)
         fitting.monitor.progress(1.0)
         return ElmFit(
@@ -59,9 +59,10 @@ class Elm(Regressor):
         )
 
 
-def training_error(problem: Problem, neurons: int) -> Objective:
+def training_error(problem: ScaledRows, neurons: int) -> Objective:
     """The RMSE left by the least-squares output weights of each candidate layer (whale paper, eqs. 21-23)."""
-    inputs, rows = -np.ascontiguousarray(with_ones(problem.Z)), len(problem)
+    inputs = -np.ascontiguousarray(with_ones(problem.Z))
+    rows = len(problem)
 
     def objective(layers: Floats) -> Floats:
         columns = np.empty((len(layers), neurons + 1, rows))
@@ -76,10 +77,13 @@ def training_error(problem: Problem, neurons: int) -> Objective:
     return objective
 
 
-def _published(fitting: Fitting, problem: Problem) -> tuple[Floats, Floats, Trend]:
-    neurons, searches, monitor = fitting.settings.neurons, fitting.settings.searches, fitting.monitor
+def _published(fitting: Fitting, problem: ScaledRows) -> tuple[Floats, Floats, Trend]:
+    neurons = fitting.settings.neurons
+    searches = fitting.settings.searches
+    monitor = fitting.monitor
     sample = problem.sample(SCORED_ROWS, fitting.rng)
-    objective, reach = training_error(sample, neurons), np.ones(neurons * (problem.width + 1))
+    objective = training_error(sample, neurons)
+    reach = np.ones(neurons * (problem.width + 1))
     if fitting.optimizer is None:
         found = list(Box(-reach, reach).sample(searches, fitting.rng))
         monitor.point(0, objective(np.array(found)).mean())
@@ -87,7 +91,8 @@ def _published(fitting: Fitting, problem: Problem) -> tuple[Floats, Floats, Tren
         found = search(
             fitting, [objective] * searches, Box(-reach, reach), neurons * len(sample), monitor.part(0, 0.98)
         )
-    layers, outputs = np.reshape(found, (searches, neurons, -1)), []
+    layers = np.reshape(found, (searches, neurons, -1))
+    outputs = []
     for layer in layers:
         monitor.check()
         hidden = sigmoid(layer @ with_ones(problem.Z)).T
@@ -96,9 +101,11 @@ def _published(fitting: Fitting, problem: Problem) -> tuple[Floats, Floats, Tren
     return np.vstack(list(layers)), np.concatenate(outputs) / searches, Trend.level(problem.width)
 
 
-def _recommended(fitting: Fitting, problem: Problem) -> tuple[Floats, Floats, Trend]:
+def _recommended(fitting: Fitting, problem: ScaledRows) -> tuple[Floats, Floats, Trend]:
     """Tanh neurons, which are centred, with a ridge read-out; they are turned into sigmoid ones at the end."""
-    settings, rng, monitor = fitting.settings, fitting.rng, fitting.monitor
+    settings = fitting.settings
+    rng = fitting.rng
+    monitor = fitting.monitor
     layers = [random_layer(problem.width, settings.neurons, rng) for _ in range(settings.searches)]
     size = np.sqrt(settings.neurons * settings.searches)
 

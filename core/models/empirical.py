@@ -7,15 +7,16 @@ import numpy as np
 from pydantic import model_validator
 
 from core.common.records import Floats, Ints, require_shape
-from core.data.columns import ColumnSpec
+from core.concrete.columns import ColumnSpec
+from core.concrete.terms import Term
 from core.models.base import Fitting, Regressor
 from core.models.fitted import Fitted
+from core.models.inputs.features import Features, column_terms
 from core.models.inputs.target import TargetScale
-from core.models.inputs.terms import Features, Term, column_terms
 from core.models.linear import least_squares
 from core.models.parts.evidence import learn_variances, read_out
 from core.models.parts.formula import coefficient, unscaled, written_sum
-from core.models.parts.problem import Problem
+from core.models.parts.scaled_rows import ScaledRows
 from core.models.parts.trend import Trend
 
 _NEVER_ZERO = ("cement", "binder", "water", "water_cement_ratio", "water_binder_ratio", "age", "exposure")
@@ -59,14 +60,19 @@ class EmpiricalFit(Fitted):
         return f"{self.result} = {total}{' + k' if by_study else ''}"
 
     def _product(self, intercept: float, slopes: Floats) -> str:
-        powers, rates, names = [], [], []
+        powers = []
+        rates = []
+        names = []
         for term, slope in zip(self.features.terms, slopes, strict=True):
             if term.curve == "log":
                 powers.append(f"[{term.name.removeprefix('ln ')}]^{coefficient(slope)}")
             else:
                 rates.append(slope)
                 names.append(term.name)
-        constant = coefficient(np.exp(intercept)) if abs(intercept) < 700 else f"exp({coefficient(intercept)})"
+        if abs(intercept) < 700:
+            constant = coefficient(np.exp(intercept))
+        else:
+            constant = f"exp({coefficient(intercept)})"
         return " × ".join([constant, *powers, *([f"exp({written_sum(None, rates, names)})"] if rates else [])])
 
 
@@ -80,7 +86,7 @@ class Empirical(Regressor):
 
     def _fit(self, fitting: Fitting) -> EmpiricalFit:
         features = Features.learn(formula_terms(fitting.X, fitting.context.inputs), fitting.X)
-        problem = Problem.scaled(fitting, features, TargetScale.learn(fitting.y))
+        problem = ScaledRows.scaled(fitting, features, TargetScale.learn(fitting.y))
         if fitting.preset == "published":
             trend = Trend.level(problem.width).replace(slopes=least_squares(problem.Z, problem.z))
         else:

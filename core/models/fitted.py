@@ -2,16 +2,14 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator, SerializeAsAny
 
 from core.common.records import Floats, Ints, Record
-from core.data.columns import ColumnSpec
-from core.data.mixes import mix_codes
-from core.data.table import UNKNOWN_STUDY, TrainingTable
-from core.models.registry import MODELS
+from core.concrete.columns import ColumnSpec
+from core.data.grouping import mix_codes
+from core.data.mixes import UNKNOWN_STUDY
+from core.data.table import TrainingTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +50,3 @@ class Fitted(Record):
     def spread(self, X: Floats, study: Ints) -> Floats | None:
         """The model's own idea of each prediction's standard deviation, before calibration, if it has one."""
         return None
-
-
-def _restore(state: Any) -> Any:
-    if isinstance(state, dict):
-        if not isinstance(state.get("kind"), str) or state["kind"] not in MODELS:
-            raise ValueError("the kind of model is not known")
-        return MODELS[state["kind"]].load().Fit.model_validate(state)
-    return state
-
-
-AnyFitted = Annotated[SerializeAsAny[Fitted], BeforeValidator(_restore)]
-"""A field that holds, saves and restores any model's `Fitted`."""

@@ -8,8 +8,8 @@ from pydantic import model_validator
 from core.common.records import Floats, Ints, require_shape
 from core.models.base import Fitting, Regressor
 from core.models.fitted import Fitted
+from core.models.inputs.features import Features, column_terms
 from core.models.inputs.target import TargetScale
-from core.models.inputs.terms import Features, column_terms
 from core.models.parts.formula import unscaled, written_sum
 
 _COLLINEAR = 1e-3

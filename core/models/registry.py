@@ -4,7 +4,11 @@ The classes load on first use, so that listing them does not import scikit-learn
 """
 
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator, SerializeAsAny
+
+from core.models.fitted import Fitted
 
 if TYPE_CHECKING:
     from core.models.base import Regressor
@@ -28,14 +32,34 @@ class ModelEntry(NamedTuple):
 
 MODELS = {
     "auto": ModelEntry("Auto", "A blend that suits most tables and needs no settings.", "auto:Auto"),
-    "gp": ModelEntry("Gaussian process", "A smooth surface that allows for each laboratory.", "gp:GaussianProcess"),
+    "gp": ModelEntry(
+        "Gaussian process",
+        "A smooth surface that allows for each laboratory.",
+        "gaussian_process.regressor:GaussianProcess",
+    ),
     "elm": ModelEntry("ELM", "Extreme learning machine, from the whale paper.", "elm:Elm", "mwoa"),
-    "forest": ModelEntry("Random forest", "The mean of many trees, from the whale paper.", "forest:Forest", "mwoa"),
-    "elman": ModelEntry("Elman", "A recurrent network, from the whale paper.", "elman:Elman", "mwoa"),
-    "anfis": ModelEntry("ANFIS", "Fuzzy rules that you can read, from the firefly paper.", "anfis:Anfis", "cfa"),
+    "forest": ModelEntry(
+        "Random forest", "The mean of many trees, from the whale paper.", "forest.regressor:Forest", "mwoa"
+    ),
+    "elman": ModelEntry("Elman", "A recurrent network, from the whale paper.", "elman.regressor:Elman", "mwoa"),
+    "anfis": ModelEntry(
+        "ANFIS", "Fuzzy rules that you can read, from the firefly paper.", "anfis.regressor:Anfis", "cfa"
+    ),
     "linear": ModelEntry("Linear regression", "The baseline that every model should beat.", "linear:Linear"),
     "empirical": ModelEntry("Empirical formula", "A short formula fitted to your tests.", "empirical:Empirical"),
     "distilled": ModelEntry("Distilled Auto", "A network that imitates Auto and holds no row.", "distilled:Distilled"),
 }
 COMPARED_MODELS = tuple(name for name in MODELS if name != "distilled")
 """Those that the Model tab lists and that `compare` trains. The other is trained when a model is shared."""
+
+
+def _restore(state: Any) -> Any:
+    if isinstance(state, dict):
+        if not isinstance(state.get("kind"), str) or state["kind"] not in MODELS:
+            raise ValueError("the kind of model is not known")
+        return MODELS[state["kind"]].load().Fit.model_validate(state)
+    return state
+
+
+AnyFitted = Annotated[SerializeAsAny[Fitted], BeforeValidator(_restore)]
+"""A field that holds, saves and restores any model's `Fitted`."""

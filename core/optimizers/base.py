@@ -81,7 +81,8 @@ class Tally:
         scores = np.where(np.isnan(scores), np.inf, scores)
         leader = scores.argmin()
         if scores[leader] < self.best_score or not self.evaluations:
-            self.best, self.best_score = positions[leader].copy(), float(scores[leader])
+            self.best = positions[leader].copy()
+            self.best_score = float(scores[leader])
         self.evaluations += len(positions)
         return scores
 

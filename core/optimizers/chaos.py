@@ -55,5 +55,6 @@ def levy_steps(index: float, shape: tuple[int, ...], rng: np.random.Generator) -
     u and v are one Box-Muller pair in single precision, since drawing them is much of a long search's time.
     """
     first, second = rng.random((2, *shape), dtype=np.float32)
-    radius, angle = np.sqrt(-2 * np.log(1 - first)), 2 * math.pi * second
+    radius = np.sqrt(-2 * np.log(1 - first))
+    angle = 2 * math.pi * second
     return levy_scale(index) * radius * np.cos(angle) / (np.abs(radius * np.sin(angle)) + 1e-9) ** (1 / index)

@@ -71,7 +71,8 @@ class Firefly(Optimizer):
         chaos = rng.random(1)
         for generation in range(self.settings.generations):
             order = np.argsort(scores, kind="stable")
-            flies, scores = flies[order], scores[order]
+            flies = flies[order]
+            scores = scores[order]
             chaos = orbit(gauss, chaos, 1, rng)[0]
             beta = self._attraction(squared_distances(flies) / divisor, float(chaos[0]))
             flies = fly(flies, beta * (scores < scores[:, None]))

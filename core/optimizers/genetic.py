@@ -24,7 +24,8 @@ class Genetic(Optimizer):
     Settings = GeneticSettings
 
     def _evolve(self, tally: Tally, box: Box, rng: np.random.Generator) -> Iterator[None]:
-        settings, size = self.settings, self.settings.population
+        settings = self.settings
+        size = self.settings.population
         members = box.sample(size, rng)
         scores = tally.score(members)
         yield
@@ -39,5 +40,6 @@ class Genetic(Optimizer):
             members[child, gene] += _MUTATION_STEP * box.width[gene] * rng.standard_normal(len(gene))
             scores = tally.score(members)
             worst = scores.argmax()
-            members[worst], scores[worst] = tally.best, tally.best_score
+            members[worst] = tally.best
+            scores[worst] = tally.best_score
             yield

@@ -7,7 +7,8 @@ import numpy as np
 from core.common.settings import setting
 from core.optimizers.base import Box, LongSearchSettings, Optimizer, Tally
 
-_FIRST_INERTIA, _LAST_INERTIA = 0.9, 0.4
+_FIRST_INERTIA = 0.9
+_LAST_INERTIA = 0.4
 _TOP_SPEED = 0.2
 """The longest move in one generation, as a share of the box."""
 
@@ -26,7 +27,9 @@ class ParticleSwarm(Optimizer):
         settings = self.settings
         particles = box.sample(settings.population, rng)
         own_scores = tally.score(particles)
-        own_best, velocity, top_speed = particles.copy(), np.zeros_like(particles), _TOP_SPEED * box.width
+        own_best = particles.copy()
+        velocity = np.zeros_like(particles)
+        top_speed = _TOP_SPEED * box.width
         yield
         for inertia in np.linspace(_FIRST_INERTIA, _LAST_INERTIA, settings.generations):
             velocity *= inertia
@@ -39,5 +42,6 @@ class ParticleSwarm(Optimizer):
             # A particle that kept its speed at a wall would stay pressed against it.
             velocity[particles != aimed] *= -0.5
             improved = scores < own_scores
-            own_best[improved], own_scores[improved] = particles[improved], scores[improved]
+            own_best[improved] = particles[improved]
+            own_scores[improved] = scores[improved]
             yield

@@ -34,7 +34,9 @@ def restart_threshold(scores: Floats) -> float:
     """`Q = |mean f - f_min| / |f_max - f_min|` (eq. 16), or 0 if the scores are all alike."""
     finite = scores[np.isfinite(scores)]
     spread = np.ptp(finite) if finite.size else 0.0
-    return float((finite.mean() - finite.min()) / spread) if spread > 0 else 0.0
+    if spread > 0:
+        return float((finite.mean() - finite.min()) / spread)
+    return 0.0
 
 
 class WhaleSettings(SearchSettings):
@@ -59,7 +61,8 @@ class Whale(Optimizer):
         """Each whale's next position (eqs. 3-5, 8 and 10), and which of them went searching far from the prey."""
         r1, r2, turn, choice, other = rng.random((5, len(whales), 1))
         a = 2 - 2 * generation / self.settings.generations
-        A, C = 2 * a * r1 - a, 2 * r2
+        A = 2 * a * r1 - a
+        C = 2 * r2
         spiralling = choice[:, 0] >= 0.5
         searching = ~spiralling & (np.abs(A[:, 0]) >= 1)
         closing = ~spiralling & ~searching
@@ -85,7 +88,9 @@ class MixedWhale(Whale):
         return self.settings.population + self._mutations(dimensions) + 1
 
     def _mutations(self, dimensions: int) -> int:
-        return dimensions if self.preset == "published" else min(dimensions, self.settings.population)
+        if self.preset == "published":
+            return dimensions
+        return min(dimensions, self.settings.population)
 
     def _evolve(self, tally: Tally, box: Box, rng: np.random.Generator) -> Iterator[None]:
         settings = self.settings
@@ -93,7 +98,8 @@ class MixedWhale(Whale):
         scores = tally.score(whales)
         yield
         for generation in range(1, settings.generations + 1):
-            worst, best = whales[scores.argmax()], whales[scores.argmin()]
+            worst = whales[scores.argmax()]
+            best = whales[scores.argmin()]
             weight = adaptive_weight(worst, best, box.width, generation, settings.d1, settings.d2)
             # As printed the weight is nearly 0, which pulls every whale to the origin wherever the answer lies.
             anchor = (weight if self.preset == "published" else 1 + weight) * tally.best
@@ -106,7 +112,8 @@ class MixedWhale(Whale):
 
     def _mutate(self, tally: Tally, box: Box, generation: int, rng: np.random.Generator) -> None:
         """Try `x + x t(generation)` on one dimension of the best at a time (eq. 18), then all that helped together."""
-        prey, to_beat = tally.best, tally.best_score
+        prey = tally.best
+        to_beat = tally.best_score
         dimensions = rng.permutation(len(prey))[: self._mutations(len(prey))]
         if self.preset == "published":
             reach = prey[dimensions]

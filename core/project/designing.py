@@ -3,22 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.analysis.figures import Table
 from core.common.monitor import SILENT, Monitor
 from core.data.table import TrainingTable
-from core.decisions.limits import CheckedSheet, Judge, check_sheet
-from core.decisions.mixes import tables
-from core.decisions.mixes.charts import trade_off_chart
-from core.decisions.mixes.design import design
-from core.decisions.mixes.form import brief_for
-from core.decisions.mixes.next_tests import next_tests
-from core.decisions.mixes.proposal import Batch, Design, out_of_date
-from core.decisions.mixes.strength import strength_table, train_strength
+from core.design import tables
+from core.design.charts import trade_off_chart
+from core.design.choices import request_for
+from core.design.design import design
+from core.design.next_tests import next_tests
+from core.design.proposal import Batch, Design, out_of_date
+from core.design.strength import strength_table, train_strength
+from core.design.wording import verdict_of, words_of
 from core.export.report.document import Block, Callout
+from core.figures.figure import Table
+from core.prediction.limits import LimitCheck, scatter_in_words
+from core.prediction.sheets import PredictedSheet
+from core.prediction.verdicts import CheckedSheet, check_sheet
 from core.project.out_of_date import what_changed
 from core.project.preparation import Prepared, prepared_for
-from core.project.work import Work
-from core.training.sheets import PredictedSheet
+from core.project.state import ProjectState
+from core.training.model_set import ModelSet
 from core.training.trained import CHANGED_WORDS
 from core.training.workers import Workers
 
@@ -26,47 +29,57 @@ MOST_COLUMNS = 8
 """Mixes side by side on a page."""
 
 
-def strength_data(work: Work, prepared: Prepared | None) -> TrainingTable | None:
-    return strength_table(prepared.dataset, work.model) if prepared and work.model else None
+def strength_data(state: ProjectState, prepared: Prepared | None) -> TrainingTable | None:
+    if prepared and prepared.programme and state.model:
+        return strength_table(prepared.programme, state.model)
+    return None
 
 
-def design_work(
-    work: Work, prepared: Prepared | None, monitor: Monitor = SILENT, workers: Workers | None = None
+def design_mixes(
+    state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT, workers: Workers | None = None
 ) -> Design:
     """The strength model is trained from the project's own data, the first time that it is needed."""
-    model, strength = work.model, None
+    model = state.model
     assert model is not None
-    brief, table = brief_for(model, work.brief), strength_data(work, prepared)
-    if table and brief.aims.strength is not None:
-        strength, monitor = train_strength(table, monitor.part(0, 0.6), workers), monitor.part(0.6, 1)
-    return design(model, work.limit.of(model), brief, strength, monitor)
+    request = request_for(model, state.request)
+    models = ModelSet(model)
+    table = strength_data(state, prepared)
+    if table and request.aims.strength is not None:
+        models = ModelSet(model, (train_strength(table, monitor.part(0, 0.6), workers),))
+        monitor = monitor.part(0.6, 1)
+    return design(models, state.limit.of(model), request, monitor)
 
 
-def batch_work(work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> Batch:
-    model = work.model
+def plan_tests(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> Batch:
+    model = state.model
     assert model is not None
     names = prepared.dataset.row_names if prepared else ()
-    return next_tests(model, work.limit.of(model), brief_for(model, work.brief), work.trials, names, monitor)
+    return next_tests(model, state.limit.of(model), request_for(model, state.request), state.trials, names, monitor)
 
 
-def why_out_of_date(proposal: Design | Batch, work: Work, prepared: Prepared | None) -> str:
-    if (model := work.model) is None:
+def why_out_of_date(proposal: Design | Batch, state: ProjectState, prepared: Prepared | None) -> str:
+    if (model := state.model) is None:
         return "The model that found these mixes is no longer in the project."
-    table = strength_data(work, prepared) if isinstance(proposal, Design) and proposal.strength_target else None
-    limit, brief = work.limit.of(model), brief_for(model, work.brief)
-    return out_of_date(proposal, model, limit, brief, work.trials, table.fingerprint if table else "")
+    table = None
+    if isinstance(proposal, Design) and proposal.strength_target:
+        table = strength_data(state, prepared)
+    limit = state.limit.of(model)
+    request = request_for(model, state.request)
+    return out_of_date(proposal, model, limit, request, state.trials, table.fingerprint if table else "")
 
 
-def export_out_of_date(proposal: Design | Batch, work: Work, prepared: Prepared | None, monitor: Monitor) -> str:
+def export_out_of_date(
+    proposal: Design | Batch, state: ProjectState, prepared: Prepared | None, monitor: Monitor
+) -> str:
     """Why an export of these mixes is out of date: through their model, or in themselves."""
-    prepared = prepared_for(work, prepared, monitor)
-    return CHANGED_WORDS[what_changed(work, prepared)] or why_out_of_date(proposal, work, prepared)
+    prepared = prepared_for(state, prepared, monitor)
+    return CHANGED_WORDS[what_changed(state, prepared)] or why_out_of_date(proposal, state, prepared)
 
 
-def limit_blocks(work: Work, sheets: Sequence[PredictedSheet], monitor: Monitor) -> list[Block]:
-    model = work.model
+def limit_blocks(state: ProjectState, sheets: Sequence[PredictedSheet], monitor: Monitor) -> list[Block]:
+    model = state.model
     assert model is not None
-    checked = [check_sheet(model, sheet, work.limit, monitor) for sheet in sheets]
+    checked = [check_sheet(model, sheet, state.limit, monitor) for sheet in sheets]
     blocks: list[Block] = [
         Table(
             sheet.source or "Typed mixes",
@@ -76,28 +89,28 @@ def limit_blocks(work: Work, sheets: Sequence[PredictedSheet], monitor: Monitor)
         for sheet in checked
         if isinstance(sheet, CheckedSheet)
     ]
-    return [limit_rule(work, monitor), *blocks] if blocks else []
+    return [limit_rule(state, monitor), *blocks] if blocks else []
 
 
-def limit_rule(work: Work, monitor: Monitor) -> str:
+def limit_rule(state: ProjectState, monitor: Monitor) -> str:
     """The limit, and what a chance of meeting it means."""
-    model = work.model
+    model = state.model
     assert model is not None
-    judge = Judge(model, work.limit.of(model), monitor)
-    sentences = [f"The limit is {judge.in_words()}. A chance is one-sided, and includes test scatter."]
-    if scatter := judge.scatter_in_words():
+    limit_check = LimitCheck(model, state.limit.of(model), monitor)
+    sentences = [f"The limit is {limit_check.in_words()}. A chance is one-sided, and includes test scatter."]
+    if scatter := scatter_in_words(limit_check.target, limit_check.limit, limit_check.learned_scatter):
         sentences.append(f"Test scatter is taken as {scatter}.")
     return " ".join([*sentences, "Only a measured result can pass."])
 
 
-def proposal_blocks(proposal: Design | Batch | None, work: Work, prepared: Prepared | None) -> list[Block]:
+def proposal_blocks(proposal: Design | Batch | None, state: ProjectState, prepared: Prepared | None) -> list[Block]:
     if proposal is None:
         return []
-    stale = why_out_of_date(proposal, work, prepared)
+    stale = why_out_of_date(proposal, state, prepared)
     blocks: list[Block] = [Callout("warning", "Out of date.", stale)] if stale else []
-    blocks += filter(None, [tables.tested_in_words(proposal), proposal.summary])
-    if proposal.cautions:
-        blocks.append(Callout("warning", "Bear in mind.", " ".join(proposal.cautions)))
+    blocks += verdict_of(proposal)
+    if cautions := words_of(proposal).cautions:
+        blocks.append(Callout("warning", "Bear in mind.", " ".join(cautions)))
     blocks.append(tables.mixes_table(proposal, with_inputs=False))
     blocks.append(replace(trade_off_chart(proposal), title="The mixes beside those already tested"))
     places = list(range(len(proposal.mixes.names)))
@@ -105,5 +118,5 @@ def proposal_blocks(proposal: Design | Batch | None, work: Work, prepared: Prepa
         some = places[start : start + MOST_COLUMNS]
         blocks.append(tables.recipes_table(proposal, some))
         if isinstance(proposal, Batch):
-            blocks.append(tables.weighing_table(proposal, work.trials.volume, some))
+            blocks.append(tables.weighing_table(proposal, state.trials.volume, some))
     return [*blocks, tables.assumptions_table(proposal)]

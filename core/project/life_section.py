@@ -1,27 +1,27 @@
 """Service life, as the project holds it and as its report tells it."""
 
-from core.analysis.figures import Cell, Chart, Table
 from core.common.monitor import SILENT, Monitor
-from core.decisions.life import summary
-from core.decisions.life.assessment import Assessment, assess, typed_mixes
-from core.decisions.life.inputs import MethodName
-from core.decisions.life.methods import METHODS
 from core.export.report.document import Block, Callout, Heading, Pair
-from core.project.work import Work
+from core.figures.figure import Cell, Chart, Table
+from core.project.state import ProjectState
+from core.service_life import summary
+from core.service_life.assessment import Assessment, assess, typed_mixes
+from core.service_life.inputs import MethodName
+from core.service_life.methods import METHODS
 
 
-def assess_work(work: Work, monitor: Monitor = SILENT, method: MethodName | None = None) -> Assessment:
+def assess_project(state: ProjectState, monitor: Monitor = SILENT, method: MethodName | None = None) -> Assessment:
     """By the method in use, unless another is named."""
-    inputs = work.life.replace(method=method or work.life.method)
+    inputs = state.life.replace(method=method or state.life.method)
     is_predicted = any(entry.mix is not None for entry in inputs.case.concretes)
-    return assess(inputs, typed_mixes(work.model, work.mixes, work.form) if is_predicted else {}, monitor)
+    return assess(inputs, typed_mixes(state.model, state.mixes, state.form) if is_predicted else {}, monitor)
 
 
-def life_blocks(work: Work, monitor: Monitor = SILENT, in_brief: bool = False) -> list[Block]:
+def life_blocks(state: ProjectState, monitor: Monitor = SILENT, in_brief: bool = False) -> list[Block]:
     """Each method that has a result."""
     blocks: list[Block] = []
     for method in METHODS:
-        assessment = assess_work(work, monitor, method)
+        assessment = assess_project(state, monitor, method)
         if not assessment.results:
             continue
         blocks.append(Heading(f"After {assessment.method.source}"))

@@ -6,36 +6,39 @@ reaches whatever is made later from an exported model file.
 
 from core.common.monitor import SILENT, Monitor
 from core.project.preparation import Prepared, prepared_for
-from core.project.work import Work
+from core.project.state import ProjectState
 from core.training.trained import Changed, TrainedModel
 
 
-def what_changed(work: Work, prepared: Prepared | None) -> Changed:
+def what_changed(state: ProjectState, prepared: Prepared | None) -> Changed:
     """Since the models were trained."""
-    model, results = work.model, work.results
+    model = state.model
+    results = state.results
     if model is None or results is None:
         return ""
     if prepared and model.data_fingerprint != prepared.fingerprint:
         return "data"
     if results.choices:
         ranked = results.outside.name if results.outside else ""
-        if results.choices != work.choices or ranked != work.outside_column:
+        if results.choices != state.choices or ranked != state.outside_column:
             return "settings"
     return model.origin.changed
 
 
-def marked(model: TrainedModel, work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> TrainedModel:
+def marked(
+    model: TrainedModel, state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT
+) -> TrainedModel:
     """One of the work's models, or a stand-in for it, as it is exported. The data is read again if need be."""
-    changed = what_changed(work, prepared_for(work, prepared, monitor))
+    changed = what_changed(state, prepared_for(state, prepared, monitor))
     if changed == model.origin.changed:
         return model
     return model.model_copy(update={"origin": model.origin.replace(changed=changed)})
 
 
-def with_marked_models(work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> Work:
+def with_marked_models(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> ProjectState:
     """For exporting only: in the project itself, undo must bring a model up to date again."""
-    if work.results is None:
-        return work
-    prepared = prepared_for(work, prepared, monitor)
-    models = tuple(marked(model, work, prepared) for model in work.results.models)
-    return work.model_copy(update={"results": work.results.replace(models=models)})
+    if state.results is None:
+        return state
+    prepared = prepared_for(state, prepared, monitor)
+    models = tuple(marked(model, state, prepared) for model in state.results.models)
+    return state.model_copy(update={"results": state.results.replace(models=models)})

@@ -6,73 +6,79 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
-from core.data.build import build_dataset
-from core.data.dataset import Dataset, Problem
-from core.data.options import ReadOptions
-from core.project.work import Results, Work
+from core.data.programme import Programme
+from core.importing.build import build_dataset
+from core.importing.dataset import Dataset, Problem
+from core.importing.options import ReadOptions
+from core.importing.programme import programme_of
+from core.prediction.form import fits_model
+from core.prediction.sheets import PredictedSheet, predict_dataset, predict_typed, read_sheet
+from core.project.state import ProjectState, TrainingRun
 from core.training.folds import check_trainable
-from core.training.form import fits_model
 from core.training.outside import OutsidePredictions
 from core.training.pooling import pool
-from core.training.sheets import PredictedSheet, predict_dataset, predict_typed, read_sheet
 from core.training.train import TrainingData, train
 from core.training.workers import Workers
 
 DATA_FIELDS = frozenset({"workbook", "options", "reference", "outside_column"})
-"""The fields of `Work` that `prepare` reads."""
+"""The fields of `ProjectState` that `prepare` reads."""
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
     """The data as it now reads. If it cannot train, `obstacle` says why, though `data` may be there to look at."""
 
-    work: Work
+    state: ProjectState
     dataset: Dataset
+    programme: Programme | None = None
     data: TrainingData | None = None
     fingerprint: str = ""
     outside: OutsidePredictions | None = None
     obstacle: str = ""
 
-    def is_of(self, work: Work) -> bool:
-        return all(getattr(self.work, name) is getattr(work, name) for name in DATA_FIELDS)
+    def is_of(self, state: ProjectState) -> bool:
+        return all(getattr(self.state, name) is getattr(state, name) for name in DATA_FIELDS)
 
     @property
     def untested_rows(self) -> np.ndarray:
         """The rows that have no result yet."""
         targets = self.dataset.with_role("target")
-        return (
-            np.flatnonzero(np.isnan(targets[0].values_or_bounds) & ~self.dataset.left_out) if targets else np.arange(0)
-        )
+        if targets:
+            return np.flatnonzero(np.isnan(targets[0].values_or_bounds) & ~self.dataset.left_out)
+        return np.arange(0)
 
 
-def prepare(work: Work, monitor: Monitor = SILENT) -> Prepared:
-    assert work.workbook is not None
-    options = work.options
-    if work.outside_column:
-        options = options.replace(ignore=(*options.ignore, work.outside_column))
-    dataset = build_dataset(work.workbook, options, monitor)
-    prepared = Prepared(Work(**{name: getattr(work, name) for name in DATA_FIELDS}), dataset)
+def prepare(state: ProjectState, monitor: Monitor = SILENT) -> Prepared:
+    assert state.workbook is not None
+    options = state.options
+    if state.outside_column:
+        options = options.replace(ignore=(*options.ignore, state.outside_column))
+    dataset = build_dataset(state.workbook, options, monitor)
+    prepared = Prepared(ProjectState(**{name: getattr(state, name) for name in DATA_FIELDS}), dataset)
     try:
-        data = TrainingData.of(dataset)
-        prepared = replace(prepared, data=data)
-        if reference := work.reference:
+        programme = programme_of(dataset)
+        data = TrainingData.of(dataset, programme)
+        prepared = replace(prepared, programme=programme, data=data)
+        if reference := state.reference:
             data = pool(dataset, build_dataset(reference.workbook), reference.name, reference.credit)
         data, slips = data.without_slips(dataset, _corrected_results(dataset, options))
         prepared = replace(prepared, dataset=_with_problems(dataset, slips))
         prepared = replace(prepared, data=data, fingerprint=data.table.fingerprint)
         check_trainable(data.table)
-        if work.outside_column:
-            prepared = replace(prepared, outside=OutsidePredictions.of(dataset, data.table, work.outside_column))
+        if state.outside_column:
+            prepared = replace(prepared, outside=OutsidePredictions.of(dataset, data.table, state.outside_column))
     except InputError as error:
         return replace(prepared, obstacle=str(error))
     return prepared
 
 
-def prepared_for(work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> Prepared | None:
+def prepared_for(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> Prepared | None:
     """`prepared`, unless it lags behind the work. Work that has no data has none."""
-    if work.workbook is None:
+    if state.workbook is None:
         return None
-    return prepared if prepared and prepared.is_of(work) else prepare(work, monitor)
+    if prepared and prepared.is_of(state):
+        return prepared
+    return prepare(state, monitor)
 
 
 def _corrected_results(dataset: Dataset, options: ReadOptions) -> set[int]:
@@ -92,47 +98,51 @@ def _with_problems(dataset: Dataset, problems: list[Problem]) -> Dataset:
     return replace(dataset, problems=(*problems, *others))
 
 
-def train_work(
-    work: Work, prepared: Prepared | None, monitor: Monitor = SILENT, workers: Workers | None = None
-) -> Results:
-    """`monitor.result` gets the `Results` so far each time that a model is finished."""
-    prepared = prepared if prepared and prepared.is_of(work) else prepare(work, monitor)
+def train_models(
+    state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT, workers: Workers | None = None
+) -> TrainingRun:
+    """`monitor.result` gets the `TrainingRun` so far each time that a model is finished."""
+    if not (prepared and prepared.is_of(state)):
+        prepared = prepare(state, monitor)
     if prepared.obstacle or prepared.data is None:
         raise InputError(prepared.obstacle)
     finished: list = []
 
-    def results(models: list) -> Results:
-        return Results(models=tuple(models), outside=prepared.outside, choices=work.choices)
+    def results(models: list) -> TrainingRun:
+        return TrainingRun(models=tuple(models), outside=prepared.outside, choices=state.choices)
 
     def keep(model: object) -> None:
         finished.append(model)
         monitor.on_result(results(finished))
 
-    return results(train(prepared.data, work.choices.plans(), replace(monitor, on_result=keep), workers))
+    return results(train(prepared.data, state.choices.plans(), replace(monitor, on_result=keep), workers))
 
 
-def predict_sheet(work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> PredictedSheet | None:
-    model, sheet = work.model, work.sheet
+def predict_sheet(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> PredictedSheet | None:
+    model = state.model
+    sheet = state.sheet
     if model is None or sheet is None:
         return None
     use_early = sheet.use_early and bool(model.early)
     if sheet.workbook:
         dataset = read_sheet(model, sheet.workbook, sheet.sheet)
         if not sheet.without_hidden_rows:
-            return predict_dataset(model, dataset, work.level, use_early, monitor)
+            return predict_dataset(model, dataset, state.level, use_early, monitor)
         shown = dataset.without_hidden_rows()
-        return predict_dataset(model, shown, work.level, use_early, monitor).take(np.flatnonzero(~shown.left_out))
+        return predict_dataset(model, shown, state.level, use_early, monitor).take(np.flatnonzero(~shown.left_out))
     if prepared is None or not prepared.untested_rows.size:
         return None
     # A problem quotes the cells that it concerns, so those of the tested rows must not go out with these.
     untested = set(prepared.untested_rows.tolist())
     problems = tuple(each for each in prepared.dataset.problems if each.rows and untested.issuperset(each.rows))
-    whole = predict_dataset(model, replace(prepared.dataset, problems=problems), work.level, use_early, monitor)
+    whole = predict_dataset(model, replace(prepared.dataset, problems=problems), state.level, use_early, monitor)
     return whole.take(prepared.untested_rows)
 
 
-def all_predictions(work: Work, prepared: Prepared | None, monitor: Monitor = SILENT) -> list[PredictedSheet]:
+def all_predictions(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> list[PredictedSheet]:
     """What the technical report shows: the mixes that were kept (or else the one in the form), then the sheet."""
-    mixes = work.mixes or ((work.form,) if work.form and work.model and fits_model(work.form, work.model) else ())
-    typed = predict_typed(work.model, mixes, work.level) if work.model and mixes else None
-    return [sheet for sheet in (typed, predict_sheet(work, prepared, monitor)) if sheet]
+    mixes = state.mixes or ((state.form,) if state.form and state.model and fits_model(state.form, state.model) else ())
+    typed = None
+    if state.model and mixes:
+        typed = predict_typed(state.model, mixes, state.level)
+    return [sheet for sheet in (typed, predict_sheet(state, prepared, monitor)) if sheet]

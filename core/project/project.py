@@ -5,46 +5,50 @@ from pathlib import Path
 from typing import Any
 
 from core.analysis.comparison import best_of
-from core.data.dataset import Dataset
-from core.data.options import ReadOptions
+from core.importing.dataset import Dataset
+from core.importing.options import ReadOptions
 from core.project.out_of_date import what_changed
 from core.project.preparation import Prepared
-from core.project.undo import Change, Step, undoable_change
-from core.project.work import Results, Work
+from core.project.state import ProjectState, TrainingRun
+from core.project.undo import Change, UndoStep, undoable_change
 from core.training.trained import CHANGED_WORDS, TrainedModel
 
 Observer = Callable[[frozenset[str]], None]
-"""Told the names of what changed: fields of `Work`, "prepared", or "file" for the path or the unsaved mark."""
+"""Told the names of what changed: fields of `ProjectState`, "prepared", or "file" for the path or the unsaved mark."""
 
-EVERYTHING = frozenset({*Work.model_fields, "prepared", "file"})
+EVERYTHING = frozenset({*ProjectState.model_fields, "prepared", "file"})
 
 
 class Project:
-    """`work` changes at once. `prepared`, which takes time to work out, follows it through `accept`."""
+    """`state` changes at once. `prepared`, which takes time to work out, follows it through `accept`."""
 
     def __init__(self) -> None:
         self._observers: list[Observer] = []
-        self.start(Work())
+        self.start(ProjectState())
 
     def observe(self, observer: Observer) -> None:
         self._observers.append(observer)
 
-    def start(self, work: Work, prepared: Prepared | None = None, path: Path | None = None, saved: bool = True) -> None:
+    def start(
+        self, state: ProjectState, prepared: Prepared | None = None, path: Path | None = None, saved: bool = True
+    ) -> None:
         """Begin on other work. `saved` says that nothing is lost if it is closed as it stands."""
-        self.work, self.prepared, self.path = work, prepared, path
-        self._saved = work if saved else None
-        self._undo: list[Step] = []
-        self._redo: list[Step] = []
+        self.state = state
+        self.prepared = prepared
+        self.path = path
+        self._saved = state if saved else None
+        self._undo: list[UndoStep] = []
+        self._redo: list[UndoStep] = []
         self._accepted_depth = 0
         self._tell(EVERYTHING)
 
     def update(self, **changes: Any) -> None:
         """Change fields of the work. What can be undone is in `undoable_change`."""
-        changes = {name: value for name, value in changes.items() if value is not getattr(self.work, name)}
-        if change := undoable_change(self.work, changes):
+        changes = {name: value for name, value in changes.items() if value is not getattr(self.state, name)}
+        if change := undoable_change(self.state, changes):
             if change is Change.RESULTS:
                 self._forget_earlier_results()
-            self._undo.append(Step.back_to(self.work, change))
+            self._undo.append(UndoStep.back_to(self.state, change))
             self._redo.clear()
         if changes:
             self._apply(changes)
@@ -53,15 +57,16 @@ class Project:
         """Change how the workbook is read: a role, a correction, a row left out."""
         self.update(options=options)
 
-    def set_results(self, results: Results) -> None:
+    def set_results(self, results: TrainingRun) -> None:
         """The best model so far becomes the one in use, unless the user has picked another of the same run."""
         kept = [place for place, model in enumerate(results.models) if model is self.model]
-        picked = self.work.results and self.work.selected != best_of(self.work.results.models)
+        picked = self.state.results and self.state.selected != best_of(self.state.results.models)
         self.update(results=results, selected=kept[0] if kept and picked else best_of(results.models))
 
     def accept(self, prepared: Prepared) -> None:
-        if prepared.is_of(self.work):
-            self.prepared, self._accepted_depth = prepared, len(self._undo)
+        if prepared.is_of(self.state):
+            self.prepared = prepared
+            self._accepted_depth = len(self._undo)
             self._tell(frozenset({"prepared"}))
 
     def reject(self) -> None:
@@ -69,7 +74,7 @@ class Project:
         if self.prepared:
             since = self._undo[self._accepted_depth :]
             self._undo[self._accepted_depth :] = [step for step in since if step.change is not Change.DATA]
-            self._apply(Step.back_to(self.prepared.work, Change.DATA).values)
+            self._apply(UndoStep.back_to(self.prepared.state, Change.DATA).values)
             self._tell(frozenset({"prepared"}))
 
     @property
@@ -90,9 +95,10 @@ class Project:
     def redo(self) -> None:
         self._step(self._redo, self._undo)
 
-    def mark_saved(self, work: Work, path: Path) -> None:
-        """`work` is what was written, which may be older than the present work."""
-        self._saved, self.path = work, path
+    def mark_saved(self, state: ProjectState, path: Path) -> None:
+        """`state` is what was written, which may be older than the present work."""
+        self._saved = state
+        self.path = path
         self._tell(frozenset({"file"}))
 
     def mark_unsaved(self) -> None:
@@ -101,11 +107,11 @@ class Project:
 
     @property
     def unsaved(self) -> bool:
-        return self.work is not self._saved
+        return self.state is not self._saved
 
     @property
     def is_empty(self) -> bool:
-        return self.work.workbook is None and self.work.results is None
+        return self.state.workbook is None and self.state.results is None
 
     @property
     def dataset(self) -> Dataset | None:
@@ -113,14 +119,15 @@ class Project:
 
     @property
     def model(self) -> TrainedModel | None:
-        return self.work.model
+        return self.state.model
 
     @property
     def rows_moved(self) -> bool:
         """The rows that the results point at are no longer in their places. Correcting a value does not move them."""
         if self.model is None or self.dataset is None:
             return False
-        table, names = self.model.table, self.dataset.row_names
+        table = self.model.table
+        names = self.dataset.row_names
         if len(names) != self.model.origin.rows_read:
             return True
         return any(row >= 0 and names[row] != name for row, name in zip(table.rows, table.row_names, strict=True))
@@ -128,12 +135,12 @@ class Project:
     @property
     def out_of_date(self) -> str:
         """Why the results no longer match the data and settings, or ""."""
-        return CHANGED_WORDS[what_changed(self.work, self.prepared)]
+        return CHANGED_WORDS[what_changed(self.state, self.prepared)]
 
-    def _step(self, source: list[Step], other: list[Step]) -> None:
+    def _step(self, source: list[UndoStep], other: list[UndoStep]) -> None:
         if source:
             step = source.pop()
-            other.append(Step.back_to(self.work, step.change))
+            other.append(UndoStep.back_to(self.state, step.change))
             self._accepted_depth = min(self._accepted_depth, len(self._undo))
             self._apply(step.values)
 
@@ -143,7 +150,7 @@ class Project:
         self._undo = [step for step in self._undo if step.change is not Change.RESULTS]
 
     def _apply(self, changes: dict[str, Any]) -> None:
-        self.work = self.work.model_copy(update=changes)
+        self.state = self.state.model_copy(update=changes)
         self._tell(frozenset({*changes, "file"}))
 
     def _tell(self, changed: frozenset[str]) -> None:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from core.common.errors import InputError
-from core.decisions.life.inputs import Case, Entry, LifeInputs
-from core.decisions.life.methods import METHODS
-from core.decisions.mixes.proposal import Batch, Design
-from core.project.work import Work
-from core.training.form import fits_model
-from core.training.sheets import PredictedSheet, TypedMix
+from core.design.proposal import Batch, Design
+from core.prediction.form import fits_model
+from core.prediction.sheets import PredictedSheet, TypedMix
+from core.project.state import ProjectState
+from core.service_life.inputs import Case, Entry, LifeInputs
+from core.service_life.methods import METHODS
 
 MOST_LISTED = 12
 
@@ -34,25 +34,25 @@ class MixKey(NamedTuple):
     name: str
 
 
-def typed_mixes(work: Work) -> list[TypedMix]:
+def typed_mixes(state: ProjectState) -> list[TypedMix]:
     """Those that were kept, and then the one in the form if it is another."""
-    if work.model is None:
+    if state.model is None:
         return []
-    mixes = list(work.mixes)
-    form = work.form
-    if form and fits_model(form, work.model) and _kept_as(form, work) is None:
+    mixes = list(state.mixes)
+    form = state.form
+    if form and fits_model(form, state.model) and _kept_as(form, state) is None:
         mixes = [mix for mix in mixes if mix.name != form.name]
         mixes.append(form)
     return mixes
 
 
-def _kept_as(form: TypedMix, work: Work) -> TypedMix | None:
-    return next((mix for mix in reversed(work.mixes) if mix == form.replace(name=mix.name)), None)
+def _kept_as(form: TypedMix, state: ProjectState) -> TypedMix | None:
+    return next((mix for mix in reversed(state.mixes) if mix == form.replace(name=mix.name)), None)
 
 
-def proposals(work: Work) -> dict[Place, Design | Batch]:
-    found = {Place.DESIGN: work.design, Place.BATCH: work.batch}
-    return {place: proposal for place, proposal in found.items() if proposal and work.model}
+def proposals(state: ProjectState) -> dict[Place, Design | Batch]:
+    found = {Place.DESIGN: state.design, Place.BATCH: state.batch}
+    return {place: proposal for place, proposal in found.items() if proposal and state.model}
 
 
 def concrete_key(case: Case, position: int) -> MixKey:
@@ -67,12 +67,12 @@ def sheet_keys(sheet: PredictedSheet) -> list[MixKey]:
     return [MixKey(Place.SHEET, name) for name in dict.fromkeys(sheet.names)]
 
 
-def candidates(work: Work, sheet: PredictedSheet | None) -> list[MixKey]:
-    keys = [MixKey(Place.TYPED, mix.name) for mix in typed_mixes(work)]
-    for place, proposal in proposals(work).items():
+def candidates(state: ProjectState, sheet: PredictedSheet | None) -> list[MixKey]:
+    keys = [MixKey(Place.TYPED, mix.name) for mix in typed_mixes(state)]
+    for place, proposal in proposals(state).items():
         keys += [MixKey(place, name) for name in proposal.mixes.names]
     for method in METHODS:
-        case: Case = getattr(work.life, method)
+        case: Case = getattr(state.life, method)
         for position, entry in enumerate(case.concretes):
             if entry.mix is None and entry != Entry():
                 keys.append(concrete_key(case, position))
@@ -81,15 +81,17 @@ def candidates(work: Work, sheet: PredictedSheet | None) -> list[MixKey]:
     return list(dict.fromkeys(keys))
 
 
-def default_choice(work: Work, keys: Sequence[MixKey], in_view: Sequence[MixKey] | None = None) -> list[MixKey]:
+def default_choice(
+    state: ProjectState, keys: Sequence[MixKey], in_view: Sequence[MixKey] | None = None
+) -> list[MixKey]:
     """At most one mix, since only the user knows which others are the same client's.
 
     It is the one `in_view`, if the user is looking at mixes; else the one typed or kept last; else the only one.
     """
     if in_view is not None:
         keys = list(set(keys) & set(in_view))
-    elif typed := typed_mixes(work):
-        kept = work.form and _kept_as(work.form, work)
+    elif typed := typed_mixes(state):
+        kept = state.form and _kept_as(state.form, state)
         keys = [MixKey(Place.TYPED, (kept or typed[-1]).name)]
     return list(keys) if len(keys) == 1 else []
 
@@ -110,9 +112,11 @@ def listed(keys: Sequence[MixKey]) -> str:
     return names
 
 
-def place_in_words(place: Place, work: Work) -> str:
+def place_in_words(place: Place, state: ProjectState) -> str:
     if place is Place.SHEET:
-        return work.sheet.workbook.name if work.sheet and work.sheet.workbook else "untested row of your data"
+        if state.sheet and state.sheet.workbook:
+            return state.sheet.workbook.name
+        return "untested row of your data"
     return {Place.TYPED: "typed", Place.DESIGN: "designed", Place.BATCH: "next test", Place.LIFE: "service life"}[place]
 
 

@@ -13,14 +13,14 @@ from core.export.report import sections
 from core.export.report.answer import answer, tested_age
 from core.export.report.document import Block, Report, Section
 from core.export.report.settings import ReportSettings
+from core.prediction.sheets import PredictedSheet
 from core.project.client_report import client_sections
 from core.project.designing import limit_blocks, proposal_blocks
 from core.project.life_section import life_blocks
 from core.project.out_of_date import with_marked_models
 from core.project.preparation import Prepared, all_predictions, predict_sheet, prepared_for
 from core.project.reported_mixes import MixKey, Place, candidates, default_choice
-from core.project.work import Work
-from core.training.sheets import PredictedSheet
+from core.project.state import ProjectState
 from core.training.trained import TrainedModel
 
 NOTICE = "These are predictions, not test results. Confirm a mix by testing before relying on it."
@@ -30,15 +30,15 @@ NOTICE = "These are predictions, not test results. Confirm a mix by testing befo
 class Sources:
     """What the sections are written from."""
 
-    work: Work
+    state: ProjectState
     prepared: Prepared | None
     sheets: Sequence[PredictedSheet]
     monitor: Monitor
 
     @property
     def model(self) -> TrainedModel:
-        assert self.work.model is not None
-        return self.work.model
+        assert self.state.model is not None
+        return self.state.model
 
 
 @dataclass(frozen=True)
@@ -47,97 +47,99 @@ class Part:
 
     title: str
     write: Callable[[Sources], Sequence[Block]]
-    is_ready: Callable[[Work], object] = lambda work: work.model
+    is_ready: Callable[[ProjectState], object] = lambda state: state.model
 
 
 def _comparison(sources: Sources) -> list[Block]:
-    results = sources.work.results
+    results = sources.state.results
     found = results and compare(results.models, results.outside)
     return sections.comparison(sources.model, found) if found else []
 
 
-def _has_rivals(work: Work) -> bool:
-    results = work.results
+def _has_rivals(state: ProjectState) -> bool:
+    results = state.results
     return bool(results and results.models[0].validation and (len(results.models) > 1 or results.outside))
 
 
-def _has_rows(work: Work) -> bool:
-    return bool(work.model and not work.model.summary)
+def _has_rows(state: ProjectState) -> bool:
+    return bool(state.model and not state.model.summary)
 
 
 PARTS = {
     "limit": Part(
         "Against the limit",
-        lambda s: limit_blocks(s.work, s.sheets, s.monitor),
-        lambda work: work.model and work.limit.of(work.model).value,
+        lambda s: limit_blocks(s.state, s.sheets, s.monitor),
+        lambda state: state.model and state.limit.of(state.model).value,
     ),
     "design": Part(
-        "Mix design", lambda s: proposal_blocks(s.work.design, s.work, s.prepared), lambda work: work.design
+        "Mix design", lambda s: proposal_blocks(s.state.design, s.state, s.prepared), lambda state: state.design
     ),
-    "next": Part("Next tests", lambda s: proposal_blocks(s.work.batch, s.work, s.prepared), lambda work: work.batch),
+    "next": Part(
+        "Next tests", lambda s: proposal_blocks(s.state.batch, s.state, s.prepared), lambda state: state.batch
+    ),
     "data": Part("Data, and what import changed", lambda s: sections.data(s.model, s.sheets), _has_rows),
     "method": Part("Method and settings", lambda s: sections.method(s.model)),
     "validation": Part("Validation", lambda s: sections.validation(s.model), _has_rows),
     "comparison": Part("Comparison of models", _comparison, _has_rivals),
     "sensitivity": Part("Which inputs matter", lambda s: sections.importance(s.model, s.monitor), _has_rows),
-    "life": Part("Service life", lambda s: life_blocks(s.work, s.monitor), lambda work: not work.life.is_blank),
+    "life": Part("Service life", lambda s: life_blocks(s.state, s.monitor), lambda state: not state.life.is_blank),
     "mixes": Part("The mixes in full", lambda s: sections.mixes_given(s.sheets)),
 }
 """In the order of the technical report, after the predictions."""
 
 
-def ready_parts(work: Work) -> dict[str, Part]:
-    return {key: part for key, part in PARTS.items() if part.is_ready(work)}
+def ready_parts(state: ProjectState) -> dict[str, Part]:
+    return {key: part for key, part in PARTS.items() if part.is_ready(state)}
 
 
 def client_report(
-    work: Work,
+    state: ProjectState,
     prepared: Prepared | None = None,
     monitor: Monitor = SILENT,
     chosen: Collection[MixKey] | None = None,
     sheet: PredictedSheet | None = None,
 ) -> Report:
     """On the `chosen` mixes, or else on the default one. `sheet` stands in for the work's own."""
-    prepared = prepared_for(work, prepared, monitor)
-    work = with_marked_models(work, prepared)
+    prepared = prepared_for(state, prepared, monitor)
+    state = with_marked_models(state, prepared)
     if sheet is None and (chosen is None or any(key.place is Place.SHEET for key in chosen)):
-        sheet = predict_sheet(work, prepared, monitor)
+        sheet = predict_sheet(state, prepared, monitor)
     if chosen is None:
-        chosen = default_choice(work, candidates(work, sheet))
-    written = client_sections(work, prepared, sheet, set(chosen), monitor)
-    return _report(work, written, is_internal=False)
+        chosen = default_choice(state, candidates(state, sheet))
+    written = client_sections(state, prepared, sheet, set(chosen), monitor)
+    return _report(state, written, is_internal=False)
 
 
 def technical_report(
-    work: Work,
+    state: ProjectState,
     prepared: Prepared | None = None,
     monitor: Monitor = SILENT,
     sheets: Sequence[PredictedSheet] | None = None,
 ) -> Report:
     """All that the project holds, for the laboratory alone. `sheets` stand in for the work's own predictions."""
-    prepared = prepared_for(work, prepared, monitor)
-    work = with_marked_models(work, prepared)
+    prepared = prepared_for(state, prepared, monitor)
+    state = with_marked_models(state, prepared)
     if sheets is None:
-        sheets = all_predictions(work, prepared, monitor)
-    sources = Sources(work, prepared, sheets, monitor)
-    left_out = (work.report or ReportSettings()).left_out
+        sheets = all_predictions(state, prepared, monitor)
+    sources = Sources(state, prepared, sheets, monitor)
+    left_out = (state.report or ReportSettings()).left_out
     written = []
-    if work.model:
-        written.append(Section("Predictions", answer(work.model, sheets)))
-    for key, part in ready_parts(work).items():
+    if state.model:
+        written.append(Section("Predictions", answer(state.model, sheets)))
+    for key, part in ready_parts(state).items():
         monitor.check()
         if key not in left_out and (blocks := part.write(sources)):
             written.append(Section(part.title, blocks))
-    return _report(work, written, is_internal=True)
+    return _report(state, written, is_internal=True)
 
 
-def _report(work: Work, written: Sequence[Section], is_internal: bool) -> Report:
+def _report(state: ProjectState, written: Sequence[Section], is_internal: bool) -> Report:
     if not written:
         raise InputError("There is nothing to report yet: train a model, or work out a service life.")
-    settings = work.report or ReportSettings()
+    settings = state.report or ReportSettings()
     facts = {"Project": settings.project, "Author": settings.author, "Date": date.today().isoformat()}
     trace = [f"Chlorcast {__version__}"]
-    if model := work.model:
+    if model := state.model:
         facts |= {"Result": model.table.target.header, "Age at test": tested_age(model), "Model": model.name}
         if is_internal:
             facts["Data"] = model.table.source

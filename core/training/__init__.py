@@ -1,1 +1,1 @@
-"""From a table and a plan to a validated, calibrated model and its predictions."""
+"""From a table and a plan to a validated, calibrated model."""

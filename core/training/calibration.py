@@ -14,18 +14,24 @@ CALIBRATED_MIXES = 20
 CALIBRATED_STUDIES = 5
 
 _POWERS = (0.0, 0.25, 0.5, 0.75, 1.0)
-_USUAL_POWER, _POWER_DOUBT = 0.4, 0.3
+_POWER_PRIOR_MEAN = 0.4
+_POWER_PRIOR_SD = 0.3
 _REACHES = (1.5, 3.0, 6.0)
 """The distances at which errors may have grown by √2, as multiples of the held-out rows' mean distance."""
-_FREEDOMS = (3.0, 4.0, 6.0, 10.0)
-_USUAL_FREEDOM = 5.0
-_MATCHED = np.array([0.8, 0.85, 0.9, 0.95])
-_OWN_WORD, _OWN_HALF_WIDTH = 15, 1.85
-"""A model's own standard deviation counts as this many mixes, which put 90% within this many deviations."""
-_UNTESTED_LABORATORY = 2.0
+_DEGREES_OF_FREEDOM = (3.0, 4.0, 6.0, 10.0)
+_USUAL_DEGREES_OF_FREEDOM = 5.0
+_DEGREES_OF_FREEDOM_PRIOR_LOG_SD = 0.4
+_MATCHED_LEVELS = np.array([0.8, 0.85, 0.9, 0.95])
+MODEL_SD_PRIOR_WEIGHT = 15
+MODEL_SD_HALF_WIDTH = 1.85
+"""A model's own standard deviation counts as that many mixes, which put 90% within this many deviations."""
+_UNTESTED_LABORATORY_WIDENING = 2.0
 """How much wider a new laboratory's errors are taken to be, where neither a test nor the model can say."""
-_REFERENCE_WORD, _NEWCOMER = 8, 1.15
-"""Beside a laboratory's few errors, those of reference data count as this many mixes, and as this much larger."""
+_LEAST_NEW_LABORATORY_WIDENING = 1.1
+_REFERENCE_PRIOR_WEIGHT = 8
+_JOINING_LABORATORY_WIDENING = 1.15
+"""Beside a laboratory's few errors, those of reference data count as that many mixes, and as this much larger."""
+_EM_STEPS = 8
 
 
 class Spread(Record):
@@ -40,7 +46,7 @@ class Spread(Record):
     """
 
     factor: float = Field(gt=0, allow_inf_nan=False)
-    freedom: float = Field(ge=1, allow_inf_nan=False)
+    degrees_of_freedom: float = Field(ge=1, allow_inf_nan=False)
     calibrated: bool
     power: float = Field(ge=0, le=1)
     typical: float = Field(gt=0, allow_inf_nan=False)
@@ -55,8 +61,17 @@ class Spread(Record):
     def ratios(self, held_out: HeldOut) -> Floats:
         return np.abs(departure(held_out.measured, held_out.value, self.power)) / self.widths(held_out)
 
+    @property
+    def half_width(self) -> float:
+        """Of the 90% interval, in `widths`."""
+        return self.factor * _t_95(self.degrees_of_freedom)
+
     def usual_half_width(self, held_out: HeldOut) -> float:
-        return self.factor * float(np.median(self.widths(held_out)) * stdtrit(self.freedom, 0.95))
+        return self.half_width * float(np.median(self.widths(held_out)))
+
+    def widened(self, by: float) -> "Spread":
+        """Never narrower."""
+        return self.replace(factor=self.factor * max(by, 1))
 
 
 class Calibration(Record):
@@ -78,36 +93,48 @@ class Calibration(Record):
         known = _learn_spread(at_home, positive, at_home.mix_count, CALIBRATED_MIXES)
         if new_studies:
             # Errors in a new laboratory go together, so it is laboratories that count, not mixes.
-            tested = new_studies.mix_count if study is None else len(np.unique(study[new_studies.rows]))
+            tested = new_studies.mix_count
+            if study is not None:
+                tested = len(np.unique(study[new_studies.rows]))
             new = _learn_spread(new_studies, positive, tested, CALIBRATED_STUDIES)
-            shortfall = 1.1 * known.usual_half_width(at_home) / new.usual_half_width(new_studies)
-            calibrated = new.calibrated and new_studies.mix_count >= CALIBRATED_MIXES
-            new = new.replace(factor=new.factor * max(shortfall, 1), calibrated=calibrated)
+            least_half_width = _LEAST_NEW_LABORATORY_WIDENING * known.usual_half_width(at_home)
+            new = new.widened(least_half_width / new.usual_half_width(new_studies))
+            if new_studies.mix_count < CALIBRATED_MIXES:
+                new = new.replace(calibrated=False)
+        elif new_mixes.has_model_sd:
+            new = known.widened(1 / known.factor).replace(calibrated=False)
         else:
-            widening = _UNTESTED_LABORATORY if np.isnan(new_mixes.spread).any() else max(1, 1 / known.factor)
-            new = known.replace(factor=known.factor * widening, calibrated=False)
-        return cls(least=floor_of(results) / 10 if results.min() >= 0 else None, known=known, new=new)
+            new = known.widened(_UNTESTED_LABORATORY_WIDENING).replace(calibrated=False)
+        least = None
+        if results.min() >= 0:
+            least = floor_of(results) / 10
+        return cls(least=least, known=known, new=new)
 
     def for_laboratory(self, results: Floats, own: HeldOut) -> "Calibration":
         """With `known` suited to the laboratory that joined reference data, from the errors on its `own` mixes.
 
         Enough mixes calibrate by themselves. Fewer can only widen the interval, since they may be close by luck.
         """
-        known, mixes = self.known, own.mix_count
-        if mixes >= CALIBRATED_MIXES:
-            return self.replace(known=_learn_spread(own, bool(results.min() > 0), mixes, CALIBRATED_MIXES))
-        usual = known.factor * stdtrit(known.freedom, 0.95)
-        seen = ndtri(0.95) * np.sqrt(np.mean(known.ratios(own) ** 2)) / usual
-        widening = np.sqrt(np.average([_NEWCOMER**2, seen**2], weights=[_REFERENCE_WORD, mixes]))
-        return self.replace(known=known.replace(factor=known.factor * max(widening, 1)))
+        if own.mix_count >= CALIBRATED_MIXES:
+            positive = bool(results.min() > 0)
+            return self.replace(known=_learn_spread(own, positive, own.mix_count, CALIBRATED_MIXES))
+        seen_half_width = ndtri(0.95) * _root_mean_square(self.known.ratios(own))
+        widenings = np.array([_JOINING_LABORATORY_WIDENING, seen_half_width / self.known.half_width])
+        widening = np.sqrt(np.average(widenings**2, weights=[_REFERENCE_PRIOR_WEIGHT, own.mix_count]))
+        return self.replace(known=self.known.widened(widening))
 
     def distribution(self, estimates: Estimates) -> Distribution:
-        def pick(name: str) -> Floats:
-            return np.where(estimates.known, getattr(self.known, name), getattr(self.new, name))
-
-        scale = pick("factor") * np.where(estimates.known, self.known.widths(estimates), self.new.widths(estimates))
-        least = -np.inf if self.least is None else self.least
-        return Distribution(estimates.value, scale, pick("freedom"), pick("calibrated"), pick("power"), least)
+        known = self.known
+        new = self.new
+        is_known = estimates.known
+        return Distribution(
+            value=estimates.value,
+            scale=np.where(is_known, known.factor * known.widths(estimates), new.factor * new.widths(estimates)),
+            degrees_of_freedom=np.where(is_known, known.degrees_of_freedom, new.degrees_of_freedom),
+            calibrated=np.where(is_known, known.calibrated, new.calibrated),
+            power=np.where(is_known, known.power, new.power),
+            least=-np.inf if self.least is None else self.least,
+        )
 
 
 def held_out_chances(
@@ -117,17 +144,33 @@ def held_out_chances(
 
     Each fold is scored with the other folds' calibration, so the coverage that follows is itself held out.
     """
-    scored = new_studies if studies and new_studies else new_mixes
+    scored = new_mixes
+    if studies and new_studies:
+        scored = new_studies
     chances = np.full(len(scored.rows), np.nan)
     for fold in np.unique(scored.fold):
-        mine = scored.fold == fold
-        mixes, laboratories = (
-            held and held.take(~np.isin(held.rows, scored.rows[mine])) for held in (new_mixes, new_studies)
-        )
-        if mixes and mixes.mix_count >= 2 and not (laboratories and laboratories.mix_count < 2):
-            calibration = Calibration.learn(results, mixes, laboratories, study)
-            chances[mine] = calibration.distribution(scored.take(mine)).below(scored.measured[mine])
+        in_fold = scored.fold == fold
+        other_mixes = _without(new_mixes, scored.rows[in_fold])
+        other_studies = new_studies and _without(new_studies, scored.rows[in_fold])
+        if other_mixes.mix_count < 2 or (other_studies and other_studies.mix_count < 2):
+            continue
+        calibration = Calibration.learn(results, other_mixes, other_studies, study)
+        distribution = calibration.distribution(scored.take(in_fold))
+        chances[in_fold] = distribution.below(scored.measured[in_fold])
     return chances
+
+
+def _without(held_out: HeldOut, rows: Ints) -> HeldOut:
+    return held_out.take(~np.isin(held_out.rows, rows))
+
+
+def _t_95(degrees_of_freedom: float) -> float:
+    """The 95th percentile of Student's t: half the width of its central 90%."""
+    return float(stdtrit(degrees_of_freedom, 0.95))
+
+
+def _root_mean_square(values: Floats) -> float:
+    return float(np.sqrt(np.mean(values**2)))
 
 
 def _learn_spread(held_out: HeldOut, positive: bool, tested: int, enough: int) -> Spread:
@@ -137,38 +180,56 @@ def _learn_spread(held_out: HeldOut, positive: bool, tested: int, enough: int) -
     if held_out.mix_count >= CALIBRATED_MIXES and tested >= enough:
         # The scale that puts the right share of errors inside the usual intervals, with the allowance of a
         # conformal prediction for the next mix.
-        levels = np.minimum(_MATCHED * (1 + 1 / held_out.mix_count), 0.99)
-        scale = np.mean(np.quantile(ratios, levels) / stdtrit(shape.freedom, (1 + _MATCHED) / 2))
-        freedom, half_width = shape.freedom, scale * stdtrit(shape.freedom, 0.95)
+        nu = shape.degrees_of_freedom
+        levels = np.minimum(_MATCHED_LEVELS * (1 + 1 / held_out.mix_count), 0.99)
+        scales = np.quantile(ratios, levels) / stdtrit(nu, (1 + _MATCHED_LEVELS) / 2)
+        half_width = float(scales.mean()) * _t_95(nu)
     else:
-        freedom = min(max(tested - 1.0, 3.0), _USUAL_FREEDOM)
-        half_width = np.sqrt(np.mean(ratios**2)) * stdtrit(max(tested - 1, 2), 0.95)
+        nu = float(np.clip(tested - 1, 3, _USUAL_DEGREES_OF_FREEDOM))
+        half_width = _root_mean_square(ratios) * _t_95(max(tested - 1, 2))
     half_width = max(half_width, 1e-9)
-    if not np.isnan(held_out.spread).any():
-        trust = _OWN_WORD / (_OWN_WORD + held_out.mix_count)
-        half_width = half_width ** (1 - trust) * _OWN_HALF_WIDTH**trust
-    return shape.replace(factor=half_width / stdtrit(freedom, 0.95), freedom=freedom, calibrated=tested >= enough)
+    if held_out.has_model_sd:
+        prior_share = MODEL_SD_PRIOR_WEIGHT / (MODEL_SD_PRIOR_WEIGHT + held_out.mix_count)
+        half_width = half_width ** (1 - prior_share) * MODEL_SD_HALF_WIDTH**prior_share
+    return shape.replace(factor=half_width / _t_95(nu), degrees_of_freedom=nu, calibrated=tested >= enough)
 
 
 def _likeliest_shape(held_out: HeldOut, positive: bool) -> Spread:
     """The skew, the growth with distance and the tails that best explain the errors, each mix counting once."""
     typical = float(np.median(np.abs(held_out.value)) or np.abs(held_out.measured).max() or 1)
     distance = max(float(held_out.distance.mean()), 0.02)
-    reaches = _REACHES if np.isnan(held_out.spread).any() else _REACHES[:1]
-    freedoms = np.array(_FREEDOMS)[:, None]
+    powers = _POWERS if positive else (1.0,)
+    reaches = _REACHES[:1] if held_out.has_model_sd else _REACHES
     candidates = []
-    for power, reach in product(_POWERS if positive else (1.0,), reaches):
-        shape = Spread(factor=1, freedom=1, calibrated=False, power=power, typical=typical, reach=reach * distance)
-        ratios = shape.ratios(held_out)
-        variance = np.full(freedoms.shape, np.mean(ratios) ** 2 + 1e-18)
-        for _ in range(8):
-            variance = np.mean((freedoms + 1) / (freedoms + ratios**2 / variance) * ratios**2, axis=1, keepdims=True)
-            variance += 1e-18
-        density = -(freedoms + 1) / 2 * np.log1p(ratios**2 / variance / freedoms) - np.log(shape.widths(held_out))
-        density -= np.log(variance * freedoms) / 2 + betaln(0.5, freedoms / 2)
-        if power < 1:
-            density += (power - 1) * np.log(held_out.measured / held_out.value)
-        belief = ((power - _USUAL_POWER) / _POWER_DOUBT) ** 2 + (np.log(freedoms[:, 0] / _USUAL_FREEDOM) / 0.4) ** 2
-        scores = density.mean(axis=1) * held_out.mix_count - belief / 2
-        candidates.append((scores.max(), shape.replace(freedom=_FREEDOMS[scores.argmax()])))
+    for power, reach in product(powers, reaches):
+        shape = Spread(
+            factor=1, degrees_of_freedom=1, calibrated=False, power=power, typical=typical, reach=reach * distance
+        )
+        scores = _log_posterior(shape, held_out)
+        best = shape.replace(degrees_of_freedom=_DEGREES_OF_FREEDOM[scores.argmax()])
+        candidates.append((scores.max(), best))
     return max(candidates, key=lambda candidate: candidate[0])[1]
+
+
+def _log_posterior(shape: Spread, held_out: HeldOut) -> Floats:
+    """Up to a constant, that of `shape` with each of `_DEGREES_OF_FREEDOM`, at its likeliest scale."""
+    nu = np.array(_DEGREES_OF_FREEDOM)[:, None]
+    ratios = shape.ratios(held_out)
+
+    # The squared scale of Student's t, by expectation-maximisation.
+    variance = np.full(nu.shape, np.mean(ratios) ** 2 + 1e-18)
+    for _ in range(_EM_STEPS):
+        weights = (nu + 1) / (nu + ratios**2 / variance)
+        variance = np.mean(weights * ratios**2, axis=1, keepdims=True) + 1e-18
+
+    # ln t(r) = -(ν + 1)/2 ln(1 + r²/νσ²) - ln(νσ²)/2 - ln B(1/2, ν/2)
+    log_density = -(nu + 1) / 2 * np.log1p(ratios**2 / variance / nu)
+    log_density -= np.log(variance * nu) / 2 + betaln(0.5, nu / 2)
+    # The Jacobians, from the ratio to the departure and from that to the measurement.
+    log_density -= np.log(shape.widths(held_out))
+    if shape.power < 1:
+        log_density += (shape.power - 1) * np.log(held_out.measured / held_out.value)
+
+    power_z = (shape.power - _POWER_PRIOR_MEAN) / _POWER_PRIOR_SD
+    nu_z = np.log(nu[:, 0] / _USUAL_DEGREES_OF_FREEDOM) / _DEGREES_OF_FREEDOM_PRIOR_LOG_SD
+    return log_density.mean(axis=1) * held_out.mix_count - (power_z**2 + nu_z**2) / 2

@@ -43,7 +43,9 @@ class Choices(Record):
 
     def optimizers_for(self, model: str) -> tuple[str, ...]:
         entry = MODELS[model]
-        return self.optimizers if entry.searchable and self.optimizers else (entry.optimizer,)
+        if entry.searchable and self.optimizers:
+            return self.optimizers
+        return (entry.optimizer,)
 
     @property
     def plan_count(self) -> int:
@@ -90,7 +92,10 @@ class Choices(Record):
         names = {f"{owner}.{name}" for owner in self.owners() for name in settings_of(owner).model_fields}
         short = {name.partition(".")[2] for name in names}
         for name in self.settings.keys() - names - short:
-            offer = f"Its settings are: {', '.join(sorted(short))}." if short else "It has none."
+            if short:
+                offer = f"Its settings are: {', '.join(sorted(short))}."
+            else:
+                offer = "It has none."
             raise InputError(f"This model has no setting called {name}. {offer}")
 
     def _settings_for(self, model: str, optimizer: str) -> dict[str, Any]:
@@ -106,4 +111,6 @@ class Choices(Record):
 
 def settings_of(owner: str) -> type[Settings]:
     """The settings of a model or an optimiser."""
-    return MODELS[owner].load().Settings if owner in MODELS else OPTIMIZERS[owner].load().Settings
+    if owner in MODELS:
+        return MODELS[owner].load().Settings
+    return OPTIMIZERS[owner].load().Settings

@@ -28,7 +28,7 @@ class Distribution:
 
     Attributes
     ----------
-    scale, freedom
+    scale, degrees_of_freedom
         The t distribution's scale, in the result's unit, and its degrees of freedom.
     calibrated
         Enough held-out mixes stand behind this row's interval for its confidence to be claimed.
@@ -40,7 +40,7 @@ class Distribution:
 
     value: Floats
     scale: Floats
-    freedom: Floats
+    degrees_of_freedom: Floats
     calibrated: Flags
     power: Floats
     least: float
@@ -56,8 +56,8 @@ class Distribution:
         return replace(self, **arrays)
 
     def quantile(self, probability: float) -> Floats:
-        freedoms, which = np.unique(self.freedom, return_inverse=True)
-        return self._shifted(self.scale * stdtrit(freedoms, probability)[which])
+        distinct, which = np.unique(self.degrees_of_freedom, return_inverse=True)
+        return self._shifted(self.scale * stdtrit(distinct, probability)[which])
 
     def interval(self, level: float = 0.9) -> tuple[Floats, Floats]:
         return self.quantile((1 - level) / 2), self.quantile((1 + level) / 2)
@@ -68,11 +68,11 @@ class Distribution:
 
     def below(self, limit: Floats | float) -> Floats:
         """The chance that one measurement is under the limit."""
-        return stdtr(self.freedom, np.where(limit < self.least, -np.inf, self.standardised(limit)))
+        return stdtr(self.degrees_of_freedom, np.where(limit < self.least, -np.inf, self.standardised(limit)))
 
     def sample(self, rng: np.random.Generator, count: int) -> Floats:
         """`(count, rows)` measurements."""
-        return self._shifted(self.scale * rng.standard_t(self.freedom, (count, len(self.value))))
+        return self._shifted(self.scale * rng.standard_t(self.degrees_of_freedom, (count, len(self.value))))
 
     def _arrays(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}

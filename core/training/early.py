@@ -11,17 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from core.common.records import Flags, Floats, Ints, Record
-from core.data.columns import ColumnSpec
-from core.data.recipe import row_groups
+from core.concrete.columns import ColumnSpec
+from core.concrete.meanings import TIMES
+from core.data.grouping import row_groups
+from core.data.measured import looks_measured
 from core.data.table import TrainingTable
-from core.models.inputs.derived import TIMES
 from core.training.calibration import Calibration
 from core.training.estimates import Estimates, HeldOut, floor_of
 from core.training.metrics import Scores
 
 LEAST_MIXES = 4
+STEADY_VARIATION = 0.05
 # The slope is drawn towards this value with the weight of this many mixes, which steadies a small table.
-PRIOR_SLOPE, PRIOR_MIXES = 0.7, 2
+PRIOR_SLOPE = 0.7
+PRIOR_MIXES = 2
 
 
 def _varying_time(inputs: Sequence[ColumnSpec], X: Floats) -> int | None:
@@ -44,9 +47,22 @@ class Latest(NamedTuple):
     mean: Floats
 
 
-def castings(X: Floats, others: Sequence[Floats], time: int) -> Ints:
-    """A code shared by the rows that differ only in time. `others` tell mixes and laboratories apart besides `X`."""
-    return row_groups([*np.delete(X, time, axis=1).T, *others])
+def _specimen_columns(table: TrainingTable) -> tuple[int, ...]:
+    """The inputs of unknown meaning that are measured on each specimen, or that barely vary, as its diameter does."""
+    found = []
+    for column, (spec, values) in enumerate(zip(table.inputs, table.X.T, strict=True)):
+        given = ~np.isnan(values)
+        if spec.known or spec.is_category or not given.any():
+            continue
+        is_steady = values[given].std() < STEADY_VARIATION * abs(values[given].mean())
+        if is_steady or looks_measured(values[given], table.mix[given]):
+            found.append(column)
+    return tuple(found)
+
+
+def castings(X: Floats, others: Sequence[Floats], apart_from: Sequence[int]) -> Ints:
+    """A code shared by the rows that differ only in some columns. `others` tell mixes and laboratories apart too."""
+    return row_groups([*np.delete(X, list(apart_from), axis=1).T, *others])
 
 
 def latest_before(row_casting: Ints, row_time: Floats, casting: Ints, time: Floats, result: Floats) -> Latest:
@@ -67,6 +83,7 @@ def latest_before(row_casting: Ints, row_time: Floats, casting: Ints, time: Floa
 class EarlyLink(Record):
     """`without` and `with_early` are held-out scores on the same later results, of `mixes` mixes.
 
+    `specimen_columns` are the inputs in which two results of one casting may differ, besides the `time`.
     `spans_surprises` is False for a model of format 1, which must give the numbers that it gave when it was saved.
     """
 
@@ -77,6 +94,7 @@ class EarlyLink(Record):
     mixes: int
     without: Scores
     with_early: Scores
+    specimen_columns: tuple[int, ...] = ()
     spans_surprises: bool = True
 
     @classmethod
@@ -86,7 +104,8 @@ class EarlyLink(Record):
             return None
         first = held_out.take(held_out.repeat == 0)
         X = table.X[first.rows]
-        casting = castings(X, [table.study[first.rows], first.mix], time)
+        specimen_columns = _specimen_columns(table)
+        casting = castings(X, [table.study[first.rows], first.mix], (time, *specimen_columns))
         earlier, result = latest_before(casting, X[:, time], casting, X[:, time], first.measured)
         paired = earlier >= 0
         later = first.take(paired)
@@ -97,8 +116,12 @@ class EarlyLink(Record):
         late_error = _error(later.measured, later.value, log)
 
         def slope(rows: Flags) -> float:
-            mixes, power = len(np.unique(later.mix[rows])), early_error[rows] @ early_error[rows]
-            seen = np.clip(early_error[rows] @ late_error[rows] / power, 0, 1) if power else PRIOR_SLOPE
+            mixes = len(np.unique(later.mix[rows]))
+            power = early_error[rows] @ early_error[rows]
+            if power:
+                seen = np.clip(early_error[rows] @ late_error[rows] / power, 0, 1)
+            else:
+                seen = PRIOR_SLOPE
             return float((mixes * seen + PRIOR_MIXES * PRIOR_SLOPE) / (mixes + PRIOR_MIXES))
 
         slopes = np.empty(len(later.rows))
@@ -113,6 +136,7 @@ class EarlyLink(Record):
             mixes=later.mix_count,
             without=later.scores,
             with_early=sharpened.scores,
+            specimen_columns=specimen_columns,
         )
 
     def carry(self, later: Estimates, predicted: Floats, measured: Floats, slope: float, floor: float) -> Estimates:

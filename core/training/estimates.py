@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import model_validator
 
 from core.common.records import Flags, Floats, Ints, Record, require_shape
-from core.data.table import UNKNOWN_STUDY, TrainingTable
+from core.data.mixes import UNKNOWN_STUDY
+from core.data.table import TrainingTable
 from core.models.fitted import Fitted
 from core.training.metrics import Scores
 from core.training.neighbours import Neighbours
@@ -56,6 +57,10 @@ class Estimates(Record):
             distance=neighbours.distance(X),
             known=known | (not studies.size),
         )
+
+    @property
+    def has_model_sd(self) -> bool:
+        return not np.isnan(self.spread).any()
 
     def take(self, picked: Ints | Flags) -> Self:
         return type(self)(**{name: getattr(self, name)[picked] for name in type(self).model_fields})

@@ -38,18 +38,24 @@ def fit_fold(
     table: TrainingTable, plan: TrainingPlan, fold: Fold, monitor: Monitor = SILENT, keep: bool = False
 ) -> FoldResult:
     """Only the final model is handed back, unless `keep` asks for a fold's."""
-    started, curve = time.perf_counter(), []
+    started = time.perf_counter()
+    curve = []
 
     def note(point: Point) -> None:
         curve.append(point)
         monitor.on_point(point)
 
-    seen, seed = table.take(fold.train), fold.seed(plan.validation.seed)
+    seen = table.take(fold.train)
+    seed = fold.seed(plan.validation.seed)
     seen = seen.replace(y=completed_results(seen))
     regressor = plan.regressor(seed)
     regressor.fit(seen.X, seen.y, context=Context.of(seen), monitor=replace(monitor.part(0, 0.95), on_point=note))
-    fitted, rng = regressor.fitted_, np.random.default_rng(seed)
-    scored = np.arange(len(seen)) if fold.case == "final" else rng.permutation(len(seen))[:SCORED_TRAINING_ROWS]
+    fitted = regressor.fitted_
+    rng = np.random.default_rng(seed)
+    if fold.case == "final":
+        scored = np.arange(len(seen))
+    else:
+        scored = rng.permutation(len(seen))[:SCORED_TRAINING_ROWS]
     training = Scores.of(
         seen.y[scored], np.maximum(fitted.predict(seen.X[scored], seen.study[scored]), floor_of(seen.y))
     )

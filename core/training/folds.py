@@ -9,9 +9,9 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.formatting import count
 from core.common.records import Flags, Ints
-from core.data.mixes import LEAST_MIXES, is_recipe
-from core.data.recipe import row_groups
-from core.data.table import UNKNOWN_STUDY, TrainingTable
+from core.data.grouping import LEAST_MIXES, is_recipe, row_groups
+from core.data.mixes import UNKNOWN_STUDY
+from core.data.table import TrainingTable
 from core.models.splits import grouped_folds
 from core.training.plan import ValidationSettings
 
@@ -43,7 +43,9 @@ class Fold:
     @property
     def name(self) -> str:
         alone = self.case in ("final", "without_own", "paper_split")
-        return CASE_NAMES[self.case] if alone else f"{CASE_NAMES[self.case]} {self.number + 1}"
+        if alone:
+            return CASE_NAMES[self.case]
+        return f"{CASE_NAMES[self.case]} {self.number + 1}"
 
     def seed(self, seed: int) -> int:
         """A seed of its own, so that no fit depends on the order in which they run."""

@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 
 from core.common.records import Floats, Ints
 from core.data.table import TrainingTable
-from core.models.inputs.terms import Features, column_terms
+from core.models.inputs.features import Features, column_terms
 
 
 class Neighbours:
@@ -25,4 +25,6 @@ class Neighbours:
 
     def _place(self, X: Floats) -> Floats:
         scaled = np.clip(self._features.transform(X), -1e6, 1e6)
-        return scaled / np.sqrt(scaled.shape[1]) if scaled.shape[1] else np.zeros((len(X), 1))
+        if scaled.shape[1]:
+            return scaled / np.sqrt(scaled.shape[1])
+        return np.zeros((len(X), 1))

@@ -4,8 +4,8 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.records import Floats, Record
-from core.data.dataset import Dataset
 from core.data.table import TrainingTable
+from core.importing.dataset import Dataset
 
 
 class OutsidePredictions(Record):

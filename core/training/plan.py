@@ -73,10 +73,22 @@ class TrainingPlan(Record):
         name = MODELS[self.model].short
         if self.optimizer != "none":
             name = f"{OPTIMIZERS[self.optimizer].short}-{name.replace('Random forest', 'RF')}"
-        return f"{name} ({count(len(self.inputs), 'input')})" if self.inputs else name
+        if self.inputs:
+            return f"{name} ({count(len(self.inputs), 'input')})"
+        return name
 
     def regressor(self, seed: int = 0) -> "Regressor":
         return MODELS[self.model].load()(self.optimizer, self.preset, self.settings, seed)
+
+    @property
+    def score_label(self) -> str:
+        """What its live curve measures."""
+        return self.regressor().score_labels.get(self.preset, "Score")
+
+    def settings_in_force(self) -> dict[str, Any]:
+        """Those of the model and its optimiser, defaults included. Raises `InputError` if one is wrong."""
+        settings, optimizer = self.regressor().resolve()
+        return settings.model_dump() | (optimizer.settings.model_dump() if optimizer else {})
 
     def describe(self) -> list[tuple[str, str]]:
         """Every setting in force, with its label. Raises `InputError` if one is wrong."""

@@ -7,14 +7,13 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.formatting import count, given
 from core.common.records import Floats
-from core.data.columns import ColumnSpec
-from core.data.dataset import Column, Dataset
-from core.data.headers import read_header
-from core.data.matching import match_column
-from core.data.mixes import LEAST_MIXES, mix_codes
-from core.data.recipe import row_groups
-from core.data.table import TrainingTable, training_table
-from core.data.wording import name_key
+from core.concrete.columns import ColumnSpec
+from core.data.grouping import LEAST_MIXES, mix_codes, row_groups
+from core.data.table import TrainingTable
+from core.importing.dataset import Column, Dataset
+from core.importing.matching import match_column
+from core.importing.programme import training_table
+from core.importing.wording import name_key
 from core.training.train import TrainingData
 
 OWN_NAME = "Your laboratory"
@@ -34,7 +33,8 @@ class _Input:
 
 def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> TrainingData:
     """The laboratory's rows come first. The result is in the laboratory's own unit."""
-    start, theirs = TrainingData.of(own), training_table(reference)
+    start = TrainingData.of(own)
+    theirs = training_table(reference)
     ours = start.table
     to_our_unit = _unit_factor(ours, theirs, name)
     if len(ours) < LEAST_OWN_TESTS:
@@ -46,7 +46,10 @@ def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> Train
     # The laboratory's own sheet must not be taken, when it is predicted, for a study of the same name.
     taken = set(map(name_key, ours.studies))
     studies = tuple(f"{name}: {study}" if name_key(study) in taken else study for study in theirs.studies or (name,))
-    their_study = theirs.study if theirs.studies else np.zeros(len(theirs), dtype=int)
+    if theirs.studies:
+        their_study = theirs.study
+    else:
+        their_study = np.zeros(len(theirs), dtype=int)
     table = TrainingTable(
         source=own.name,
         inputs=specs,
@@ -77,7 +80,8 @@ def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> Train
 
 
 def _unit_factor(ours: TrainingTable, theirs: TrainingTable, name: str) -> float:
-    mine, other = ours.target, theirs.target
+    mine = ours.target
+    other = theirs.target
     if mine.meaning != other.meaning or (mine.meaning is None and mine.header.casefold() != other.header.casefold()):
         kinds = [spec.known.label.lower() if spec.known else f"“{spec.header}”" for spec in (mine, other)]
         raise InputError(
@@ -124,7 +128,8 @@ def _pool_inputs(
     ):
         raise InputError(f"Both {own.name} and {name} must give w/b, or the masses of water and binder, to be pooled.")
     for column, other, is_own in sides:
-        spec, lacking = column.spec, name if is_own else own.name
+        spec = column.spec
+        lacking = name if is_own else own.name
         if _key(spec) in inputs:
             continue
         value = _stand_in(spec, other)
@@ -152,7 +157,8 @@ def _pool_inputs(
         )
         if not is_own:
             assumed[spec.header] = value
-    our_age, their_age = _stand_in(AGE, own), _stand_in(AGE, reference)
+    our_age = _stand_in(AGE, own)
+    their_age = _stand_in(AGE, reference)
     if "age" not in inputs and our_age and their_age and our_age != their_age:
         add(AGE, np.full(len(own), our_age), np.full(len(reference), their_age), is_own=True)
         assumed[AGE.header] = our_age
@@ -161,7 +167,9 @@ def _pool_inputs(
 
 
 def _key(spec: ColumnSpec) -> str:
-    return spec.meaning if spec.meaning and spec.meaning != "other_addition" else spec.header.casefold()
+    if spec.meaning and spec.meaning != "other_addition":
+        return spec.meaning
+    return spec.header.casefold()
 
 
 def _counterpart(column: Column, other: Dataset) -> tuple[ColumnSpec, Floats] | None:
@@ -169,7 +177,9 @@ def _counterpart(column: Column, other: Dataset) -> tuple[ColumnSpec, Floats] | 
     spec = column.spec
     if spec.categories is None:
         values = match_column(other, spec)
-        return None if values is None or np.isnan(values).all() else (spec, values)
+        if values is None or np.isnan(values).all():
+            return None
+        return (spec, values)
     for twin in other.with_role("input"):
         if _key(twin.spec) == _key(spec) and twin.spec.categories is not None:
             names = tuple(dict.fromkeys(spec.categories + twin.spec.categories))
@@ -184,5 +194,8 @@ def _stand_in(spec: ColumnSpec, lacking: Dataset) -> float | None:
         return None
     if (spec.group == "binder" and spec.meaning != "cement") or spec.meaning in OPTIONAL_INGREDIENTS:
         return 0.0
-    days, to_days = read_header(lacking.with_role("target")[0].spec.header).age, spec.factor_to("d")
-    return days / to_days if spec.meaning == "age" and days and to_days else None
+    days = lacking.with_role("target")[0].spec.age
+    to_days = spec.factor_to("d")
+    if spec.meaning == "age" and days and to_days:
+        return days / to_days
+    return None

@@ -9,11 +9,13 @@ from pydantic import model_validator
 
 from core.common.formatting import given, number
 from core.common.records import Flags, Floats, Ints, Record, require_shape
-from core.data.columns import ColumnSpec
+from core.concrete.columns import ColumnSpec
+from core.concrete.composition import Composition
+from core.concrete.terms import Term
+from core.concrete.units import pretty
 from core.data.table import InputRows, TrainingTable
-from core.models.inputs.terms import Features, Term
+from core.models.inputs.features import Features
 from core.training.scope import Doubt, Scope
-from core.training.ties import recipe_terms
 
 GRID = 21
 MOST_PAIRED = 40
@@ -65,8 +67,9 @@ class RangeCheck(Record):
 
     @classmethod
     def learn(cls, table: TrainingTable) -> Self:
-        X, inputs = table.X, table.inputs
-        recipe = tuple(recipe_terms(inputs))
+        X = table.X
+        inputs = table.inputs
+        recipe = tuple(_recipe_terms(table.composition))
         values = np.ma.masked_invalid(np.column_stack([X, *(term.evaluate(X) for term in recipe)]))
         terms = [Term(name=s.header, numerator=((c, 1.0),)) for c, s in enumerate(inputs) if not s.is_category]
         numbers = Features.learn(terms, X, "range")
@@ -129,28 +132,39 @@ class RangeCheck(Record):
         for row, reason in self._single_reasons(rows, inputs):
             found.setdefault(row, []).append(reason)
         scaled = self.numbers.transform(rows.X)
-        hole, parts = self._hole(scaled), self._parts(scaled)
+        hole = self._hole(scaled)
+        parts = self._parts(scaled)
         for row in np.flatnonzero((hole >= 0) | (parts.sum(axis=1) > self.reach)).tolist():
             if row not in found:
-                terms = self.pairs[hole[row]] if hole[row] >= 0 else np.sort(np.argsort(parts[row])[-2:])
+                if hole[row] >= 0:
+                    terms = self.pairs[hole[row]]
+                else:
+                    terms = np.sort(np.argsort(parts[row])[-2:])
                 values = scaled[row] * self.numbers.scale + self.numbers.centre
                 named = " with ".join(f"{self.numbers.terms[t].name} {given(values[t])}" for t in terms)
                 found[row] = [f"Untested combination: no tested mix like this one has {named}."]
         return found
 
     def _single_reasons(self, rows: InputRows, inputs: Sequence[ColumnSpec]) -> Iterator[tuple[int, str]]:
-        values, outside = self._values(rows.X), self._outside(rows.X)
+        values = self._values(rows.X)
+        outside = self._outside(rows.X)
         outside[outside[:, : len(inputs)].any(axis=1), len(inputs) :] = False
         names = [spec.header for spec in inputs] + [term.name for term in self.recipe]
         for row, column in np.argwhere(outside).tolist():
             value = values[row, column]
             if column < len(inputs) and (categories := inputs[column].categories) is not None:
-                name = rows.unseen.get((row, column), "") if value < 0 else categories[int(value)]
+                if value < 0:
+                    name = rows.unseen.get((row, column), "")
+                else:
+                    name = categories[int(value)]
                 yield row, f"{names[column]} “{name}” was never tested."
             else:
                 figures = (value, self.low[column], self.high[column])
                 value, low, high = (given(v) if column < len(inputs) else number(v, 4) for v in figures)
-                tested = f"the tested {low} to {high}" if low != high else f"what was tested ({low})"
+                if low != high:
+                    tested = f"the tested {low} to {high}"
+                else:
+                    tested = f"what was tested ({low})"
                 yield row, f"{names[column]} {value} is outside {tested}."
 
     def _values(self, X: Floats) -> Floats:
@@ -167,7 +181,8 @@ class RangeCheck(Record):
 
     def _hole(self, scaled: Floats) -> Ints:
         """For each row, a pair of inputs in whose hole it lies, or -1."""
-        cells, found = _cells(scaled), np.full(len(scaled), -1)
+        cells = _cells(scaled)
+        found = np.full(len(scaled), -1)
         for pair, (first, second) in enumerate(self.pairs):
             found[self.holes[pair, cells[:, first], cells[:, second]]] = pair
         return found
@@ -176,6 +191,15 @@ class RangeCheck(Record):
         """Each input's part in the squared Mahalanobis distance."""
         centred = np.clip(scaled, -1e6, 1e6) - self.middle
         return centred @ self.precision * centred
+
+
+def _recipe_terms(composition: Composition) -> Iterator[Term]:
+    """Binder content and w/b, where no column holds them."""
+    unit = pretty(composition.unit)
+    binder = f"Binder content ({unit})" if unit else "Binder content"
+    for name, term in ((binder, composition.binder), ("Water/binder", composition.water_binder)):
+        if term and len(term.columns) > 1:
+            yield term.named(name)
 
 
 def _cells(scaled: Floats) -> Ints:
@@ -189,9 +213,11 @@ def _find_holes(scaled: Floats, mixes: int) -> tuple[Ints, Flags]:
     """
     width = max(0.3, 1.5 / np.sqrt(mixes)) * (GRID - 1)
     steps = np.abs(np.subtract.outer(np.arange(GRID), np.arange(GRID)))
-    near, cells = (steps <= width).astype(float), _cells(scaled)
+    near = (steps <= width).astype(float)
+    cells = _cells(scaled)
     ordinary = [steps[:, np.unique(column)].min(axis=1) <= width / 2 for column in cells.T[:MOST_PAIRED]]
-    pairs, holes = [], []
+    pairs = []
+    holes = []
     for first, second in combinations(range(len(ordinary)), 2):
         tested = np.zeros((GRID, GRID))
         tested[cells[:, first], cells[:, second]] = 1

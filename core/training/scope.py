@@ -1,18 +1,16 @@
 """Whether a model's interval has been shown to hold for a mix. Where it has not, no chance of passing is given."""
 
-from collections.abc import Sequence
 from enum import IntEnum
 from typing import Self
 
 import numpy as np
 
 from core.common.records import Flags, Floats, Record
-from core.concrete.materials import usual_figures
-from core.data.columns import ColumnSpec
+from core.concrete.composition import Basis
+from core.concrete.meanings import TIMES
+from core.concrete.terms import Term
+from core.data.recorded import distinct_ages, is_tested_age
 from core.data.table import TrainingTable
-from core.data.unused import distinct_ages, is_tested_age
-from core.models.inputs.derived import TIMES, Recipe
-from core.models.inputs.terms import Term
 
 USUAL_LITRES = (880.0, 1080.0)
 """What a cubic metre's ingredients can seem to take up, allowing for air and for other densities than the usual."""
@@ -24,11 +22,12 @@ class Doubt(IntEnum):
 
     NONE = 0
     MISSING_INPUT = 1
-    FAR_OUTSIDE = 2
-    EARLY_RESULT = 3
-    UNTESTED_MATERIAL = 4
-    UNTESTED_AGE = 5
-    CANNOT_BE_MADE = 6
+    GUESSED_INPUT = 2
+    FAR_OUTSIDE = 3
+    EARLY_RESULT = 4
+    UNTESTED_MATERIAL = 5
+    UNTESTED_AGE = 6
+    CANNOT_BE_MADE = 7
 
 
 class Balance(Record):
@@ -100,31 +99,26 @@ class Scope(Record):
 
 
 def _volume_balance(table: TrainingTable) -> Balance | None:
-    litres = []
-    for column, spec in enumerate(table.inputs):
-        if spec.known and spec.known.is_ingredient and (kilograms := spec.factor_to("kg/m3")):
-            litres.append((column, kilograms / usual_figures(spec.meaning)["specific_gravity"]))
-    term = Term(name="Volume", numerator=tuple(litres))
-    tested = term.evaluate(table.X)
-    if not litres or np.isnan(tested).all():
+    composition = table.composition
+    term = composition.volume
+    if term is None or np.isnan(tested := term.evaluate(table.X)).all():
         return None
     # The tested mixes were made, whatever lightweight aggregate or a missing column does to their sum.
     low = np.nanmin(tested)
     high = np.nanmax(tested)
-    least = min(USUAL_LITRES[0], low - LITRES_MARGIN) if _lists_whole_mix(table.inputs) else 0.0
+    if composition.lists_whole_mix:
+        least = min(USUAL_LITRES[0], low - LITRES_MARGIN)
+    else:
+        least = 0.0
     return Balance(term=term, low=round(least, -1), high=round(max(USUAL_LITRES[1], high + LITRES_MARGIN), -1))
 
 
-def _lists_whole_mix(inputs: Sequence[ColumnSpec]) -> bool:
-    recipe = Recipe(inputs)
-    return all(recipe.amount(meaning, "kg/m3") for meaning in ("cement", "water", "fine_aggregate", "coarse_aggregate"))
-
-
 def _additions_balance(table: TrainingTable) -> Balance | None:
-    shares = []
-    for column, spec in enumerate(table.inputs):
-        if spec.group == "binder" and spec.meaning != "cement" and (fraction := spec.factor_to("fraction")):
-            shares.append((column, fraction))
-    balance = Balance(term=Term(name="Additions", numerator=tuple(shares)), low=0, high=1 + 1e-6)
+    composition = table.composition
+    shares = composition.having("binder", basis=Basis.BINDER)
+    additions = composition.share([place for place in shares if place not in composition.having("cement")])
+    if additions is None:
+        return None
+    balance = Balance(term=additions, low=0, high=1 + 1e-6)
     # Where tested mixes pass 100%, the shares are of the cement and not of the binder.
-    return balance if shares and not balance.fails(table.X).any() else None
+    return None if balance.fails(table.X).any() else balance

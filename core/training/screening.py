@@ -14,7 +14,7 @@ from scipy.special import boxcox, erfcx, inv_boxcox, stdtrit
 from core.common.records import Floats, Ints
 from core.data.table import TrainingTable
 from core.models.inputs.derived import concrete_terms, softened
-from core.models.inputs.terms import Features
+from core.models.inputs.features import Features
 from core.models.inputs.textbook import effects, usual_power
 
 SLIP_FACTOR = 6.0
@@ -24,6 +24,12 @@ GROSS_FACTOR = 30.0
 LEAST_SLIP_DEVIATIONS = 5.0
 AGREEING_FACTOR = 2.5
 """Two results of one mix that miss their expectations by factors this close confirm each other."""
+
+IMPOSSIBLE_LITRES = 1500.0
+"""At the usual specific gravities. A cubic metre of baryte concrete seems to take up 1,400."""
+POSSIBLE_WATER_BINDER = (0.1, 2.5)
+MOST_IMPOSSIBLE_SHARE = 0.2
+"""If more of the rows seem impossible, it is the columns that were misread."""
 
 DEGREES_OF_FREEDOM = 4.0
 SLOPE_PRIOR_SD = 0.15
@@ -61,6 +67,24 @@ def _completed(table: TrainingTable, z: Floats, is_logarithm: bool) -> Floats:
     return _beyond(z, table.side, _expect(table, z, is_logarithm))[0]
 
 
+def find_impossible_mixes(table: TrainingTable) -> dict[int, str]:
+    """By row, what shows that its recipe was never cast as it is written."""
+    composition = table.composition
+    faults = {}
+    if composition.water_binder:
+        ratios = composition.water_binder.evaluate(table.X)
+        least, most = POSSIBLE_WATER_BINDER
+        for row in np.flatnonzero(((ratios > 0) & (ratios < least)) | (ratios > most)).tolist():
+            faults[row] = f"its w/b comes to {ratios[row]:.2g}"
+    if composition.volume:
+        litres = composition.volume.evaluate(table.X)
+        for row in np.flatnonzero(litres > IMPOSSIBLE_LITRES).tolist():
+            faults[row] = f"its masses take up about {litres[row]:.0f} litres"
+    if len(faults) > MOST_IMPOSSIBLE_SHARE * len(table):
+        return {}
+    return faults
+
+
 def find_slips(table: TrainingTable) -> dict[int, float]:
     """By row, the result that was to be expected where the one given is out by about a power of ten or more."""
     if table.y.min() <= 0 or table.y.max() < SLIP_FACTOR * table.y.min():
@@ -94,10 +118,11 @@ def _beyond(z: Floats, side: Ints, expected: Expectation) -> tuple[Floats, Float
 def _design_matrix(table: TrainingTable, is_logarithm: bool) -> tuple[Floats, Floats]:
     """The columns, each scaled so that its coefficient has a standard normal prior, and the prior mean of each row."""
     X = table.X
-    features = Features.learn(softened(concrete_terms(X, table.inputs), X), X)
+    composition = table.composition
+    features = Features.learn(softened(concrete_terms(composition, X), X), X)
     columns = [np.full(len(X), INTERCEPT_PRIOR_SD), SLOPE_PRIOR_SD * features.transform(X)]
     prior_mean = np.zeros(len(X))
-    for term, slope, prior_sd in effects(table.inputs, table.target) if is_logarithm else ():
+    for term, slope, prior_sd in effects(composition, X, table.target) if is_logarithm else ():
         values = term.evaluate(X)
         if np.isfinite(values).any():
             centred = np.nan_to_num(values - np.nanmean(values))

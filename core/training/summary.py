@@ -3,9 +3,9 @@
 from pydantic import Field
 
 from core.common.records import Floats, Record
+from core.concrete.derived_columns import DerivedColumns
 from core.training.folds import Case
 from core.training.metrics import Scores
-from core.training.ties import Ties
 
 
 class HeldOutError(Record):
@@ -37,6 +37,6 @@ class Summary(Record):
     floor: float | None
     typical_result: float = Field(ge=0, allow_inf_nan=False)
     made_up_row: Floats
-    ties: Ties
+    derived_columns: DerivedColumns
     is_known_laboratory: bool
     error: HeldOutError | None

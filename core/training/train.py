@@ -2,23 +2,26 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor, Point
 from core.concrete.units import quantity
-from core.data.dataset import Dataset, Problem
-from core.data.table import TrainingTable, training_table
+from core.data.programme import Programme
+from core.data.table import TrainingTable
+from core.importing.dataset import Dataset, Problem
+from core.importing.programme import programme_of
 from core.training.calibration import Calibration
 from core.training.early import EarlyLink
 from core.training.fitting import FoldResult, fit_fold
 from core.training.folds import LEAST_MIXES, Fold, check_trainable, make_folds
 from core.training.plan import TrainingPlan
 from core.training.range_check import RangeCheck
-from core.training.screening import find_slips
+from core.training.screening import find_impossible_mixes, find_slips
 from core.training.trained import Origin, TrainedModel
 from core.training.validation import Validation
 from core.training.workers import Workers
@@ -33,20 +36,27 @@ class TrainingData:
     origin: Origin = Origin()
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "TrainingData":
+    def of(cls, dataset: Dataset, programme: Programme | None = None) -> "TrainingData":
+        """For the result to predict. `programme` is the dataset's, if that has been worked out already."""
+        programme = programme or programme_of(dataset)
         changes = [(problem.cell, problem.message) for problem in dataset.problems]
         origin = Origin(sheet=dataset.sheet, rows_read=len(dataset), changes=tuple(changes))
-        return cls(training_table(dataset), origin)
+        return cls(programme.table(programme.target), origin)
 
     def without_slips(self, dataset: Dataset, confirmed: Collection[int] = ()) -> tuple["TrainingData", list[Problem]]:
-        """Without the results whose digits have slipped, and a problem that names each.
+        """Without the rows whose result or recipe has a slipped digit, and a problem that names each.
 
         `confirmed` are the rows of `dataset` whose result the user has typed in, and so vouches for.
         """
         table = self.table
-        slips = find_slips(table) if table.mix_count >= LEAST_MIXES else {}
         problems = {}
-        for place, expected in slips.items():
+        for place, fault in find_impossible_mixes(table).items():
+            if (row := int(table.rows[place])) >= 0:
+                problems[place] = _recipe_problem(dataset, row, fault)
+        possible = np.setdiff1d(np.arange(len(table)), list(problems))
+        slips = find_slips(table.take(possible)) if table.mix_count >= LEAST_MIXES else {}
+        for index, expected in slips.items():
+            place = int(possible[index])
             row = int(table.rows[place])
             if row >= 0 and row not in confirmed:
                 problems[place] = _slip_problem(dataset, row, expected)
@@ -58,6 +68,15 @@ class TrainingData:
         return TrainingData(table.take(kept), origin), list(problems.values())
 
 
+def _recipe_problem(dataset: Dataset, row: int, fault: str) -> Problem:
+    """It takes the place of import's doubt about one of the row's inputs, if there is one."""
+    words = f"The row is not used, because {fault}. Correct it."
+    for doubt in dataset.problems:
+        if doubt.rows == (row,) and doubt.column is not None and dataset.columns[doubt.column].role == "input":
+            return replace(doubt, kind="unknown", message=f"{doubt.message} {words}")
+    return Problem(dataset.places([row]), words, "unknown", row, None, (row,))
+
+
 def _slip_problem(dataset: Dataset, row: int, expected: float) -> Problem:
     (target,) = dataset.with_role("target")
     about = quantity(float(f"{expected:.2g}"), target.spec.unit, 2)
@@ -66,12 +85,11 @@ def _slip_problem(dataset: Dataset, row: int, expected: float) -> Problem:
         f"{about} and a digit seems to have slipped. Correct it, or confirm it on the Data tab."
     )
     column = dataset.columns.index(target)
-    cell = dataset.cells.cell(row, column) if dataset.cells else dataset.row_names[row]
+    if dataset.cells:
+        cell = dataset.cells.cell(row, column)
+    else:
+        cell = dataset.row_names[row]
     return Problem(cell, message, "unknown", row, column, (row,), "confirm")
-
-
-def score_label(plan: TrainingPlan) -> str:
-    return plan.regressor().score_labels.get(plan.preset, "Score")
 
 
 def train(
@@ -79,13 +97,14 @@ def train(
 ) -> list[TrainedModel]:
     """Each model also goes to `monitor.result` as soon as its last fold is done."""
     check_trainable(data.table)
-    settings = [plan.describe() for plan in plans]
+    settings = [plan.settings_in_force() for plan in plans]
     tables = [_only_inputs(data.table, plan.inputs) for plan in plans]
     folds = [make_folds(data.table, plan.validation, data.origin.own_study) for plan in plans]
     fits = [(place, fold) for place in range(len(plans)) for fold in folds[place]]
     tasks = [partial(fit_fold, tables[place], plans[place], fold) for place, fold in fits]
     weights = np.array([_effort(plans[place]) for place, _ in fits])
-    done, drawn = np.zeros(len(fits)), [0] * len(fits)
+    done = np.zeros(len(fits))
+    drawn = [0] * len(fits)
 
     def listen(index: int, fraction: float, points: list[Point]) -> None:
         place, fold = fits[index]
@@ -111,7 +130,9 @@ def train(
 
 def _effort(plan: TrainingPlan) -> float:
     """A plan's share of the progress bar: a fit that searches or iterates dwarfs one that is solved directly."""
-    return 1.0 if plan.optimizer != "none" or plan.model in ("auto", "gp") else 0.05
+    if plan.optimizer != "none" or plan.model in ("auto", "gp"):
+        return 1.0
+    return 0.05
 
 
 def _only_inputs(table: TrainingTable, headers: Sequence[str]) -> TrainingTable:
@@ -129,7 +150,7 @@ def _assemble(
     data: TrainingData,
     table: TrainingTable,
     plan: TrainingPlan,
-    settings: list[tuple[str, str]],
+    settings: dict[str, Any],
     folds: list[Fold],
     results: list[FoldResult],
 ) -> TrainedModel:
@@ -145,7 +166,7 @@ def _assemble(
         early = EarlyLink.learn(table, new_mixes)
     return TrainedModel(
         plan=plan,
-        settings=tuple(settings),
+        settings=settings,
         table=table,
         data_fingerprint=data.table.fingerprint,
         origin=data.origin,
@@ -159,5 +180,4 @@ def _assemble(
         search_seconds=final.search_seconds,
         seconds=sum(result.seconds for result in results),
         curve=np.array([(point.step, point.score) for point in final.curve], dtype=float).reshape(-1, 2),
-        score_label=score_label(plan),
     )

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,8 +10,10 @@ from pydantic import Field, model_validator
 from core import __version__
 from core.common.errors import InputError
 from core.common.records import Floats, Ints, Record, require_shape
-from core.data.table import UNKNOWN_STUDY, TrainingTable
-from core.models.fitted import AnyFitted
+from core.concrete.derived_columns import DerivedColumns
+from core.data.mixes import UNKNOWN_STUDY
+from core.data.table import TrainingTable
+from core.models.registry import AnyFitted
 from core.training.calibration import Calibration
 from core.training.distribution import Distribution
 from core.training.early import EarlyLink
@@ -22,7 +24,6 @@ from core.training.neighbours import Neighbours
 from core.training.plan import TrainingPlan
 from core.training.range_check import RangeCheck
 from core.training.summary import Summary
-from core.training.ties import Ties
 from core.training.validation import Trial, Validation
 
 DECIDING_MIXES = 10
@@ -67,6 +68,7 @@ class Origin(Record):
 class TrainedModel(Record):
     """`table` holds the rows that it learned from, in the inputs that it uses. `data_fingerprint` covers all inputs.
 
+    `settings` are the values that were in force for the model and its optimiser, by name.
     `evaluations`, `search_seconds` and `curve` (steps and scores) are of the final fit; `seconds` is of every fit.
     `validation` and `calibration` are None if testing was skipped.
 
@@ -74,7 +76,7 @@ class TrainedModel(Record):
     """
 
     plan: TrainingPlan
-    settings: tuple[tuple[str, str], ...]
+    settings: dict[str, Any]
     table: TrainingTable
     data_fingerprint: str
     origin: Origin
@@ -88,7 +90,6 @@ class TrainedModel(Record):
     search_seconds: float
     seconds: float
     curve: Floats
-    score_label: str
     program_version: str = __version__
     created: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     summary: Summary | None = None
@@ -122,11 +123,15 @@ class TrainedModel(Record):
         """The test whose figures are quoted first."""
         if self.plan.validation.scheme == "studies":
             return "study"
-        return "own" if self.validation and "own" in self.validation.trials else "mix"
+        if self.validation and "own" in self.validation.trials:
+            return "own"
+        return "mix"
 
     @property
     def main_trial(self) -> Trial | None:
-        return self.validation.trials.get(self.main_case) if self.validation else None
+        if self.validation:
+            return self.validation.trials.get(self.main_case)
+        return None
 
     @property
     def deciding_case(self) -> Case:
@@ -136,7 +141,9 @@ class TrainedModel(Record):
 
     @property
     def deciding_trial(self) -> Trial | None:
-        return self.validation.trials.get(self.deciding_case) if self.validation else None
+        if self.validation:
+            return self.validation.trials.get(self.deciding_case)
+        return None
 
     @property
     def floor(self) -> float:
@@ -147,7 +154,9 @@ class TrainedModel(Record):
 
     @property
     def typical_result(self) -> float:
-        return self.summary.typical_result if self.summary else float(np.median(np.abs(self.table.y)))
+        if self.summary:
+            return self.summary.typical_result
+        return float(np.median(np.abs(self.table.y)))
 
     @property
     def row_count(self) -> int:
@@ -172,8 +181,10 @@ class TrainedModel(Record):
         return Neighbours(self.table)
 
     @cached_property
-    def ties(self) -> Ties:
-        return self.summary.ties if self.summary else Ties.learn(self.table.inputs, self.table.X)
+    def derived_columns(self) -> DerivedColumns:
+        if self.summary:
+            return self.summary.derived_columns
+        return DerivedColumns.learn(self.table.composition, self.table.X)
 
     @property
     def usual_study(self) -> int:
@@ -193,4 +204,6 @@ class TrainedModel(Record):
         return Estimates.of(self.fitted, self.table, self.neighbours, X, study)
 
     def distribution(self, X: Floats, study: Ints | None = None) -> Distribution | None:
-        return self.calibration.distribution(self.estimate(X, study)) if self.calibration else None
+        if self.calibration:
+            return self.calibration.distribution(self.estimate(X, study))
+        return None

@@ -38,7 +38,9 @@ class Trial(Record):
     def coverage(self, level: float) -> float | None:
         """The share of held-out measurements that fell inside the interval."""
         chances = self.chances[~np.isnan(self.chances)]
-        return float(np.mean(np.abs(chances - 0.5) <= level / 2)) if chances.size else None
+        if chances.size:
+            return float(np.mean(np.abs(chances - 0.5) <= level / 2))
+        return None
 
 
 class Validation(Record):

@@ -36,7 +36,10 @@ class Workers:
     """`Workers(0)` runs each task in the caller's thread. The results are the same either way."""
 
     def __init__(self, processes: int | None = None, start: Literal["spawn", "fork"] = "spawn") -> None:
-        self._processes = min(os.cpu_count() or 1, MOST_PROCESSES) if processes is None else processes
+        if processes is None:
+            self._processes = min(os.cpu_count() or 1, MOST_PROCESSES)
+        else:
+            self._processes = processes
         self._context: Any = multiprocessing.get_context(start)
         self._pool: ProcessPoolExecutor | None = None
         self._busy = threading.Lock()
@@ -54,8 +57,10 @@ class Workers:
                 yield index, _run(task, partial(listen, index), monitor.should_stop)
             return
         with self._turn(monitor):
-            pool, run = self._started(), self._run.value
-            waiting, running = list(enumerate(tasks))[::-1], dict[Future[Result], int]()
+            pool = self._started()
+            run = self._run.value
+            waiting = list(enumerate(tasks))[::-1]
+            running = dict[Future[Result], int]()
             try:
                 while waiting or running:
                     while waiting and len(running) <= self._processes:

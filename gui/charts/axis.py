@@ -9,9 +9,9 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
-from core.analysis.axes import shorten
-from core.analysis.figures import Axis
 from core.common.formatting import given, superscript
+from core.figures.axes import shorten
+from core.figures.figure import Axis
 from gui.theme import Theme
 
 LONGEST_LABEL = 60
@@ -19,7 +19,8 @@ LONGEST_LABEL = 60
 
 class ValueAxis(pg.AxisItem):
     def __init__(self, side: str) -> None:
-        self._axis, self._power = Axis(), 0
+        self._axis = Axis()
+        self._power = 0
         super().__init__(side)
         self.enableAutoSIPrefix(False)
         self.setStyle(maxTickLevel=0, tickTextOffset=5, hideOverlappingLabels=False)
@@ -29,7 +30,8 @@ class ValueAxis(pg.AxisItem):
         """`values` are all that will be drawn against it."""
         largest = np.abs(values[np.isfinite(values)]).max(initial=0)
         extreme = largest and not axis.log and not 1e-3 <= largest < 1e6
-        self._axis, self._power = axis, 3 * math.floor(math.log10(largest) / 3) if extreme else 0
+        self._axis = axis
+        self._power = 3 * math.floor(math.log10(largest) / 3) if extreme else 0
         text = shorten(axis.label, LONGEST_LABEL) + (f"  ×10{superscript(self._power)}" if self._power else "")
         self.setPen(colours.colour("muted"))
         self.setTextPen(colours.colour("ink"))
@@ -52,7 +54,10 @@ class ValueAxis(pg.AxisItem):
         """Where values are drawn. One that cannot be shown is NaN."""
         values = np.asarray(values, dtype=float)
         with np.errstate(all="ignore"):
-            placed = np.log10(values) if self._axis.log else values / 10.0**self._power
+            if self._axis.log:
+                placed = np.log10(values)
+            else:
+                placed = values / 10.0**self._power
         return np.where(np.isfinite(placed), placed, np.nan)
 
     def tickValues(self, least: float, greatest: float, pixels: float) -> list[tuple[float, list[float]]]:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QGraphicsTextItem
 
-from core.analysis.figures import Axis, Chart, Points
+from core.figures.figure import Axis, Chart, Points
 from gui.charts.axis import ValueAxis
 from gui.charts.marks import draw, extent, legend_html
 from gui.theme import Theme, theme
@@ -28,7 +28,8 @@ class ChartView(pg.GraphicsView):
         super().__init__()
         self._fixed_colours = colours
         self._drawn_in: Theme | None = None
-        self._x, self._y = ValueAxis("bottom"), ValueAxis("left")
+        self._x = ValueAxis("bottom")
+        self._y = ValueAxis("left")
         self._shape = 1.0
         self.chart = BLANK
         plot = pg.PlotItem(axisItems={"bottom": self._x, "left": self._y}, enableMenu=False)
@@ -81,12 +82,20 @@ class ChartView(pg.GraphicsView):
     def arrange(self) -> None:
         """Make room for the heading, and keep a square chart's two scales equal."""
         self._heading.setTextWidth(self.width())
-        top = self._heading.boundingRect().height() + 4 if self._heading.toPlainText() else 10
+        if self._heading.toPlainText():
+            top = self._heading.boundingRect().height() + 4
+        else:
+            top = 10
         side = foot = 0.0
         if self.chart.square:
-            axes = (0, 0) if self.chart.bare else (self._y.maximumWidth(), self._x.maximumHeight())
-            width, height = self.width() - axes[0] - 22, self.height() - top - axes[1] - 6
-            side, foot = max(width - height * self._shape, 0) / 2, max(height - width / self._shape, 0)
+            if self.chart.bare:
+                axes = (0, 0)
+            else:
+                axes = (self._y.maximumWidth(), self._x.maximumHeight())
+            width = self.width() - axes[0] - 22
+            height = self.height() - top - axes[1] - 6
+            side = max(width - height * self._shape, 0) / 2
+            foot = max(height - width / self._shape, 0)
         self.plot.layout.setContentsMargins(4 + side, top, 18 + side, 6 + foot)
 
     def resizeEvent(self, event: Any) -> None:
@@ -105,7 +114,12 @@ class ChartView(pg.GraphicsView):
 
 def _span(placed: np.ndarray, exact: bool, axis: Axis) -> tuple[float, float]:
     known = placed[~np.isnan(placed)]
-    least, greatest = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
+    if known.size:
+        least = float(known.min())
+        greatest = float(known.max())
+    else:
+        least = 0.0
+        greatest = 1.0
     if axis.ticks and not exact:
         return min(least, -0.5), max(greatest, len(axis.ticks) - 0.5)
     if greatest - least <= 1e-9 * abs(greatest):

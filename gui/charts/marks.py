@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from core.analysis.figures import Band, Bars, Heatmap, Line, Mark, Points, Text
+from core.figures.figure import Band, Bars, Heatmap, Line, Mark, Points, Text
 from gui.theme import Theme
 from gui.widgets.basics import tooltip
 
@@ -42,7 +42,9 @@ def _faded(colour: QColor, alpha: int) -> QColor:
 
 def _symbol(mark: Points) -> str:
     """Shape as well as colour tells series apart."""
-    return list(SYMBOLS)[mark.colour % len(SYMBOLS)] if isinstance(mark.colour, int) else "o"
+    if isinstance(mark.colour, int):
+        return list(SYMBOLS)[mark.colour % len(SYMBOLS)]
+    return "o"
 
 
 def draw(mark: Mark, x: Place, y: Place, colours: Theme) -> Any:
@@ -96,7 +98,10 @@ def _bars(mark: Bars, x: Place, y: Place, colour: QColor) -> Any:
     edges = edges[:, np.isfinite(edges).all(axis=0)]
     if not edges.size:
         return None
-    names = ("x0", "x1", "y0", "y1") if mark.horizontal else ("y0", "y1", "x0", "x1")
+    if mark.horizontal:
+        names = ("x0", "x1", "y0", "y1")
+    else:
+        names = ("y0", "y1", "x0", "x1")
     return pg.BarGraphItem(
         **dict(zip(names, edges, strict=True)), pen=pg.mkPen(None), brush=_faded(colour, 90 if mark.faint else 225)
     )
@@ -121,7 +126,8 @@ def legend_html(marks: Sequence[Mark], colours: Theme) -> str:
         elif isinstance(mark, Line):
             sign = "<b>-&#8288;-&#8288;-</b>" if mark.dashed else "▬"
         else:
-            sign, colour = "■", _faded(colour, 90 if isinstance(mark, Band) or mark.faint else 255)
+            sign = "■"
+            colour = _faded(colour, 90 if isinstance(mark, Band) or mark.faint else 255)
         name = html.escape(mark.name).replace(" ", "&nbsp;").replace("-", "-&#8288;")
         entries.append(f"<span style='color:{colour.name(QColor.NameFormat.HexArgb)}'>{sign}</span>&nbsp;{name}")
     return "&nbsp;&nbsp;&nbsp; ".join(dict.fromkeys(entries))

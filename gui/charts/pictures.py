@@ -4,7 +4,7 @@ from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QImage, QPaintDevice, QPainter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 
-from core.analysis.figures import Chart
+from core.figures.figure import Chart
 from gui.charts.chart_view import ChartView
 from gui.theme import LIGHT
 
@@ -33,7 +33,8 @@ def png_bytes(chart: Chart) -> bytes:
 
 
 def svg_bytes(chart: Chart) -> bytes:
-    buffer, generator = QBuffer(), QSvgGenerator()
+    buffer = QBuffer()
+    generator = QSvgGenerator()
     generator.setOutputDevice(buffer)
     generator.setResolution(96)
     generator.setSize(SIZE)

@@ -9,7 +9,7 @@ from core.export.calculator.workbook import rows_notice
 from core.export.sharing.stand_ins import ROW_FREE_KINDS, is_shareable, missing_kinds, ranked, train_stand_ins
 from core.export.sharing.wording import with_error
 from core.training.trained import TrainedModel
-from gui.exports import save_calculator
+from gui.model_exports import save_calculator
 from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, row
 from gui.widgets.progress_line import ProgressLine
 from gui.widgets.table_view import TableView
@@ -18,7 +18,7 @@ from gui.workspace import Workspace
 LANE = "calculator"
 
 
-class CalculatorDialog(QDialog):
+class ExcelCalculatorDialog(QDialog):
     """It starts with those of the last run, and trains the other kinds.
 
     The best that holds no row is chosen until the user picks one.
@@ -26,7 +26,8 @@ class CalculatorDialog(QDialog):
 
     def __init__(self, workspace: Workspace, model: TrainedModel, run: tuple[TrainedModel, ...]) -> None:
         super().__init__(workspace.window)
-        self._workspace, self._model = workspace, model
+        self._workspace = workspace
+        self._model = model
         self._found = candidates.already_trained(run)
         self._picked: TrainedModel | None = None
         self.setWindowTitle("Export as Excel calculator")
@@ -34,8 +35,10 @@ class CalculatorDialog(QDialog):
         self.resize(700, 460)
 
         why = label(f"{candidates.why_not(model)} They are tested here on the same hidden mixes.", wrap=True)
-        self.table, self.progress = TableView(), ProgressLine(self._stop)
-        self.chooser, self.notice = combo(characters=30), label(role="muted", wrap=True)
+        self.table = TableView()
+        self.progress = ProgressLine(self._stop)
+        self.chooser = combo(characters=30)
+        self.notice = label(role="muted", wrap=True)
         self.chooser.setAccessibleName("Model to export")
         self.chooser.activated.connect(self._pick)
         self.save_button = button("Save calculator…", self._save, "primary")

@@ -11,16 +11,16 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QTableView
 from core.common.errors import InputError
 from core.common.formatting import count
 from core.common.monitor import Monitor
-from core.data import edits
-from core.data.build import build_dataset
-from core.data.dataset import Dataset
-from core.data.finding.layout import Layout
-from core.data.options import ReadOptions
-from core.data.readers.delimited import ENCODINGS
-from core.data.reading import read_workbook
-from core.data.workbook import Sheet, Workbook, cell_text, column_index, column_letters
-from core.project.work import Work
-from gui.panels.data_table import DataTable
+from core.importing import edits
+from core.importing.build import build_dataset
+from core.importing.dataset import Dataset
+from core.importing.finding.layout import Layout
+from core.importing.options import ReadOptions
+from core.importing.readers.delimited import ENCODINGS
+from core.importing.reading import read_workbook
+from core.importing.workbook import Sheet, Workbook, cell_text, column_index, column_letters
+from core.project.state import ProjectState
+from gui.tabs.data.table import DataTable
 from gui.theme import theme
 from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, row
 from gui.widgets.notice import Notice
@@ -40,7 +40,10 @@ class _SheetModel(QAbstractTableModel):
 
     def show(self, sheet: Sheet, dataset: Dataset | None) -> None:
         self.beginResetModel()
-        self.sheet, self._read = sheet, dataset.cells.footprint() if dataset and dataset.cells else None
+        self.sheet = sheet
+        self._read = None
+        if dataset and dataset.cells:
+            self._read = dataset.cells.footprint()
         self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -71,24 +74,29 @@ class ImportDialog(QDialog):
     """`use` is given the work as the user chose to read it. `dataset` is how it reads now, if it reads at all."""
 
     def __init__(
-        self, workspace: Workspace, work: Work, dataset: Dataset | None, use: Callable[[Work], object]
+        self, workspace: Workspace, state: ProjectState, dataset: Dataset | None, use: Callable[[ProjectState], object]
     ) -> None:
         super().__init__(workspace.window)
         self.setWindowTitle("How the file is read")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        assert work.workbook
-        self._workspace, self._work, self._workbook, self._use = workspace, work, work.workbook, use
+        assert state.workbook
+        self._workspace = workspace
+        self._work = state
+        self._workbook = state.workbook
+        self._use = use
         self._cells = dataset.cells if dataset else None
-        self._found: Work | None = None
-        options = work.options
+        self._found: ProjectState | None = None
+        options = state.options
 
         self.sheet, self.orientation, self.decimal_mark, self.encoding = (combo(characters=20) for _ in range(4))
-        fill_combo(self.sheet, ((name, name) for name in work.workbook.sheet_names), dataset.sheet if dataset else None)
+        fill_combo(
+            self.sheet, ((name, name) for name in state.workbook.sheet_names), dataset.sheet if dataset else None
+        )
         fill_combo(self.orientation, [_AUTOMATIC, ("rows", "A row"), ("columns", "A column")], options.orientation)
         fill_combo(
             self.decimal_mark, [_AUTOMATIC, (".", "Point: 3,592.5"), (",", "Comma: 3.592,5")], options.decimal_mark
         )
-        encoding = work.workbook.encoding or ""
+        encoding = state.workbook.encoding or ""
         fill_combo(self.encoding, ({encoding: encoding.upper()} | ENCODINGS).items(), encoding)
         self.header_row = QLineEdit(str(options.header_row or ""), placeholderText="Automatic")
         self.header_row.setValidator(
@@ -105,7 +113,7 @@ class ImportDialog(QDialog):
         form.addRow("Encoding", self.encoding)
         form.setRowVisible(self.encoding, bool(encoding))
         # Another encoding means reading the file again.
-        self.encoding.setEnabled(bool(work.source))
+        self.encoding.setEnabled(bool(state.source))
 
         self._sheet_model = _SheetModel(self)
         self.sheet_view = QTableView(wordWrap=False)
@@ -113,7 +121,8 @@ class ImportDialog(QDialog):
         self.sheet_view.setAccessibleName("The sheet as saved")
         self.sheet_view.setModel(self._sheet_model)
         self.sheet_view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.preview, self.notice = DataTable(editable=False), Notice()
+        self.preview = DataTable(editable=False)
+        self.notice = Notice()
         self.outcome = label(role="heading")
         self.use_button = button("Read it this way", self.accept, "primary")
         saved = column(label("Your sheet, with the data shaded", "heading"), (self.sheet_view, 1))
@@ -139,20 +148,24 @@ class ImportDialog(QDialog):
         self._pause.start()
 
     def _read(self) -> None:
-        header, encoding, mark = self.header_row.text(), self.encoding.currentData(), self.decimal_mark.currentData()
+        header = self.header_row.text()
+        encoding = self.encoding.currentData()
+        mark = self.decimal_mark.currentData()
         layout = Layout(
             sheet=self.sheet.currentData(),
             header_row=int(header) if header.isdigit() else column_index(header) + 1 or None,
             cell_range=self.cell_range.text().strip() or None,
             orientation=self.orientation.currentData() or ("columns" if header.isalpha() else None),
         )
-        work, cells, opened = self._work, self._cells, self._workbook
+        state = self._work
+        cells = self._cells
+        opened = self._workbook
 
         def read(monitor: Monitor) -> tuple[Workbook, ReadOptions, Dataset]:
             workbook = opened
             if encoding and encoding != opened.encoding:
-                workbook = read_workbook(Path(work.source), encoding=encoding, monitor=monitor)
-            options = edits.with_layout(work.options, cells, workbook, layout).replace(decimal_mark=mark)
+                workbook = read_workbook(Path(state.source), encoding=encoding, monitor=monitor)
+            options = edits.with_layout(state.options, cells, workbook, layout).replace(decimal_mark=mark)
             return workbook, options, build_dataset(workbook, options, monitor)
 
         self.use_button.setEnabled(False)

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QApplication, QDialog, QFrame, QLineEdit, QPlainTe
 
 from core.common.errors import InputError
 from core.common.monitor import Monitor
-from core.decisions.calculators import recording
-from core.decisions.calculators.base import Calculator, Measurement
-from core.decisions.calculators.charge import ChargeCalculator
-from core.decisions.calculators.diffusion import DiffusionCalculator
-from core.decisions.calculators.migration import MigrationCalculator
-from core.decisions.life.inputs import review
 from core.export.text_tables import clipboard_text
+from core.lab_tests import recording
+from core.lab_tests.base import Calculator, Measurement
+from core.lab_tests.charge import ChargeCalculator
+from core.lab_tests.diffusion import DiffusionCalculator
+from core.lab_tests.migration import MigrationCalculator
+from core.service_life.inputs import review
 from gui.widgets.basics import STRETCH, button, card, column, combo, fill_combo, holder, label, restyle, row, tooltip
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
@@ -23,14 +23,16 @@ from gui.workspace import Workspace
 MIX_HELP = "The new row takes this row's mix and laboratory. For a new mix, fill the row in on the Data tab."
 
 
-class CalculatorDialog(QDialog):
+class LabCalculatorDialog(QDialog):
     """The result follows each keystroke."""
 
     calculator: ClassVar[type[Calculator]]
 
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
-        self._workspace, self._project, self._lane = workspace, workspace.project, f"calculator {id(self)}"
+        self._workspace = workspace
+        self._project = workspace.project
+        self._lane = f"calculator {id(self)}"
         self.measurement: Measurement | None = None
         self.setWindowTitle(self.calculator.title)
         self.resize(940, 600)
@@ -60,13 +62,12 @@ class CalculatorDialog(QDialog):
         return inputs
 
     def _build_result(self) -> QFrame:
-        self.answer, self.grade, self.detail = (
-            label(role="answer"),
-            label(role="strong"),
-            label(role="muted", wrap=True),
-        )
+        self.answer = label(role="answer")
+        self.grade = label(role="strong")
+        self.detail = label(role="muted", wrap=True)
         self.copy_button = button("Copy value", self._copy, "link", "Copy the number, to paste into Excel.")
-        self.note, self.chart = Notice(), FigureView(self._workspace)
+        self.note = Notice()
+        self.chart = FigureView(self._workspace)
         self.waiting = label(role="muted", wrap=True)
         self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         top = row(self.answer, self.grade, STRETCH, self.copy_button, spacing=16)
@@ -76,8 +77,10 @@ class CalculatorDialog(QDialog):
         return card("", self._pages)
 
     def _build_adding(self) -> QFrame:
-        self.mix, self.column = combo(tip=MIX_HELP), combo(tip="The column that takes the result.")
-        self.age, self._age_caption = QLineEdit(), label()
+        self.mix = combo(tip=MIX_HELP)
+        self.column = combo(tip="The column that takes the result.")
+        self.age = QLineEdit()
+        self._age_caption = label()
         self.age.setFixedWidth(70)
         self.age.setToolTip(tooltip("When this specimen was tested. The new row takes it."))
         self.add_button = button("&Add to the data", self._add, "primary", "Adds a row. Your file is not changed.")
@@ -108,10 +111,11 @@ class CalculatorDialog(QDialog):
             QApplication.clipboard().setText(text.strip())
 
     def _calculate(self) -> None:
-        text, schema = self.readings.toPlainText(), self.calculator
+        text = self.readings.toPlainText()
+        schema = self.calculator
         values = self.form.given() | ({"readings": text} if text.strip() else {})
 
-        def work(_: Monitor) -> tuple[Measurement | None, InputError | None, tuple[str, ...]]:
+        def task(_: Monitor) -> tuple[Measurement | None, InputError | None, tuple[str, ...]]:
             found = review(schema, values)
             try:
                 return found.settings.measure() if found.settings else None, found.fault, found.missing
@@ -119,10 +123,11 @@ class CalculatorDialog(QDialog):
                 return None, error, ()
 
         self.add_button.setEnabled(False)
-        self._workspace.jobs.start(self._lane, work, lambda found: self._show(*found))
+        self._workspace.jobs.start(self._lane, task, lambda found: self._show(*found))
 
     def _show(self, measurement: Measurement | None, fault: InputError | None, missing: tuple[str, ...]) -> None:
-        self.measurement, in_readings = measurement, fault is not None and fault.field == "readings"
+        self.measurement = measurement
+        in_readings = fault is not None and fault.field == "readings"
         self.form.mark(None if in_readings else fault)
         restyle(self.readings, "fault", in_readings)
         self.fault.setText(str(fault) if in_readings else "")
@@ -164,11 +169,14 @@ class CalculatorDialog(QDialog):
             widget.setVisible(recording.age_column(dataset) is not None)
 
     def _add(self) -> None:
-        dataset, measurement, like = self._project.dataset, self.measurement, self.mix.currentData()
-        assert dataset is not None and measurement is not None
+        dataset = self._project.dataset
+        measurement = self.measurement
+        like = self.mix.currentData()
+        assert dataset is not None
+        assert measurement is not None
         try:
             options = recording.with_measurement(
-                self._project.work.options, dataset, measurement, self.column.currentData(), like, self.age.text()
+                self._project.state.options, dataset, measurement, self.column.currentData(), like, self.age.text()
             )
         except InputError as error:
             restyle(self.age, "fault", error.field == "age")
@@ -178,7 +186,10 @@ class CalculatorDialog(QDialog):
         self._project.edit(options)
         # A second click would count the same specimen twice.
         self.add_button.setEnabled(False)
-        rest = "Fill in its mix on the Data tab." if like is None else "Train again to use it."
+        if like is None:
+            rest = "Fill in its mix on the Data tab."
+        else:
+            rest = "Train again to use it."
         self._say(f"{measurement.answer} was added as the last row. {rest} Edit > Undo takes it out.")
 
     def _say(self, text: str, role: str = "") -> None:
@@ -187,13 +198,13 @@ class CalculatorDialog(QDialog):
         restyle(self.said, "role", role)
 
 
-class ChargeDialog(CalculatorDialog):
+class ChargeDialog(LabCalculatorDialog):
     calculator = ChargeCalculator
 
 
-class MigrationDialog(CalculatorDialog):
+class MigrationDialog(LabCalculatorDialog):
     calculator = MigrationCalculator
 
 
-class DiffusionDialog(CalculatorDialog):
+class DiffusionDialog(LabCalculatorDialog):
     calculator = DiffusionCalculator

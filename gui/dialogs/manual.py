@@ -38,13 +38,14 @@ def manual_folder() -> Path:
     return packaged if packaged.is_dir() else RESOURCES.parent / "docs"
 
 
-class _Page(QTextBrowser):
+class _ManualPage(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         # On Windows, a file's URL has a slash before the drive, so its path is not the file's.
         path = self.source().resolved(QUrl(name)).toLocalFile()
-        image, density = QImage(path), self.devicePixelRatioF()
+        image = QImage(path)
+        density = self.devicePixelRatioF()
         image = image.scaledToWidth(round(PICTURE_WIDTH * density), Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(density)
         return image
@@ -63,7 +64,7 @@ class ManualDialog(QDialog):
         self.search = QLineEdit(placeholderText="Find on this page")
         self.search.setFixedWidth(240)
         self.search.returnPressed.connect(self._find)
-        self.page = _Page(openExternalLinks=True)
+        self.page = _ManualPage(openExternalLinks=True)
         self.page.sourceChanged.connect(self._shown)
         self.contents.currentRowChanged.connect(
             lambda place: self.page.setSource(QUrl.fromLocalFile(self._paths[place]))

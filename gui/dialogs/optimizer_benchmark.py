@@ -5,11 +5,11 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLayout, QLineEdit, QTabWidget, QWidget
 
-from core.analysis.figures import Offer
 from core.analysis.optimizer_benchmark import BenchmarkSettings, benchmark_offers, run_benchmark
 from core.analysis.sweep import Sweep, run_sweep, sweep_offers, sweepable
 from core.common.errors import InputError
 from core.common.monitor import Monitor
+from core.figures.figure import LazyFigure
 from core.models.registry import MODELS
 from core.optimizers.functions import FUNCTIONS
 from core.optimizers.registry import OPTIMIZERS
@@ -26,9 +26,11 @@ _CONTROLS_WIDTH = 270
 class _Page(QWidget):
     """Controls on the left; on the right, the figures of a job that hands over its results so far."""
 
-    def __init__(self, workspace: Workspace, purpose: str, offers: Callable[[Any], Sequence[Offer]]) -> None:
+    def __init__(self, workspace: Workspace, purpose: str, offers: Callable[[Any], Sequence[LazyFigure]]) -> None:
         super().__init__()
-        self._workspace, self._offers, self._lane = workspace, offers, f"benchmark {id(self)}"
+        self._workspace = workspace
+        self._offers = offers
+        self._lane = f"benchmark {id(self)}"
         self.run_button = button("&Run", self.run, "primary")
         self.progress = ProgressLine(self.stop)
         self.notice = Notice()
@@ -55,14 +57,14 @@ class _Page(QWidget):
         self.stop()
         self._clear()
 
-    def _start(self, work: Callable[[Monitor], Any]) -> None:
+    def _start(self, task: Callable[[Monitor], Any]) -> None:
         self.notice.clear()
         self._clear()
         self.run_button.setEnabled(False)
         self.progress.begin()
         self._workspace.jobs.start(
             self._lane,
-            work,
+            task,
             lambda _: self._end(),
             failed=self._fail,
             progress=self.progress.advance,
@@ -91,7 +93,8 @@ class _Page(QWidget):
 
 
 def _ticks(labels: Mapping[str, str]) -> tuple[dict[str, QCheckBox], QLayout]:
-    boxes, grid = {name: QCheckBox(words) for name, words in labels.items()}, QGridLayout()
+    boxes = {name: QCheckBox(words) for name, words in labels.items()}
+    grid = QGridLayout()
     for place, box in enumerate(boxes.values()):
         box.setChecked(True)
         grid.addWidget(box, *divmod(place, 2))
@@ -116,7 +119,9 @@ class FunctionsPage(_Page):
         self.lay_out(card("Optimisers", optimizer_grid), card("Test functions", function_grid), card("", self.form))
 
     def run(self) -> None:
-        optimizers, functions, workers = _ticked(self.optimizers), _ticked(self.functions), self._workspace.workers
+        optimizers = _ticked(self.optimizers)
+        functions = _ticked(self.functions)
+        workers = self._workspace.workers
         if settings := self.form.parse():
             self._start(lambda monitor: run_benchmark(optimizers, functions, settings, monitor, workers))
 
@@ -160,7 +165,7 @@ class SweepPage(_Page):
             model=self.model.currentData(),
             optimizer=self.optimizer.currentData(),
             setting=self.setting.currentData(),
-            choices=self._workspace.project.work.choices,
+            choices=self._workspace.project.state.choices,
         )
 
     def _suggest(self) -> None:
@@ -168,11 +173,14 @@ class SweepPage(_Page):
         self.values.setText(self._sweep().suggestion(len(prepared.dataset.with_role("input")) if prepared else 0))
 
     def run(self) -> None:
-        prepared, workers = self._workspace.project.prepared, self._workspace.workers
+        prepared = self._workspace.project.prepared
+        workers = self._workspace.workers
         if prepared is None or prepared.data is None or prepared.obstacle:
             self.notice.say(prepared.obstacle if prepared else "Open a spreadsheet first: a sweep trains on your data.")
             return
-        sweep, typed, data = self._sweep(), self.values.text(), prepared.data
+        sweep = self._sweep()
+        typed = self.values.text()
+        data = prepared.data
         try:
             sweep.plans(typed)
         except InputError as error:
@@ -185,7 +193,8 @@ class OptimizerBenchmarkDialog(QDialog):
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Optimiser benchmark")
-        self.functions_page, self.sweep_page = FunctionsPage(workspace), SweepPage(workspace)
+        self.functions_page = FunctionsPage(workspace)
+        self.sweep_page = SweepPage(workspace)
         self.pages = QTabWidget()
         self.pages.addTab(self.functions_page, "Test functions")
         self.pages.addTab(self.sweep_page, "Sweep a setting")

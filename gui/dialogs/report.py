@@ -28,8 +28,8 @@ class ReportDialog(QDialog):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.window)
         self._workspace = workspace
-        work = workspace.project.work
-        settings = work.report or remembered()
+        state = workspace.project.state
+        settings = state.report or remembered()
         self._left_out = settings.left_out
         self.setWindowTitle("Export report")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -37,7 +37,8 @@ class ReportDialog(QDialog):
 
         self.form = SettingsForm(type(settings))
         self.form.show_values(settings)
-        self._preview, self.logo_fault = label(role="muted"), label(role="fault", wrap=True)
+        self._preview = label(role="muted")
+        self.logo_fault = label(role="fault", wrap=True)
         self.logo_button = button("Choose a logo…", self._choose_logo)
         self.remove_button = button("Remove", lambda: self._show_logo(b""), "link")
         logo = row(self._preview, STRETCH, self.remove_button, self.logo_button)
@@ -48,7 +49,7 @@ class ReportDialog(QDialog):
         self._purpose = label(role="muted", wrap=True)
         self.mixes = MixChooser(workspace)
         self.mixes.changed.connect(self._arrange)
-        self.sections = {key: QCheckBox(literal(part.title)) for key, part in ready_parts(work).items()}
+        self.sections = {key: QCheckBox(literal(part.title)) for key, part in ready_parts(state).items()}
         for key, box in self.sections.items():
             box.setChecked(key not in settings.left_out)
         self.kind = combo(REPORT_KINDS.items(), characters=20)
@@ -98,14 +99,18 @@ class ReportDialog(QDialog):
         left_out = (*unticked, *(key for key in self._left_out if key not in self.sections))
         if not (settings := self.form.parse(logo=self._logo, left_out=left_out)):
             return
-        workspace, suffix = self._workspace, self.kind.currentData()
-        if settings != workspace.project.work.report:
+        workspace = self._workspace
+        suffix = self.kind.currentData()
+        if settings != workspace.project.state.report:
             workspace.project.update(report=settings)
         remember(settings)
         kinds = {suffix: REPORT_KINDS[suffix]} | REPORT_KINDS
         audience = self.audience.currentData()
         # The project's own name is often that of the training file, or of another client.
-        name = f"{settings.project} report" if audience == "client" else f"{workspace.stem} technical report"
+        if audience == "client":
+            name = f"{settings.project} report"
+        else:
+            name = f"{workspace.stem} technical report"
         if path := workspace.ask_save("Export report", name.strip(), kinds):
             save_report(workspace, path, audience, self.mixes.chosen)
             self.accept()

@@ -33,14 +33,15 @@ class MixChooser(QWidget):
         self.all_button = button("Tick all", partial(self._tick_all, Qt.CheckState.Checked), "link")
         self.none_button = button("None", partial(self._tick_all, Qt.CheckState.Unchecked), "link")
         self.setLayout(column((self.list, 1), row((self.tally, 1), self.all_button, self.none_button), spacing=4))
-        work, prepared = workspace.project.work, workspace.project.prepared
+        state = workspace.project.state
+        prepared = workspace.project.prepared
 
         def find(monitor: Monitor) -> list[MixKey]:
-            return candidates(work, predict_sheet(work, prepared_for(work, prepared, monitor), monitor))
+            return candidates(state, predict_sheet(state, prepared_for(state, prepared, monitor), monitor))
 
         def go_without_sheet(error: Exception) -> None:
             workspace.report(error)
-            self._show(candidates(work, None))
+            self._show(candidates(state, None))
 
         workspace.jobs.start(LANE, find, self._show, failed=go_without_sheet)
 
@@ -58,12 +59,12 @@ class MixChooser(QWidget):
         self._workspace.jobs.stop(LANE)
 
     def _show(self, keys: list[MixKey]) -> None:
-        work = self._workspace.project.work
+        state = self._workspace.project.state
         tab = Tab.shown_in(self._workspace.window)
-        ticked = default_choice(work, keys, tab.mixes_in_view(keys) if tab else None)
+        ticked = default_choice(state, keys, tab.mixes_in_view(keys) if tab else None)
         self._keys = keys
         for key in keys:
-            item = QListWidgetItem(one_line(f"{key.name}  ({place_in_words(key.place, work)})"))
+            item = QListWidgetItem(one_line(f"{key.name}  ({place_in_words(key.place, state)})"))
             item.setCheckState(Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked)
             self.list.addItem(item)
         if ticked:

@@ -3,22 +3,27 @@
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from core.analysis.figures import Chart, Table
 from core.common.monitor import Monitor
 from core.export.report.document import Block, Callout, Heading, Pair, Report
+from core.figures.figure import Chart, Table
 from gui.report.charts import FULL_WIDTH, Drawing
 from gui.report.tables import table_pieces
-from gui.report.typesetting import BODY, CAPTION, SMALL, STRONG, Box, Mark, Picture, Piece, Style, Typesetter
+from gui.report.typesetting import BODY, CAPTION, SMALL, STRONG, Mark, PageBox, Picture, Piece, Style, Typesetter
 from gui.theme import LIGHT
 
-SECTION, HEADING, ANSWER = Style(13, True, LIGHT.accent), Style(10.5, True), Style(15, True)
+SECTION = Style(13, True, LIGHT.accent)
+HEADING = Style(10.5, True)
+ANSWER = Style(15, True)
 WARNING_EDGE = "#c98a00"
 
 
 class Flow:
     def __init__(self, setter: Typesetter, drawn: Mapping[Chart, Drawing], monitor: Monitor) -> None:
-        self._setter, self._drawn, self._monitor = setter, drawn, monitor
-        self._tables, self._figures = count(1), count(1)
+        self._setter = setter
+        self._drawn = drawn
+        self._monitor = monitor
+        self._tables = count(1)
+        self._figures = count(1)
 
     def sections(self, report: Report) -> list[list[Piece]]:
         return [
@@ -45,20 +50,28 @@ class Flow:
                 return [self._charts(block.charts)]
 
     def callout(self, callout: Callout) -> Piece:
-        setter, is_answer = self._setter, callout.kind == "answer"
+        setter = self._setter
+        is_answer = callout.kind == "answer"
         pad = 8 if is_answer else 5
         lead = setter.block(callout.lead, ANSWER if is_answer else STRONG, 12, pad, setter.width - 20)
         text = setter.block(callout.text, BODY, 12, lead.height, setter.width - 20)
         height = text.height + pad
-        fill, edge = (LIGHT.tint, LIGHT.accent) if is_answer else (LIGHT.warning_tint, WARNING_EDGE)
-        boxes = [Box(0, 0, setter.width, height, fill), Box(0, 0, 3, height, edge)]
+        if is_answer:
+            fill = LIGHT.tint
+            edge = LIGHT.accent
+        else:
+            fill = LIGHT.warning_tint
+            edge = WARNING_EDGE
+        boxes = [PageBox(0, 0, setter.width, height, fill), PageBox(0, 0, 3, height, edge)]
         return Piece(height, [*boxes, *lead.marks, *text.marks], gap=6)
 
     def _charts(self, charts: Sequence[Chart]) -> Piece:
         """Side by side, each under its title and caption."""
-        setter, scale = self._setter, self._setter.width / FULL_WIDTH
+        setter = self._setter
+        scale = self._setter.width / FULL_WIDTH
         marks: list[Mark] = []
-        places, top = [], 0.0
+        places = []
+        top = 0.0
         for place, chart in enumerate(charts):
             width = self._drawn[chart].size.width() * scale
             places.append(x := place * (setter.width - width))

@@ -7,14 +7,16 @@ from typing import NamedTuple
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QFont, QFontMetricsF, QPicture
 
-from core.analysis.axes import shorten
-from core.analysis.figures import Chart
 from core.export.report.document import Pair, Report
+from core.figures.axes import shorten
+from core.figures.figure import Chart
 from gui.charts.axis import LONGEST_LABEL
 from gui.charts.pictures import chart_drawing
 from gui.report.typesetting import report_font
 
-FULL_WIDTH, HALF_WIDTH, LETTER_PIXELS = 720, 350, 12
+FULL_WIDTH = 720
+HALF_WIDTH = 350
+LETTER_PIXELS = 12
 """In the pixels of a chart on the screen."""
 
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImageReader
 
 from core.common.errors import InputError
 from core.export.report.settings import ReportSettings
-from gui.places import preferences
+from gui.preferences import preferences
 
 REMEMBERED = ("laboratory", "author", "paper")
 LOGO_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".svg")
@@ -42,7 +42,8 @@ def read_logo(path: Path) -> bytes:
     size = reader.size()
     if reader.format().data() == b"svg" or size.boundedTo(LOGO_SIZE) != size:
         reader.setScaledSize(size.scaled(LOGO_SIZE, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1)))
-    image, buffer = reader.read(), QBuffer()
+    image = reader.read()
+    buffer = QBuffer()
     if image.isNull():
         raise InputError(f"{path.name} is not a picture that can be read. Choose a PNG or JPEG file.")
     image.save(buffer, "PNG")  # type: ignore[call-overload]

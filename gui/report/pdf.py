@@ -12,16 +12,18 @@ from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 
 from core import __version__
-from core.analysis.figures import Chart
 from core.common.monitor import SILENT, Monitor
 from core.export.marks import INTERNAL
 from core.export.report.document import INTERNAL_REASON, Callout, Report
-from gui.report import furniture
+from core.figures.figure import Chart
+from gui.report import page_frame
 from gui.report.blocks import Flow
 from gui.report.charts import Drawing
-from gui.report.typesetting import FINENESS, Box, Picture, Piece, Typesetter, Words
+from gui.report.typesetting import FINENESS, PageBox, Picture, Piece, Typesetter, Words
 
-SIDE, TOP, BOTTOM = 54, 56, 58
+SIDE = 54
+TOP = 56
+BOTTOM = 58
 RESOLUTION = 108
 """A chart's pens are so many dots wide whatever its scale, so a dot must be about the size of its pixel."""
 BASELINE = 1.02
@@ -48,7 +50,8 @@ def paginate(pieces: Sequence[Piece], height: float, first_height: float) -> lis
 
 def _kept_heights(pieces: Sequence[Piece]) -> Iterator[float]:
     """The height of each piece together with those that it is tied to."""
-    heights, below = [], 0.0
+    heights = []
+    below = 0.0
     for piece in reversed(pieces):
         heights.append(piece.height + (below if piece.keep else 0))
         below = heights[-1] + piece.gap
@@ -59,10 +62,10 @@ def pdf_bytes(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor =
     paper = QPageSize(QPageSize.PageSizeId[report.settings.paper])
     setter = Typesetter(paper.sizePoints().width() - 2 * SIDE)
     height = paper.sizePoints().height() - TOP - BOTTOM
-    signatures = furniture.sign_off(setter, report)
+    signatures = page_frame.sign_off(setter, report)
     flow = Flow(setter, drawn, monitor)
     answer, *others = flow.sections(report)
-    opening = [furniture.letterhead(setter, report)]
+    opening = [page_frame.letterhead(setter, report)]
     if report.is_internal:
         opening.append(flow.callout(Callout("warning", f"{INTERNAL}.", INTERNAL_REASON)))
     opening += answer
@@ -89,8 +92,8 @@ def pdf_bytes(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor =
             monitor.progress(number / len(pages))
             if number > 1:
                 writer.newPage()
-                page.insert(0, (-24, furniture.running_head(setter, report)))
-            for y, piece in (*page, (height + 12, furniture.foot(setter, report, number, len(pages)))):
+                page.insert(0, (-24, page_frame.running_head(setter, report)))
+            for y, piece in (*page, (height + 12, page_frame.foot(setter, report, number, len(pages)))):
                 _paint(painter, setter, piece, TOP + y)
     return _with_plain_letters(bytes(buffer.data().data()))
 
@@ -126,7 +129,7 @@ def _paint(painter: QPainter, setter: Typesetter, piece: Piece, top: float) -> N
                 painter.setFont(setter.font(style))
                 painter.setPen(QColor(style.colour))
             painter.drawText(QPointF(corner.x(), corner.y() + BASELINE * mark.style.size * FINENESS), mark.text)
-        elif isinstance(mark, Box):
+        elif isinstance(mark, PageBox):
             area = QRectF(corner.x(), corner.y(), mark.width * FINENESS, mark.height * FINENESS)
             painter.fillRect(area, QColor(mark.colour))
         else:

@@ -6,12 +6,12 @@ Every step is in the lane for writing, so closing the window waits for the file.
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from core.analysis.figures import Chart
 from core.common.files import write_whole
 from core.common.monitor import Monitor
 from core.export.report.document import Report
 from core.export.report.settings import Audience
 from core.export.report.workbook import workbook_bytes
+from core.figures.figure import Chart
 from core.project.reported_mixes import MixKey
 from core.project.reporting import client_report, technical_report
 from gui.report.charts import Drawing, drawings
@@ -21,13 +21,14 @@ from gui.workspace import WRITING, Workspace
 
 def save_report(workspace: Workspace, path: Path, audience: Audience, chosen: Collection[MixKey]) -> None:
     """`chosen` are the mixes of a client report."""
-    work, prepared = workspace.project.work, workspace.project.prepared
+    state = workspace.project.state
+    prepared = workspace.project.prepared
     drawn: dict[Chart, Drawing] = {}
 
     def build(monitor: Monitor) -> Report:
         if audience == "technical":
-            return technical_report(work, prepared, monitor)
-        return client_report(work, prepared, monitor, chosen)
+            return technical_report(state, prepared, monitor)
+        return client_report(state, prepared, monitor, chosen)
 
     def draw_next(report: Report, charts: Iterator[tuple[Chart, Drawing]]) -> None:
         if step := next(charts, None):

@@ -3,16 +3,19 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from core.analysis.figures import Table
 from core.common.formatting import one_line
 from core.common.monitor import Monitor
-from gui.report.typesetting import CAPTION, SMALL, Box, Mark, Piece, Style, Typesetter, Words
+from core.figures.figure import Table
+from gui.report.typesetting import CAPTION, SMALL, Mark, PageBox, Piece, Style, Typesetter, Words
 from gui.theme import LIGHT
 
-CELL, HEAD = Style(8.2), Style(8, bold=True)
-PAD_X, PAD_Y = 4.5, 2.4
+CELL = Style(8.2)
+HEAD = Style(8, bold=True)
+PAD_X = 4.5
+PAD_Y = 2.4
 MOST_ROWS = 2000
-MOST_LINES, MOST_HEADER_LINES = 40, 8
+MOST_LINES = 40
+MOST_HEADER_LINES = 8
 LONGEST_WORD = 76
 """In points. A longer word, or a run of Chinese, may be broken."""
 ROWS_KEPT_WHOLE = 12
@@ -42,9 +45,13 @@ def table_pieces(setter: Typesetter, table: Table, label: str, monitor: Monitor)
     caption = table.caption
     if len(table.rows) > MOST_ROWS:
         caption = f"The first {MOST_ROWS:,} of {len(table.rows):,} rows: the workbook holds them all. {caption}"
-    parts, pieces = _parts(columns, setter.width), []
+    parts = _parts(columns, setter.width)
+    pieces = []
     for place, part in enumerate(parts, 1):
-        name = f"{label}, part {place} of {len(parts)}" if len(parts) > 1 else label
+        if len(parts) > 1:
+            name = f"{label}, part {place} of {len(parts)}"
+        else:
+            name = label
         pieces += setter.paragraph(f"{name}. {table.title}", CAPTION, 12, keep=True)
         pieces += setter.paragraph(caption if place == 1 else "", SMALL, 1, keep=True)
         pieces += _rows(setter, part, f"{name}, continued", monitor)
@@ -52,7 +59,8 @@ def table_pieces(setter: Typesetter, table: Table, label: str, monitor: Monitor)
 
 
 def _column(setter: Typesetter, table: Table, place: int) -> _Column:
-    header, cells = one_line(table.headers[place]), [row[place] for row in table.rows[:MOST_ROWS]]
+    header = one_line(table.headers[place])
+    cells = [row[place] for row in table.rows[:MOST_ROWS]]
     texts = [table.text(cell) for cell in cells]
     words = [text for cell, text in zip(cells, texts, strict=True) if isinstance(cell, str) and text]
     lengths = sorted(setter.measure(text, CELL) for text in texts if text) or [0]
@@ -120,18 +128,20 @@ def _rows(setter: Typesetter, columns: list[_Column], continued: str, monitor: M
         most = MOST_HEADER_LINES if is_header else MOST_LINES
         cells = [setter.wrap(text, style, room, most) for text, room in zip(texts, rooms, strict=True)]
         tallest = max(*map(len, cells), 1)
-        height, x = tallest * style.leading + 2 * PAD_Y, 0.0
-        marks: list[Mark] = [Box(0, top, setter.width, height, LIGHT.tint)] if is_header else []
+        height = tallest * style.leading + 2 * PAD_Y
+        x = 0.0
+        marks: list[Mark] = [PageBox(0, top, setter.width, height, LIGHT.tint)] if is_header else []
         for column, lines, width in zip(columns, cells, widths, strict=True):
             for place, line in enumerate(lines, tallest - len(lines) if is_header else 0):
                 left = x + (width - PAD_X - setter.measure(line, style) if column.is_numeric else PAD_X + column.indent)
                 marks.append(Words(left, top + PAD_Y + place * style.leading, line, style))
             x += width
-        marks.append(Box(0, top + height - 0.4, setter.width, 0.4, LIGHT.muted if is_header else LIGHT.border))
+        marks.append(PageBox(0, top + height - 0.4, setter.width, 0.4, LIGHT.muted if is_header else LIGHT.border))
         return Piece(top + height, marks)
 
     headers = [column.header for column in columns]
-    pieces, repeated = [strip(headers, HEAD, 3)], strip(headers, HEAD, SMALL.leading + 3)
+    pieces = [strip(headers, HEAD, 3)]
+    repeated = strip(headers, HEAD, SMALL.leading + 3)
     repeated.marks.append(Words(0, 0, continued, SMALL))
     for texts in zip(*(column.texts for column in columns), strict=True):
         monitor.check()

@@ -22,7 +22,8 @@ class Style(NamedTuple):
         return 1.36 * self.size
 
 
-BODY, STRONG = Style(9.5), Style(9.5, bold=True)
+BODY = Style(9.5)
+STRONG = Style(9.5, bold=True)
 SMALL = Style(8, colour=LIGHT.muted)
 CAPTION = Style(9, bold=True)
 
@@ -36,7 +37,7 @@ class Words(NamedTuple):
     style: Style
 
 
-class Box(NamedTuple):
+class PageBox(NamedTuple):
     x: float
     y: float
     width: float
@@ -53,7 +54,7 @@ class Picture(NamedTuple):
     content: QPicture | QImage
 
 
-Mark = Words | Box | Picture
+Mark = Words | PageBox | Picture
 
 
 @dataclass(eq=False)
@@ -113,7 +114,9 @@ class Typesetter:
         for paragraph in text.replace("\t", " ").splitlines():
             fits = self.measure(paragraph, style) <= width + 0.01
             lines += [paragraph] if fits else self._break(paragraph, style, width)
-        return lines if most is None or len(lines) <= most else [*lines[: most - 1], lines[most - 1][:-2] + "…"]
+        if most is None or len(lines) <= most:
+            return lines
+        return [*lines[: most - 1], lines[most - 1][:-2] + "…"]
 
     def block(self, text: str, style: Style, x: float, y: float, width: float, most: int | None = None) -> Piece:
         """Wrapped text. The piece's height reaches to its foot."""
@@ -124,14 +127,15 @@ class Typesetter:
     def paragraph(self, text: str, style: Style, gap: float, keep: bool = False) -> list[Piece]:
         """A piece for each line. A page never ends after the first, or before the last."""
         lines = self.wrap(text, style, self.width)
-        ties = {0, len(lines) - 2} if len(lines) > 1 else set()
+        derived_columns = {0, len(lines) - 2} if len(lines) > 1 else set()
         return [
-            Piece(style.leading, [Words(0, 0, line, style)], 0 if place else gap, keep or place in ties)
+            Piece(style.leading, [Words(0, 0, line, style)], 0 if place else gap, keep or place in derived_columns)
             for place, line in enumerate(lines)
         ]
 
     def _break(self, text: str, style: Style, width: float) -> list[str]:
-        layout, option = QTextLayout(text, self.font(style)), QTextOption()
+        layout = QTextLayout(text, self.font(style))
+        option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
         units, lines = text.encode("utf-16-le", "replace"), []  # Qt counts in these.

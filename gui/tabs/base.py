@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from core.project.reported_mixes import MixKey
+from gui.steps import Step
 from gui.widgets.basics import STRETCH, button, column, holder, label, row
 from gui.workspace import Workspace
 
@@ -23,6 +24,7 @@ class Need(NamedTuple):
 class Tab(QStackedWidget):
     """`watches` are the names, as `Project` tells them, of the state that the tab shows."""
 
+    step: ClassVar[Step]
     title: ClassVar[str]
     watches: ClassVar[frozenset[str]]
 
@@ -103,7 +105,8 @@ class Tab(QStackedWidget):
             layout = self.build()
             layout.setContentsMargins(12, 10, 12, 10)
             self.addWidget(holder(layout))
-        changed, self._pending = self._pending, frozenset()
+        changed = self._pending
+        self._pending = frozenset()
         if changed:
             self.refresh(changed)
         self.setCurrentIndex(1)

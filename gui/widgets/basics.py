@@ -38,7 +38,9 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 def tooltip(text: str) -> str:
     """Qt reads a tooltip as HTML if it looks like it, so it is always given as HTML."""
-    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+    if text:
+        return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>"
+    return ""
 
 
 def literal(text: str) -> str:

@@ -6,9 +6,9 @@ from functools import cached_property
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
-from core.analysis.figures import Chart, Figure, Offer
 from core.common.files import write_whole
 from core.export.marks import marked_chart
+from core.figures.figure import Chart, Figure, LazyFigure
 from gui.charts.chart_view import ChartView
 from gui.charts.pictures import chart_image, png_bytes, svg_bytes
 from gui.tabs.base import Tab
@@ -82,7 +82,10 @@ class FigureView(QWidget):
         chart = self.figure
         if isinstance(chart, Chart) and (path := self._workspace.ask_save("Save picture", "Chart", PICTURE_KINDS)):
             chart = marked_chart(chart, Tab.out_of_date_at(self))
-            content = svg_bytes(chart) if path.suffix.lower() == ".svg" else png_bytes(chart)
+            if path.suffix.lower() == ".svg":
+                content = svg_bytes(chart)
+            else:
+                content = png_bytes(chart)
             self._workspace.write(path, lambda _: write_whole(path, content))
 
 
@@ -94,7 +97,7 @@ class FigureBrowser(QWidget):
     def __init__(self, workspace: Workspace, list_width: int = 215) -> None:
         super().__init__()
         self._workspace = workspace
-        self._offers: Sequence[Offer] = ()
+        self._offers: Sequence[LazyFigure] = ()
         self.list = side_list("Charts and tables", list_width)
         self.variant = combo(tip="Which one to show.", characters=30)
         self.view = FigureView(workspace)
@@ -103,10 +106,13 @@ class FigureBrowser(QWidget):
         self.variant.currentIndexChanged.connect(self._make)
         self.setLayout(row(self.list, (column(row(self.variant, STRETCH), (self.view, 1), spacing=2), 1), spacing=10))
 
-    def show_offers(self, offers: Sequence[Offer]) -> None:
+    def show_offers(self, offers: Sequence[LazyFigure]) -> None:
         """The same figure stays chosen, if it is still on offer."""
         titles = [offer.title for offer in offers]
-        chosen = self.list.currentItem().text() if self.list.currentItem() else ""
+        if self.list.currentItem():
+            chosen = self.list.currentItem().text()
+        else:
+            chosen = ""
         self._offers = offers
         with quietly(self.list):
             self.list.clear()
@@ -115,7 +121,10 @@ class FigureBrowser(QWidget):
         self._choose()
 
     def _choose(self) -> None:
-        variants = self._offers[self.list.currentRow()].variants if self._offers else ()
+        if self._offers:
+            variants = self._offers[self.list.currentRow()].variants
+        else:
+            variants = ()
         fill_combo(self.variant, zip(variants, variants, strict=True), self.variant.currentData())
         self.variant.setVisible(len(variants) > 1)
         self._make()
@@ -126,7 +135,8 @@ class FigureBrowser(QWidget):
             self._workspace.jobs.stop(lane)
             self.view.show_figure(None)
             return
-        offer, variant = self._offers[self.list.currentRow()], max(self.variant.currentIndex(), 0)
+        offer = self._offers[self.list.currentRow()]
+        variant = max(self.variant.currentIndex(), 0)
         self._workspace.jobs.start(lane, lambda _: offer.make(variant), self.view.show_figure, failed=self._fail)
 
     def _fail(self, error: Exception) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QPushButton
 
-from core.analysis.axes import with_unit
 from core.common.errors import InputError
 from core.common.formatting import given
 from core.concrete.classes import higher_is_better
-from core.data.numbers import parse_typed
-from core.decisions.limits import Limit, check_size, limit_in_words, time_column
+from core.figures.axes import with_unit
+from core.importing.numbers import parse_typed
+from core.prediction.limits import Limit, check_size, limit_in_words
 from core.training.trained import TrainedModel
 from gui.widgets.basics import STRETCH, button, column, label, literal, row, tooltip
 from gui.widgets.settings_form import SettingsForm
@@ -36,7 +36,8 @@ class LimitForm(CaptionedForm):
     """It writes each sound limit to the project, and keeps a faulty one to itself."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._project, self._typical = workspace.project, 1.0
+        self._project = workspace.project
+        self._typical = 1.0
         super().__init__(Limit)
         self._model: TrainedModel | None = None
         self._limit: Limit | None = None
@@ -45,12 +46,19 @@ class LimitForm(CaptionedForm):
 
     def refresh(self, usual_age: float | None = None, wanted: set[str] | None = None) -> None:
         """`usual_age` is what a blank age stands for; with none, it is each mix's own."""
-        model, limit = self._project.model, self._project.work.limit
+        model = self._project.model
+        limit = self._project.state.limit
         assert model is not None
-        table, time = model.table, time_column(model.table)
+        table = model.table
+        time = model.table.time_column
         if model is not self._model or limit is not self._limit:
-            self._model, self._limit, self._typical = model, limit, model.typical_result
-            side = "at least" if higher_is_better(table.target.meaning) else "at most"
+            self._model = model
+            self._limit = limit
+            self._typical = model.typical_result
+            if higher_is_better(table.target.meaning):
+                side = "at least"
+            else:
+                side = "at most"
             captions = {"value": with_unit(f"Limit, {side}", table.target)}
             if time is not None:
                 spec = table.inputs[time]
@@ -79,7 +87,7 @@ class LimitForm(CaptionedForm):
         except InputError as error:
             self.mark(error)
             return False
-        if limit != self._project.work.limit.of(self._model):
+        if limit != self._project.state.limit.of(self._model):
             self._limit = limit
             self._project.update(limit=limit)
         self._show_fields(limit)
@@ -115,9 +123,12 @@ class LimitButton(QPushButton):
         model = self._project.model
         assert model is not None
         self.form.refresh()
-        limit = self._project.work.limit.of(model)
-        words = limit_in_words(model.table, limit.replace(specimens=1)) if limit.value else ""
-        self.setText(f"&Limit: {literal(words)}" if words else "Set a &limit…")
+        limit = self._project.state.limit.of(model)
+        if limit.value:
+            words = limit_in_words(model.table.target, model.table.time_input, limit.replace(specimens=1))
+            self.setText(f"&Limit: {literal(words)}")
+        else:
+            self.setText("Set a &limit…")
 
     def _open(self) -> None:
         self.panel.move(self.mapToGlobal(QPoint(0, self.height() + 2)))

@@ -29,8 +29,8 @@ class ModelBar(QWidget):
 
     def refresh(self) -> None:
         project = self._workspace.project
-        models = project.work.results.models if project.work.results else ()
-        fill_combo(self.chooser, enumerate(model.name for model in models), project.work.selected)
+        models = project.state.results.models if project.state.results else ()
+        fill_combo(self.chooser, enumerate(model.name for model in models), project.state.selected)
         model = project.model
         self.shared.say(f"A shared model: {with_error(model)}." if model and model.summary else "", "info")
         self.stale.say(project.out_of_date, "warning", ("Train again", self._workspace.training_wanted.emit))

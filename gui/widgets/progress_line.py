@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from core.analysis.live import Clock
+from core.figures.live import Clock
 from gui.widgets.basics import button, label, row
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 from core.common.errors import InputError
 from core.common.formatting import editable
 from core.common.settings import Settings, detail
-from core.data.numbers import parse_typed
+from core.importing.numbers import parse_typed
 from gui.widgets.basics import combo, label, quietly, restyle, tooltip
 
 Field = QLineEdit | QComboBox | QCheckBox
@@ -118,7 +118,10 @@ class SettingsForm(QWidget):
         if isinstance(field, QCheckBox):
             return field.isChecked()
         text = field.text().strip()
-        value = None if self.schema.model_fields[name].annotation is str else parse_typed(text)
+        if self.schema.model_fields[name].annotation is str:
+            value = None
+        else:
+            value = parse_typed(text)
         if value is None:
             return text or None
         return int(value) if value.is_integer() else value

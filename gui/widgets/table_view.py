@@ -7,10 +7,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from core.analysis.figures import Cell, Table
 from core.common.formatting import one_line
 from core.export.marks import out_of_date_line
 from core.export.text_tables import clipboard_text
+from core.figures.figure import Cell, Table
 from gui.tabs.base import Tab
 from gui.widgets.basics import tooltip
 
@@ -25,10 +25,12 @@ def _on_two_lines(header: str) -> str:
     header = one_line(header)
     spaces = [place for place, letter in enumerate(header) if letter == " " and len(header) > 8]
     middle = min(spaces, key=lambda place: abs(place - len(header) / 2), default=None)
-    return header if middle is None else f"{header[:middle]}\n{header[middle + 1 :]}"
+    if middle is None:
+        return header
+    return f"{header[:middle]}\n{header[middle + 1 :]}"
 
 
-class _Model(QAbstractTableModel):
+class _TableModel(QAbstractTableModel):
     table = Table("", [], [])
     numeric: list[bool] = []
 
@@ -48,7 +50,9 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             text = self.table.text(self.table.rows[index.row()][index.column()])
-            return text if role == Qt.ItemDataRole.DisplayRole else tooltip(text) if len(text) > 30 else None
+            if role == Qt.ItemDataRole.DisplayRole:
+                return text
+            return tooltip(text) if len(text) > 30 else None
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return RIGHT if self.numeric[index.column()] else LEFT
         return None
@@ -57,7 +61,10 @@ class _Model(QAbstractTableModel):
         if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole:
             return _on_two_lines(self.table.headers[section])
         if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.TextAlignmentRole:
-            side = Qt.AlignmentFlag.AlignRight if self.numeric[section] else Qt.AlignmentFlag.AlignLeft
+            if self.numeric[section]:
+                side = Qt.AlignmentFlag.AlignRight
+            else:
+                side = Qt.AlignmentFlag.AlignLeft
             return side | Qt.AlignmentFlag.AlignBottom
         return None
 
@@ -71,7 +78,7 @@ class TableView(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
-        self._model = _Model(self)
+        self._model = _TableModel(self)
         self._widths: list[int] = []
         self.setModel(self._model)
         self.setStyleSheet("QTableView::item { padding: 0 5px; }")
@@ -115,7 +122,8 @@ class TableView(QTableView):
         rows = sorted({row for each in ranges for row in range(each.top(), each.bottom() + 1)})
         columns = sorted({column for each in ranges for column in range(each.left(), each.right() + 1)})
         lines = [self.table.rows[row] for row in rows]
-        lines = [self.table.headers, *lines] if len(rows) == len(self.table.rows) > 1 else lines
+        if len(rows) == len(self.table.rows) > 1:
+            lines = [self.table.headers, *lines]
         self._copy([[line[column] for column in columns] for line in lines])
 
     def _copy(self, lines: list[Sequence[Cell]]) -> None:

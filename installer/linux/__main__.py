@@ -32,7 +32,10 @@ def _notices(sources: list[Path], libraries: Path) -> list[notices.Notice]:
 
 
 def _owned_by_nobody(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
+    entry.uid = 0
+    entry.gid = 0
+    entry.uname = ""
+    entry.gname = ""
     return entry
 
 

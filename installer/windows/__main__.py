@@ -26,7 +26,8 @@ def command_line(tools: Path) -> bytes:
 
 def build(quick: bool) -> None:
     parts.require("uv", "micromamba", "makensis")
-    tools, python = parts.tools(), runtime()
+    tools = parts.tools()
+    python = runtime()
     with TemporaryDirectory() as name:
         stage = Path(name)
         parts.copy_program(stage / "program")

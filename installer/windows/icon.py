@@ -11,7 +11,8 @@ SIZES = (16, 20, 24, 32, 40, 48, 64, 256)
 
 
 def _png(drawing: Path, size: int) -> bytes:
-    reader, buffer = QImageReader(str(drawing)), QBuffer()
+    reader = QImageReader(str(drawing))
+    buffer = QBuffer()
     reader.setScaledSize(QSize(size, size))
     if not QImageWriter(buffer, b"png").write(reader.read()):
         sys.exit(f"{drawing} could not be drawn: {reader.errorString()}")
@@ -30,7 +31,8 @@ def side_panel(drawing: Path) -> QImage:
 def icon_bytes(drawing: Path) -> bytes:
     """Qt's own writer stores only one size."""
     pictures = [_png(drawing, size) for size in SIZES]
-    directory, offset = struct.pack("<3H", 0, 1, len(SIZES)), 6 + 16 * len(SIZES)
+    directory = struct.pack("<3H", 0, 1, len(SIZES))
+    offset = 6 + 16 * len(SIZES)
     for size, picture in zip(SIZES, pictures, strict=True):
         directory += struct.pack("<4B2H2I", size % 256, size % 256, 0, 0, 1, 32, len(picture), offset)
         offset += len(picture)

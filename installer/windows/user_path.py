@@ -32,7 +32,8 @@ if __name__ == "__main__" and sys.platform == "win32":
         try:
             old, kind = winreg.QueryValueEx(key, "Path")
         except FileNotFoundError:
-            old, kind = "", winreg.REG_EXPAND_SZ
+            old = ""
+            kind = winreg.REG_EXPAND_SZ
         if (new := change(old, sys.argv[2])) != old:
             if new:
                 winreg.SetValueEx(key, "Path", 0, kind, new)

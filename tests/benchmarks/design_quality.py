@@ -9,6 +9,7 @@
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,19 +19,19 @@ from threadpoolctl import threadpool_limits
 
 from core.common.errors import InputError
 from core.concrete.classes import higher_is_better
-from core.data.build import open_dataset
-from core.data.dataset import Column, Dataset
-from core.data.reading import SUFFIXES
-from core.data.table import training_table
-from core.decisions.limits import Limit, time_column
-from core.decisions.mixes.batching import Batching
-from core.decisions.mixes.bounds import usual_value
-from core.decisions.mixes.brief import Brief
-from core.decisions.mixes.design import design
-from core.decisions.mixes.ingredients import Ingredients
-from core.decisions.mixes.picking import Beliefs, most_promising
+from core.design.batching import Batching
+from core.design.bounds import usual_value
+from core.design.design import design
+from core.design.picking import Posterior, most_expected_improvement
+from core.design.request import DesignRequest
+from core.importing.build import open_dataset
+from core.importing.dataset import Column, Dataset
+from core.importing.programme import training_table
+from core.importing.reading import SUFFIXES
 from core.models.fitted import Context
 from core.models.registry import MODELS
+from core.prediction.limits import Limit
+from core.training.model_set import ModelSet
 from core.training.plan import TrainingPlan
 from core.training.train import TrainingData, train
 from tests import made_up
@@ -90,9 +91,9 @@ def one_design(law, model_name, seed):
     dataset = Dataset("law", "law", tuple(columns), tuple(map(str, range(ROWS))), np.zeros(ROWS, dtype=bool))
     model = train(TrainingData.of(dataset), [TrainingPlan(model=model_name, optimizer=MODELS[model_name].optimizer)])[0]
     started = time.process_time()
-    found = design(model, Limit(value=law.limit), Brief())
+    found = design(ModelSet(model), Limit(value=law.limit), DesignRequest())
     seconds = time.process_time() - started
-    true, co2_of = law.charge(found.mixes.X[:1])[0], Batching(model, Brief()).co2
+    true, co2_of = law.charge(found.mixes.X[:1])[0], partial(Batching(model, DesignRequest()).burden, "co2")
     return {
         "found a mix": found.met,
         "true result within the limit": true <= law.limit,
@@ -122,7 +123,7 @@ def designs(arguments):
 
 def one_row_a_mix(table):
     """Mixes are compared at one age, the usual one, and the first result of each stands for its test."""
-    if (time := time_column(table)) is not None:
+    if (time := table.time_column) is not None:
         table = table.take(table.X[:, time] == usual_value(table.X[:, time], table.inputs[time]))
     return table.take(np.unique(np.column_stack([table.mix, table.study]), axis=0, return_index=True)[1])
 
@@ -130,10 +131,12 @@ def one_row_a_mix(table):
 def _by_model(table, tested, sign, rng):
     seen = table.take(tested)
     process = TrainingPlan(model="gp").regressor().fit(seen.X, seen.y, context=Context.of(seen)).fitted_
-    merit = -sign * Beliefs.of(process, table.X, table.study).draws(rng)
+    merit = -sign * Posterior.of(process, table.X, table.study).draws(rng)
     hidden = np.setdiff1d(np.arange(len(table)), tested)
     X = np.nan_to_num(table.X[hidden])
-    picks = most_promising(merit[:, hidden], merit[:, tested].max(axis=1), X / (np.ptp(X, axis=0) + 1e-12), BATCH)
+    picks = most_expected_improvement(
+        merit[:, hidden], merit[:, tested].max(axis=1), X / (np.ptp(X, axis=0) + 1e-12), BATCH
+    )
     return hidden[picks.rows]
 
 
@@ -148,16 +151,14 @@ def replay_table(table, seeds):
     """Starts that hold one of the best already need no picks, and are drawn again."""
     sign = -1 if higher_is_better(table.target.meaning) else 1
     is_best = sign * table.y <= np.quantile(sign * table.y, BEST_SHARE)
-    ingredients = Ingredients(table)
-    masses = ingredients.masses(np.nan_to_num(table.X), 400)
-    water, binder = (masses[:, ingredients.having(group=group)].sum(axis=1) for group in ("water", "binder"))
+    water_binder = table.composition.water_binder.evaluate(np.nan_to_num(table.X))
 
     def in_order(order):
         return lambda tested: order[~np.isin(order, tested)][:BATCH]
 
     def one(rng):
         start = rng.choice(np.flatnonzero(~is_best), START, replace=False)
-        driest = np.lexsort([rng.random(len(table)), (water / binder).round(3)])
+        driest = np.lexsort([rng.random(len(table)), water_binder.round(3)])
         return (
             _tests_needed(lambda tested: _by_model(table, tested, sign, rng), start, is_best),
             np.mean([_tests_needed(in_order(rng.permutation(len(table))), start, is_best) for _ in range(100)]),

@@ -8,11 +8,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from core.data.build import open_dataset
-from core.data.table import InputRows, training_table
+from core.data.table import InputRows
+from core.importing.build import open_dataset
+from core.importing.programme import training_table
+from core.prediction.predictions import predict
 from core.training.calibration import CALIBRATED_MIXES
 from core.training.plan import TrainingPlan
-from core.training.predictions import predict
 from core.training.scope import Doubt
 from core.training.train import TrainingData, train
 

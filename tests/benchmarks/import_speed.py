@@ -70,10 +70,10 @@ def measure(reader, path):
         import openpyxl  # noqa: F401 (so that loading it is not timed)
         from pandas import read_excel as read
     else:
-        from core.data.build import open_dataset as read
+        from core.importing.build import open_dataset as read
     found = {"stall": 0.0, "megabytes": 0}
 
-    def work():
+    def state():
         start = time.thread_time()
         try:
             found["outcome"] = f"{len(read(path)):,} rows"
@@ -82,7 +82,7 @@ def measure(reader, path):
         found["seconds"] = time.thread_time() - start
 
     sys.setswitchinterval(0.0005)
-    thread = threading.Thread(target=work)
+    thread = threading.Thread(target=state)
     thread.start()
     while thread.is_alive():
         before = time.process_time()

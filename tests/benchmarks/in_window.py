@@ -15,6 +15,7 @@ from gui.app import make_application, warm_up
 from gui.dialogs.report import ReportDialog
 from gui.driver import Driver
 from gui.frame import Frame
+from gui.steps import Step
 from gui.window import Window
 
 
@@ -104,7 +105,7 @@ def time_stopping(data, models):
     found = {}
     with open_window() as user:
         user.open(data)
-        live, workers = user.window.tabs["Training"], user.workspace.workers
+        live, workers = user.window.tabs[Step.TRAINING], user.workspace.workers
         for model in models:
             user.click(user.tick([model]).train_button, wait=False)
             pause(user, 1.5)

@@ -18,8 +18,8 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 from threadpoolctl import threadpool_limits
 
-from core.data.columns import ColumnSpec
-from core.data.mixes import mix_codes
+from core.concrete.columns import ColumnSpec
+from core.data.grouping import mix_codes
 from core.models.registry import MODELS
 from core.optimizers.base import Box
 from core.optimizers.registry import OPTIMIZERS

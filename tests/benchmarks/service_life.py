@@ -10,10 +10,11 @@ import time
 
 from PySide6.QtTest import QTest
 
-from core.decisions.life.inputs import Case, Entry, LifeInputs
+from core.service_life.inputs import Case, Entry, LifeInputs
 from core.training.workers import Workers
 from gui.app import make_application
 from gui.frame import Frame
+from gui.steps import Step
 from gui.window import Window
 from tests.lives import CONCRETE, MONTHS, SITE
 
@@ -34,8 +35,8 @@ def main():
     application, frame = make_application(), Frame()
     window = Window(frame, Workers(0))
     frame.show()
-    window.show_tab("Service life")
-    tab = window.tabs["Service life"]
+    window.show_tab(Step.SERVICE_LIFE)
+    tab = window.tabs[Step.SERVICE_LIFE]
     print(f"{'method, concretes':28}  wall s  CPU s  (medians of 9 edits)")
     for name, inputs in cases():
         window.project.update(life=inputs)

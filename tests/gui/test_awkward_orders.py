@@ -6,9 +6,10 @@ import openpyxl
 import pytest
 from PySide6.QtWidgets import QAbstractButton
 
-from core.export.model_file import save_model
 from core.project.preparation import all_predictions
+from core.storage.model_file import save_model
 from gui.frame import MENUS
+from gui.steps import Step
 from tests import made_up
 from tests.trained import trained
 
@@ -28,7 +29,7 @@ def test_f5_does_not_train_with_the_last_good_value_of_a_mistyped_field(user):
 def test_f5_with_data_that_cannot_train_shows_why(user):
     user.open_made_up(mixes=3)
     user.menu("Train")
-    tab = user.window.tabs["Model"]
+    tab = user.window.tabs[Step.MODEL]
     assert tab.isVisible()
     assert "only 3 mixes" in tab.obstacle.text
 
@@ -90,14 +91,14 @@ def test_a_model_alone_predicts_the_chosen_sheet_of_a_workbook(user, tmp_path):
 
 def test_a_typed_mix_that_no_longer_fits_stays_out_of_the_report(user):
     user.open_made_up()
-    user.project.edit(user.project.work.options.replace(ignore=("Sand (kg/m3)",)))
+    user.project.edit(user.project.state.options.replace(ignore=("Sand (kg/m3)",)))
     user.train()
     user.type(user.tab("Predict").one_mix.form.fields["Age (days)"], "60")
-    assert len(all_predictions(user.project.work, user.project.prepared)) == 1
+    assert len(all_predictions(user.project.state, user.project.prepared)) == 1
     user.menu("Undo change to the data")
     user.train()
     assert user.tab("Predict").one_mix.answer.text() != "No prediction"
-    assert all_predictions(user.project.work, user.project.prepared) == []
+    assert all_predictions(user.project.state, user.project.prepared) == []
 
 
 def test_no_two_controls_in_view_share_an_alt_key(user):
@@ -110,8 +111,8 @@ def test_no_two_controls_in_view_share_an_alt_key(user):
     user.open_made_up()
     user.train()
     user.click(user.tab("Predict").sheet_button)
-    for title in user.window.tabs:
-        user.tab(title)
+    for place in range(user.window.steps.count()):
+        user.tab(user.window.steps.tabText(place))
         found += clashes()
     assert found == []
 

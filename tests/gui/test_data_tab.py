@@ -3,7 +3,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from gui.dialogs.import_options import ImportDialog
-from tests.core.data.sheets import CLEAN, HEADERS, ROWS, as_text, changed, clean, understood, values, write_xlsx
+from gui.steps import Step
+from tests.core.importing.sheets import CLEAN, HEADERS, ROWS, as_text, changed, clean, understood, values, write_xlsx
 
 
 def open_rows(user, rows, change=None):
@@ -88,8 +89,8 @@ def test_rows_with_no_result_are_offered_for_prediction(user):
     tab = open_rows(user, changed(G3=None, G5="pending"))
     assert tab.untested_button.text() == "Predict 2 rows with no result"
     user.click(tab.untested_button)
-    assert user.project.work.sheet is not None
-    assert user.window.steps.currentWidget() is user.window.tabs["Predict"]
+    assert user.project.state.sheet is not None
+    assert user.window.steps.currentWidget() is user.window.tabs[Step.PREDICT]
 
 
 @pytest.mark.parametrize(("answer", "rows"), [("use", 3), ("cancel", 6)])

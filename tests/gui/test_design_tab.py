@@ -5,7 +5,9 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QLabel
 
-from core.decisions.mixes import search
+from core.design import search
+from core.design.wording import words_of
+from gui.steps import Step
 from tests import mix_tables
 
 
@@ -24,7 +26,7 @@ def opened(user, monkeypatch):
 def find(user, tab, limit="1500"):
     user.type(tab.form.limit.fields["value"], limit)
     user.click(tab.find_button)
-    return user.project.work.design
+    return user.project.state.design
 
 
 def reasons(widget):
@@ -35,10 +37,10 @@ def reasons(widget):
 def test_design_click_a_mix_keep_it_export_it_and_reopen(user, opened):
     tab = opened()
     found = find(user, tab, "1,500")
-    assert found.met and found.limit.value == 1500
-    assert (
-        tab.view.verdict.text.startswith("The best tested mix") and "Strength is unchecked" in tab.view.cautions.text()
-    )
+    assert found.met
+    assert found.limit.value == 1500
+    assert tab.view.verdict.text.startswith("The best tested mix")
+    assert "Strength is unchecked" in tab.view.cautions.text()
 
     last, chart = len(found.mixes.names) - 1, tab.view.chart.chart_view
     spot = chart.mapFromScene(chart.plot.vb.mapViewToScene(QPointF(found.mixes.co2[last], found.bound[last])))
@@ -46,31 +48,37 @@ def test_design_click_a_mix_keep_it_export_it_and_reopen(user, opened):
     user.qtbot.mouseClick(chart.viewport(), Qt.MouseButton.LeftButton, pos=spot)
     assert tab.view.recipe.figure.headers[-1] == found.mixes.names[last] == tab.view.chooser.currentText()
     user.click(tab.view.keep_button)
-    assert user.project.work.mixes[0].values["Cement (kg/m3)"] == found.mixes.X[last, 0]
+    assert user.project.state.mixes[0].values["Cement (kg/m3)"] == found.mixes.X[last, 0]
 
     path = user.will_pick_file(user.folder / "designs.xlsx")
     user.click(tab.export_button)
     assert openpyxl.load_workbook(path)["Mixes"]["B2"].value == found.mixes.X[0, 0]
 
     user.type(tab.form.aims.fields["confidence"], "95")
-    assert "Out of date" in tab.view.stale.text and not tab.view.keep_button.isEnabled()
+    assert "Out of date" in tab.view.stale.text
+    assert not tab.view.keep_button.isEnabled()
     user.click(tab.view.stale.buttons[0])
-    assert not tab.view.stale.isVisible() and (user.project.work.design.chance >= 0.95).all()
+    assert not tab.view.stale.isVisible()
+    assert (user.project.state.design.chance >= 0.95).all()
 
     user.will_pick_file(path := user.folder / "work.chlorcast")
     user.menu("Save project")
     user.open(path)
     tab = user.tab("Design")
-    assert tab.form.aims.fields["confidence"].text() == "95" and tab.form.limit.fields["value"].text() == "1500"
-    assert "95% confidence" in tab.view.verdict.text and not tab.view.stale.isVisible()
+    assert tab.form.aims.fields["confidence"].text() == "95"
+    assert tab.form.limit.fields["value"].text() == "1500"
+    assert "95% confidence" in tab.view.verdict.text
+    assert not tab.view.stale.isVisible()
 
 
 def test_impossible_input_is_marked_at_its_field_with_the_reason(user, opened):
     tab = opened()
     user.click(tab.find_button)
-    assert tab.form.limit.fields["value"].property("fault") and "Give the limit" in reasons(tab)
+    assert tab.form.limit.fields["value"].property("fault")
+    assert "Give the limit" in reasons(tab)
     user.type(tab.form.limit.fields["value"], "5e-12")
-    assert tab.form.limit.fields["value"].property("fault") and "Give the limit in C" in reasons(tab)
+    assert tab.form.limit.fields["value"].property("fault")
+    assert "Give the limit in C" in reasons(tab)
     user.type(tab.form.limit.fields["value"], "1500")
 
     user.page(tab.form, "Ranges and wishes")
@@ -79,47 +87,55 @@ def test_impossible_input_is_marked_at_its_field_with_the_reason(user, opened):
     user.type(most, "150")
     user.page(tab.form, "Goal")
     user.click(tab.find_button)
-    assert most.property("fault") and "the least, 200, is above the most, 150" in reasons(tab)
+    assert most.property("fault")
+    assert "the least, 200, is above the most, 150" in reasons(tab)
     user.type(least, "900")
     user.type(most, "")
     user.click(tab.find_button)
-    assert least.property("fault") and "the tests cover" in reasons(tab)
+    assert least.property("fault")
+    assert "the tests cover" in reasons(tab)
     user.type(least, "")
 
     user.page(tab.form, "Materials")
-    gravity = tab.form.materials.fields["Sand"][0]
+    gravity = tab.form.materials.fields["Sand (kg/m3)"][0]
     user.type(gravity, "2650")
     user.click(tab.find_button)
-    assert gravity.property("fault") and "Specific gravity must" in reasons(tab) and user.project.work.design is None
+    assert gravity.property("fault")
+    assert "Specific gravity must" in reasons(tab)
+    assert user.project.state.design is None
     user.type(gravity, "2.6")
     user.click(tab.find_button)
-    assert "2.6 (yours)" in dict(user.project.work.design.assumptions)["Sand"] and not reasons(tab)
+    assert "2.6 (yours)" in dict(words_of(user.project.state.design).assumptions)["Sand"]
+    assert not reasons(tab)
 
 
 def test_a_table_of_shares_asks_for_the_binder_content(user, opened):
     tab = opened("shares")
-    assert find(user, tab) is None and "give the binder content" in reasons(tab)
+    assert find(user, tab) is None
+    assert "give the binder content" in reasons(tab)
     user.type(tab.form.aims.fields["binder"], "380")
     user.choose(tab.form.study, "South")
     user.page(tab.form, "Ranges and wishes")
     user.choose(tab.form.ranges.choosers["Cement type"], "CEM II")
     user.click(tab.find_button)
-    found = user.project.work.design
-    assert found.mixes.masses[0, :3].sum() == pytest.approx(380) and found.study == ("Study", "South")
+    found = user.project.state.design
+    assert found.mixes.masses[0, :3].sum() == pytest.approx(380)
+    assert found.study == ("Study", "South")
     assert ["Cement type", "CEM II"] in [[row[0], row[-1]] for row in tab.view.recipe.figure.rows]
 
 
 def test_strength_is_held_from_the_projects_own_column(user, opened):
     tab = opened("strength")
     user.type(tab.form.aims.fields["strength"], "40")
-    assert (find(user, tab).strength_bound >= 40).all() and "unchecked" not in tab.view.cautions.text()
+    assert (find(user, tab).strength_bound >= 40).all()
+    assert "unchecked" not in tab.view.cautions.text()
 
 
 def test_a_table_with_no_known_column_says_what_to_do(user, opened):
     tab = opened("unknown")
     assert "Give the columns their meanings" in tab.need_label.text()
     user.click(tab.need_button)
-    assert user.window.tabs["Data"].isVisible()
+    assert user.window.tabs[Step.DATA].isVisible()
 
 
 def test_the_search_is_drawn_as_it_runs_and_can_be_stopped(user, opened, monkeypatch):
@@ -131,7 +147,8 @@ def test_the_search_is_drawn_as_it_runs_and_can_be_stopped(user, opened, monkeyp
     user.click(tab.view.progress.stop_button, wait=False)
     go_on.set()
     user.wait()
-    assert user.project.work.design is None and tab.view.invitation.isVisible()
+    assert user.project.state.design is None
+    assert tab.view.invitation.isVisible()
 
 
 def test_the_next_tests_go_out_as_a_batch_sheet_and_come_back_as_data(user, opened):
@@ -150,7 +167,8 @@ def test_the_next_tests_go_out_as_a_batch_sheet_and_come_back_as_data(user, open
     book.save(path)
     user.click(tab.add_button)
     assert user.project.prepared.data.table.y[-3:].tolist() == [1002, 1003, 1004]
-    assert "Added 3 results" in user.message and "data has changed" in tab.bar.stale.text
+    assert "Added 3 results" in user.message
+    assert "data has changed" in tab.bar.stale.text
 
 
 def test_a_limit_on_the_predict_tab_serves_the_mix_a_sheet_and_the_design(user, opened):
@@ -159,11 +177,13 @@ def test_a_limit_on_the_predict_tab_serves_the_mix_a_sheet_and_the_design(user, 
     user.click(tab.limit)
     user.type(tab.limit.form.fields["value"], "-5")
     user.click(tab.limit.done_button)
-    assert tab.limit.panel.isVisible() and tab.limit.form.fields["value"].property("fault")
+    assert tab.limit.panel.isVisible()
+    assert tab.limit.form.fields["value"].property("fault")
     user.type(tab.limit.form.fields["value"], "9000")
     user.click(tab.limit.done_button)
     assert tab.limit.text() == "&Limit: at most 9000 C"
-    assert tab.one_mix.verdict.text().startswith("Measured") and "passes" in tab.one_mix.verdict.text()
+    assert tab.one_mix.verdict.text().startswith("Measured")
+    assert "passes" in tab.one_mix.verdict.text()
     user.type(tab.one_mix.form.fields["Age (days)"], "40")
     assert tab.one_mix.verdict.text() == "No chance is given: the model has no test at this age."
     user.type(tab.one_mix.form.fields["Age (days)"], "55")

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from core.data.reading import read_workbook
-from core.decisions.limits import Limit
-from core.decisions.mixes.batch_results import with_results
-from core.export.model_file import load_model
+from core.design.batch_results import with_results
+from core.importing.reading import read_workbook
+from core.prediction.limits import Limit
 from core.project.reported_mixes import MixKey, Place
+from core.storage.model_file import load_model
 from gui.dialogs.report import ReportDialog
 from tests.planted import secrets_in, whole_text, write_ledger
 
@@ -35,7 +35,7 @@ def saved(user, button, name):
 
 
 def edit_the_data(user):
-    user.project.edit(user.project.work.options.replace(ignore=("Sand (kg/m3)",)))
+    user.project.edit(user.project.state.options.replace(ignore=("Sand (kg/m3)",)))
     user.wait()
 
 

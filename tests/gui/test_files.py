@@ -4,8 +4,8 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from core.project.storage import load_project
-from gui.places import recent_files
+from core.project.opening import load_project
+from gui.preferences import recent_files
 from tests import made_up
 
 
@@ -71,7 +71,7 @@ def test_dropping_a_file_and_pasting_cells_both_open_a_table(user, tmp_path):
 
 def test_reloading_keeps_the_roles_and_marks_the_results(user, tmp_path):
     user.open_made_up()
-    user.project.edit(user.project.work.options.replace(ignore=("Sand (kg/m3)",)))
+    user.project.edit(user.project.state.options.replace(ignore=("Sand (kg/m3)",)))
     user.train()
     made_up.write_csv(tmp_path / "mixes.csv", mixes=35)
     user.menu("Reload the spreadsheet")

@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QApplication
 
 from tests import made_up
-from tests.core.data.sheets import clean, write_xlsx
+from tests.core.importing.sheets import clean, write_xlsx
 
 
 def hiding(*rows):

@@ -4,10 +4,11 @@ import pytest
 from pypdf import PdfReader
 from PySide6.QtWidgets import QApplication, QLabel
 
-from core.export.model_file import save_model
 from core.project.reporting import technical_report
+from core.storage.model_file import save_model
 from gui.dialogs.lab_calculators import ChargeDialog, DiffusionDialog, MigrationDialog
 from gui.report.headless import headless_pdf
+from gui.steps import Step
 from tests.lives import coefficient_model
 
 
@@ -19,7 +20,7 @@ def faults(widget):
 
 def open_tab(user):
     user.menu(next(words for words in user.window.menus.actions if words.endswith("Service life")))
-    tab = user.window.tabs["Service life"]
+    tab = user.window.tabs[Step.SERVICE_LIFE]
     user.fill(tab.panel.structure, zone="Splash", temperature="10", surface="3", cover="55")
     return tab
 
@@ -27,9 +28,11 @@ def open_tab(user):
 def test_typed_results_need_no_data_and_reach_the_project_file_and_the_report(user):
     tab = open_tab(user)
     user.fill(tab.panel.concrete, coefficient="1.8 1.9 2.0", age="28", binder="III/B", water_binder="0.45")
-    assert not tab.answer.isVisible() and "Measured by" in tab.waiting.text()
+    assert not tab.answer.isVisible()
+    assert "Measured by" in tab.waiting.text()
     user.fill(tab.panel.concrete, test="Migration")
-    assert tab.answer.isVisible() and tab.answer.text() == "48 years"
+    assert tab.answer.isVisible()
+    assert tab.answer.text() == "48 years"
 
     user.click(tab.panel.add_button)
     user.fill(tab.panel.concrete, name="<b>Plain", test="Migration", coefficient="10", age="28")
@@ -48,9 +51,10 @@ def test_typed_results_need_no_data_and_reach_the_project_file_and_the_report(us
     user.menu("Save project")
     user.menu("Close")
     user.open(path)
-    assert tab.isVisible() and tab.table.table.rows == rows
+    assert tab.isVisible()
+    assert tab.table.table.rows == rows
     text = " ".join(
-        page.extract_text() for page in PdfReader(io.BytesIO(headless_pdf(technical_report(user.project.work)))).pages
+        page.extract_text() for page in PdfReader(io.BytesIO(headless_pdf(technical_report(user.project.state)))).pages
     )
     assert "<b>Plain: 3.6 years" in " ".join(text.split())
 
@@ -59,11 +63,13 @@ def test_a_fault_is_marked_at_its_field_and_no_old_result_stays(user):
     tab = open_tab(user)
     user.fill(tab.panel.concrete, test="Migration", coefficient="5", age="28")
     user.fill(tab.panel.structure, cover="-5")
-    assert tab.panel.structure.fields["cover"].property("fault") and not tab.answer.isVisible()
+    assert tab.panel.structure.fields["cover"].property("fault")
+    assert not tab.answer.isVisible()
     assert faults(tab) == ["Nominal cover must be greater than 0, not -5."]
     user.fill(tab.panel.structure, cover="50")
     user.fill(tab.panel.concrete, test="charge")
-    assert "not converted" in faults(tab)[0] and not tab.answer.isVisible()
+    assert "not converted" in faults(tab)[0]
+    assert not tab.answer.isVisible()
 
 
 def test_the_methods_keep_separate_inputs(user):
@@ -87,12 +93,14 @@ def test_a_kept_mix_gives_its_prediction_and_its_age(user):
     user.click(tab.panel.mixes_button)
     user.fill(tab.panel.concrete, test="Migration")
     age = tab.panel.concrete.fields["age"]
-    assert age.text() == "56" and not age.isEnabled()
+    assert age.text() == "56"
+    assert not age.isEnabled()
     assert tab.table.table.rows[0][:2] == ["Mix 1", pytest.approx(page.view.kept.predictions.value[0])]
     user.tab("Predict")
     user.click(page.remove_button)
     user.tab("Service life")
-    assert "no prediction" in faults(tab)[0] and not tab.answer.isVisible()
+    assert "no prediction" in faults(tab)[0]
+    assert not tab.answer.isVisible()
 
 
 def calculator(user, words, kind, pasted, **values):
@@ -107,13 +115,15 @@ def calculator(user, words, kind, pasted, **values):
 def test_a_charge_is_added_to_the_data_once_and_can_be_undone(user):
     user.open_made_up(mixes=6)
     dialog = calculator(user, "Charge from current readings…", ChargeDialog, "100\n" * 12, diameter="100")
-    assert dialog.readings.property("fault") and "there are 12" in faults(dialog)[0]
+    assert dialog.readings.property("fault")
+    assert "there are 12" in faults(dialog)[0]
     assert not dialog.add_button.isEnabled()
     user.type(dialog.readings, "100 " * 13)
     assert dialog.answer.text() == "1949 C"
     user.choose(dialog.mix, "Row 5")
     user.click(dialog.add_button)
-    assert dialog.age.property("fault") and len(user.project.dataset) == 18
+    assert dialog.age.property("fault")
+    assert len(user.project.dataset) == 18
     user.type(dialog.age, "180")
     user.click(dialog.add_button)
     columns = user.project.dataset.columns
@@ -127,10 +137,12 @@ def test_a_migration_coefficient_is_kept_out_of_a_table_of_charges(user):
     user.open_made_up(mixes=6)
     test = {"voltage": "2", "hours": "24", "temperature": "22", "thickness": "50"}
     dialog = calculator(user, "Migration coefficient…", MigrationDialog, "9\t10\t11", **test)
-    assert dialog.form.fields["voltage"].property("fault") and "over 2 V" in faults(dialog)[0]
+    assert dialog.form.fields["voltage"].property("fault")
+    assert "over 2 V" in faults(dialog)[0]
     user.fill(dialog.form, voltage="30")
     assert dialog.answer.text() == "4.340 ×10⁻¹² m²/s"
-    assert not dialog.add_button.isVisible() and "another kind of test" in dialog.said.text()
+    assert not dialog.add_button.isVisible()
+    assert "another kind of test" in dialog.said.text()
 
 
 def test_a_profile_is_fitted_and_drawn_with_no_data_open(user):
@@ -138,4 +150,5 @@ def test_a_profile_is_fitted_and_drawn_with_no_data_open(user):
     dialog = calculator(user, "Diffusion fit to a profile…", DiffusionDialog, profile, days="365", initial="0")
     # The profile is erfc(x / 2√200), and 200 mm² a year is 6.34×10⁻¹² m²/s.
     assert dialog.measurement.value == pytest.approx(6.34, rel=0.02)
-    assert dialog.chart.isVisible() and dialog.chart.figure is dialog.measurement.chart
+    assert dialog.chart.isVisible()
+    assert dialog.chart.figure is dialog.measurement.chart

@@ -1,4 +1,4 @@
-from core.export.model_file import save_model
+from core.storage.model_file import save_model
 from tests.gui.test_life import faults, open_tab
 from tests.lives import model_of, write_coefficients
 

@@ -5,13 +5,14 @@ import shutil
 import pytest
 
 from core.common.errors import InputError
-from core.project.storage import load_project, save_project
-from gui.tabs import training
+from core.project.opening import load_project, save_project
+from gui.steps import Step
+from gui.tabs.training import tab as training
 from tests import made_up
 
 
 def model_names(user):
-    return [model.name for model in user.project.work.results.models]
+    return [model.name for model in user.project.state.results.models]
 
 
 def test_an_export_does_not_replace_a_spreadsheet_of_the_users(user, tmp_path):
@@ -87,17 +88,17 @@ class TestRunThatEndsEarly:
         """Linear regression is trained. A second run then finishes one model and gets no further."""
         user.open_made_up(mixes=10)
         user.train("linear")
-        real = training.train_work
+        real = training.train_models
 
-        def cut_short(work, prepared, monitor, workers):
-            real(work, prepared, monitor, workers)
+        def cut_short(state, prepared, monitor, workers):
+            real(state, prepared, monitor, workers)
             if request.param == "failed":
                 raise InputError("The next model cannot be trained.")
             while True:
                 monitor.progress(0.5)
 
-        monkeypatch.setattr(training, "train_work", cut_short)
-        tab = user.window.tabs["Training"]
+        monkeypatch.setattr(training, "train_models", cut_short)
+        tab = user.window.tabs[Step.TRAINING]
         user.click(user.tick(["empirical"]).train_button, wait=request.param == "failed")
         if request.param == "stopped":
             user.wait_until(lambda: tab.plans.count() and "Typical error" in tab.plans.item(0).text())
@@ -132,7 +133,7 @@ def test_a_kept_mix_that_was_removed_comes_back_on_undo(user):
     user.click(page.keep_button)
     user.click(page.remove_button)
     user.menu("Undo change to the data")
-    assert len(user.project.work.mixes) == 1
+    assert len(user.project.state.mixes) == 1
 
 
 def test_added_results_train_once_after_they_are_copied_into_the_workbook(user, tmp_path):
@@ -151,7 +152,7 @@ def test_added_results_train_once_after_they_are_copied_into_the_workbook(user, 
 def test_an_edit_made_while_the_workbook_is_reloading_is_kept(user):
     user.open_made_up(mixes=10)
     user.window.files.reload()
-    user.project.edit(user.project.work.options.replace(left_out=((1, ""),)))
+    user.project.edit(user.project.state.options.replace(left_out=((1, ""),)))
     user.wait()
     assert user.project.dataset.left_out[0]
 

@@ -1,4 +1,4 @@
-from core.data.reading import read_workbook
+from core.importing.reading import read_workbook
 
 
 def test_reloading_keeps_a_chosen_encoding(user, tmp_path):

@@ -8,9 +8,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from core.analysis.figures import Points
-from core.export.model_file import save_model
-from core.training.predictions import predict
+from core.figures.figure import Points
+from core.prediction.predictions import predict
+from core.storage.model_file import save_model
+from gui.steps import Step
 from tests import made_up
 from tests.trained import rows_of, trained
 
@@ -66,7 +67,7 @@ def test_the_form_predicts_as_you_type_with_either_decimal_mark(user, tmp_path, 
     user.frame.setLocale(QLocale(locale))
     save_model(trained(), tmp_path / "m.chlormodel")
     user.open(tmp_path / "m.chlormodel")
-    page = user.window.tabs["Predict"].one_mix
+    page = user.window.tabs[Step.PREDICT].one_mix
     user.type(page.form.fields["Water (kg/m3)"], typed)
     x = [page.form.mix.values[spec.header] for spec in made_up.SPECS]
     assert x[3] == 171.5
@@ -108,7 +109,7 @@ def test_sliders_early_results_and_mixes_side_by_side(user, qtbot):
     user.choose(tab.level, "95%")
     assert (page.view.kept.predictions.upper > narrow).all()
     user.click(page.remove_button)
-    assert len(user.project.work.mixes) == 1
+    assert len(user.project.state.mixes) == 1
 
 
 def test_a_laboratory_with_three_tests_starts_from_reference_data(user, tmp_path):
@@ -123,7 +124,7 @@ def test_a_laboratory_with_three_tests_starts_from_reference_data(user, tmp_path
     assert "Different kinds of test" in tab.obstacle.text
     user.choose(tab.reference.chooser, "Rapid migration")
     user.click(tab.train_button)
-    assert "On your own 3 mixes" in user.window.tabs["Results"].error_words.text()
+    assert "On your own 3 mixes" in user.window.tabs[Step.RESULTS].error_words.text()
     assert user.tab("Predict").one_mix.form.study.currentText() == "Your laboratory"
 
 

@@ -2,9 +2,9 @@ import pytest
 
 from core.common.formatting import number
 from core.export.calculator.models import FORMULAS
-from core.export.model_file import load_model
 from core.models.registry import MODELS
-from gui.dialogs.excel_calculator import CalculatorDialog
+from core.storage.model_file import load_model
+from gui.dialogs.excel_calculator import ExcelCalculatorDialog
 
 
 def export(user, answer, kind="gp"):
@@ -56,7 +56,7 @@ def test_a_gaussian_process_becomes_a_calculator_only_if_it_is_picked(user, monk
     user.train("gp")
     user.choose(user.tab("Results").bar.chooser, "Gaussian process")
     user.menu("Export as Excel calculator…")
-    dialog = user.frame.findChild(CalculatorDialog)
+    dialog = user.frame.findChild(ExcelCalculatorDialog)
     if picked:
         user.choose(dialog.chooser, picked)
     user.will_pick_file(user.folder / "calculator.xlsx")

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from core.analysis.figures import Line, Points
-from core.export.model_file import load_model
+from core.figures.figure import Line, Points
+from core.storage.model_file import load_model
 from core.training.workers import Workers
-from gui.tabs import training
+from gui.steps import Step
+from gui.tabs.training import tab as training
 from tests import made_up
 
 
@@ -27,17 +28,17 @@ def start_a_long_run(user, optimizers=("woa",)):
     tab = user.tick(["elm"], optimizers)
     set_search(user, tab, "woa", generations=100_000)
     user.click(tab.train_button, wait=False)
-    live = user.window.tabs["Training"]
+    live = user.window.tabs[Step.TRAINING]
     user.qtbot.waitUntil(lambda: any(len(points) > 30 for points in live.log.curves.values()), timeout=60_000)
     return live
 
 
 def test_three_clicks_from_an_open_file_to_results(user):
     user.open_made_up(mixes=10)
-    user.click(user.window.tabs["Data"].next_button)
-    user.click(user.window.tabs["Model"].train_button)
+    user.click(user.window.tabs[Step.DATA].next_button)
+    user.click(user.window.tabs[Step.MODEL].train_button)
     assert user.window.steps.currentWidget().title == "Results"
-    assert "typical error of the Auto model" in user.window.tabs["Results"].error_words.text()
+    assert "typical error of the Auto model" in user.window.tabs[Step.RESULTS].error_words.text()
 
 
 def test_a_tab_that_is_not_ready_offers_what_it_needs(user):
@@ -65,22 +66,22 @@ def test_train_stop_train_leaves_no_old_points(user):
 def test_stop_keeps_the_models_that_are_finished(user):
     live = start_a_long_run(user, ("none", "woa"))
     user.click(live.progress.stop_button)
-    assert [model.name for model in user.project.work.results.models] == ["ELM"]
+    assert [model.name for model in user.project.state.results.models] == ["ELM"]
     user.click(live.results_button)
-    assert "ELM" in user.window.tabs["Results"].error_words.text()
+    assert "ELM" in user.window.tabs[Step.RESULTS].error_words.text()
 
 
 def test_an_error_in_a_job_becomes_a_message_and_the_window_goes_on(user, monkeypatch):
     user.open_made_up()
     tab = user.tick(["linear"])
     with monkeypatch.context() as patch:
-        patch.setattr(training, "train_work", lambda *_: 1 / 0)
+        patch.setattr(training, "train_models", lambda *_: 1 / 0)
         user.click(tab.train_button)
     (dialog,) = user.error_dialogs()
     user.click(dialog.copy_button)
     assert "ZeroDivisionError" in QApplication.clipboard().text()
     dialog.close()
-    user.click(user.window.tabs["Training"].again_button)
+    user.click(user.window.tabs[Step.TRAINING].again_button)
     assert user.project.model
 
 
@@ -128,15 +129,16 @@ import sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from gui import app
+from gui.steps import Step
 
 def drive(window, workers):
     def step():
-        live, project = window.tabs["Training"], window.project
+        live, project = window.tabs[Step.TRAINING], window.project
         if live.log.curves:
             window.frame.may_close = lambda: True
             window.frame.close()
         elif project.dataset and not window.workspace.jobs.is_busy("training"):
-            project.update(choices=project.work.choices.replace(models=("elm",), settings={"generations": 100000}))
+            project.update(choices=project.state.choices.replace(models=("elm",), settings={"generations": 100000}))
             live.train()
     timer = QTimer(window, interval=50)
     timer.timeout.connect(step)
@@ -151,7 +153,7 @@ def test_closing_in_mid_run_exits_cleanly(tmp_path):
     command = [sys.executable, "-c", CLOSE_IN_MID_RUN, made_up.write_csv(tmp_path / "mixes.csv")]
     home = {"CHLORCAST_HOME": str(tmp_path)}
     done = subprocess.run(
-        command, capture_output=True, text=True, timeout=180, env=os.environ | home, cwd=Path(__file__).parents[2]
+        command, capture_output=True, text=True, timeout=90, env=os.environ | home, cwd=Path(__file__).parents[2]
     )
     assert done.returncode == 0
     assert "Traceback" not in done.stderr

@@ -8,7 +8,7 @@ import numpy as np
 from openpyxl import load_workbook
 from pypdf import PdfReader
 
-from core.data.build import open_dataset
+from core.importing.build import open_dataset
 from core.project.examples import examples
 from core.training.plan import TrainingPlan
 from core.training.train import TrainingData, train

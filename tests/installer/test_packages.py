@@ -18,7 +18,8 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the packages are 
 @pytest.mark.parametrize("path", ["", r"C:\a", r"C:\a;;%HOME%\b;", ";".join(rf"C:\tool {n}" for n in range(1000))])
 def test_the_path_gains_the_folder_once_and_comes_back_as_it_was(path):
     added = with_folder(path, FOLDER)
-    assert added.startswith(path) and added.endswith(FOLDER)
+    assert added.startswith(path)
+    assert added.endswith(FOLDER)
     assert with_folder(added, FOLDER.upper() + "\\") == added
     assert without_folder(added, FOLDER) == path
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from core.analysis.axes import with_unit
-from core.analysis.figures import Cell, Table
 from core.export.calculator.workbook import can_export
 from core.export.sharing.stand_ins import is_shareable, ranked
 from core.export.sharing.stripping import shared_case, without_rows
 from core.export.sharing.weights import holds_rows
+from core.figures.axes import with_unit
+from core.figures.figure import Cell, Table
 from core.training.trained import TrainedModel
 
 
@@ -18,7 +18,9 @@ def needs_stand_in(model: TrainedModel) -> bool:
 
 def as_exported(model: TrainedModel, is_internal: bool = False) -> TrainedModel:
     """Without its rows and names, unless it is for the laboratory itself or its weights hold the rows anyway."""
-    return model if is_internal or not is_shareable(model) else without_rows(model)
+    if is_internal or not is_shareable(model):
+        return model
+    return without_rows(model)
 
 
 def already_trained(run: Sequence[TrainedModel]) -> list[TrainedModel]:
@@ -42,7 +44,10 @@ def candidates_table(model: TrainedModel, candidates: Sequence[TrainedModel]) ->
             scores = each.validation.trials[shared_case(each)].held_out.scores
             rows.append([each.name, scores.mae, scores.r2, _holds(each)])
     headers = ["Model", with_unit("Typical error", model.table.target), "R²", "The file holds"]
-    hidden = "laboratories" if candidates and shared_case(candidates[0]) == "study" else "mixes"
+    if candidates and shared_case(candidates[0]) == "study":
+        hidden = "laboratories"
+    else:
+        hidden = "mixes"
     caption = f"Errors are on held-out {hidden}, the same for every model."
     return Table("Models for a calculator", headers, rows, caption)
 

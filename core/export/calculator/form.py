@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from core.data.columns import ColumnSpec
+from core.concrete.columns import ColumnSpec
 from core.export.calculator.formulas import (
     ABS,
     EXACT,
@@ -24,7 +24,7 @@ from core.export.calculator.pages import Page, write
 from core.export.calculator.ranges import outside
 from core.export.calculator.terms import GAP, Mix
 from core.export.spreadsheet import HEADER, MUTED, WORDS, Book, height_of, number_format
-from core.training.sheets import TypedMix
+from core.prediction.sheets import TypedMix
 from core.training.trained import TrainedModel
 
 WIDTHS = (40, 24, 13, 13, 44)
@@ -46,8 +46,12 @@ class Form:
 
 class FormWriter:
     def __init__(self, book: Book, front: Any, weights: Page, working: Page, lists: Page, model: TrainedModel) -> None:
-        self._book, self._front, self._model = book, front, model
-        self._weights, self._working, self._lists = weights, working, lists
+        self._book = book
+        self._front = front
+        self._model = model
+        self._weights = weights
+        self._working = working
+        self._lists = lists
 
     def write(self, top: int, typed: TypedMix) -> Form:
         inputs = self._model.table.inputs
@@ -64,7 +68,10 @@ class FormWriter:
         lines = [[header, value, state] for header, (value, state, _) in zip(headers, read, strict=True)]
         cells = self._working.table("The mix as read", ["Name", "Value", "State"], headers, lines)
         studies = _studies_that_matter(self._model)
-        laboratory = self._laboratory(rows.stop, studies, typed.study) if studies else formula(1)
+        if studies:
+            laboratory = self._laboratory(rows.stop, studies, typed.study)
+        else:
+            laboratory = formula(1)
         values = [cells.cell(column, 1) for column in range(len(inputs))]
         mix = Mix(values, laboratory, studies, self._weights, self._working)
         for column, (row, (_, _, fault)) in enumerate(zip(rows, read, strict=True)):
@@ -78,29 +85,36 @@ class FormWriter:
 
     def _number(self, row: int, column: int, value: float | str | None) -> tuple[Formula, Formula, Formula]:
         """The value, its state, and what is wrong with it if it is unusable."""
-        spec, check = self._model.table.inputs[column], self._model.range_check
-        field, known = self._field(row, spec.header, value), spec.known
-        state, blank, fault = formula(FINE), FINE, IF(ISNUMBER(field), "Cannot be negative.", "A number is needed.")
+        spec = self._model.table.inputs[column]
+        check = self._model.range_check
+        field = self._field(row, spec.header, value)
+        known = spec.known
+        state = formula(FINE)
+        blank = FINE
+        fault = IF(ISNUMBER(field), "Cannot be negative.", "A number is needed.")
         if not np.isnan(check.low[column]):
-            low, high = self._bound(row, 2, check.low[column]), self._bound(row, 3, check.high[column])
-            state, blank = IF(outside(field, low, high, check, column), UNTESTED, FINE), GUESSED
+            low = self._bound(row, 2, check.low[column])
+            high = self._bound(row, 3, check.high[column])
+            state = IF(outside(field, low, high, check, column), UNTESTED, FINE)
+            blank = GUESSED
         if known and (known.is_ingredient or known.essential or spec.group == "ratio"):
             state = IF(field < 0, UNUSABLE, state)
         state = IF(ISNUMBER(field), state, IF(TRIM(field).equals(""), _if_blank(spec, blank), UNUSABLE))
         return IF(ISNUMBER(field), field, GAP), state, fault
 
     def _bound(self, row: int, column: int, value: float) -> Formula:
-        digits = "General" if float(f"{value:.6g}") == value else number_format(value, 4)
+        if float(f"{value:.6g}") == value:
+            digits = "General"
+        else:
+            digits = number_format(value, 4)
         return write(self._book, self._front, row, column, value, font_color=MUTED, num_format=digits)
 
     def _category(self, row: int, column: int, value: float | str | None) -> tuple[Formula, Formula, Formula]:
         spec = self._model.table.inputs[column]
         names = {code: (spec.categories or ())[code] for code in self._model.range_check.seen[column]}
         field = self._field(row, spec.header, value, num_format="@", text_wrap=True)
-        code, is_blank = (
-            self._chosen(row, spec.header, field, list(names.values()), list(names)),
-            TRIM(field).equals(""),
-        )
+        code = self._chosen(row, spec.header, field, list(names.values()), list(names))
+        is_blank = TRIM(field).equals("")
         state = IF(
             is_blank, _if_blank(spec, GUESSED if names else FINE), IF(code < 0, UNTESTED, FINE) if names else FINE
         )
@@ -131,11 +145,14 @@ class FormWriter:
 
     def _remark(self, row: int, mix: Mix, column: int, state: Formula, fault: Formula) -> None:
         remark = formula("")
-        if tied := self._model.ties.tied.get(column):
-            implied = mix.term(tied)
+        if tied := self._model.derived_columns.tied.get(column):
+            implied = mix.term(tied.term)
             differs = ABS(mix.inputs[column] - implied) > 0.04 * implied
             remark = IFERROR(IF(differs, joined("The masses give ", ROUND(implied, 3), "."), ""), "")
-        untested = "Never tested." if self._model.table.inputs[column].is_category else "Outside the tested range."
+        if self._model.table.inputs[column].is_category:
+            untested = "Never tested."
+        else:
+            untested = "Outside the tested range."
         remark = IF(state.equals(GUESSED), "Not given: a typical value is used.", remark)
         remark = IF(state.equals(UNUSABLE), fault, IF(state.equals(UNTESTED), untested, remark))
         write(self._book, self._front, row, 4, remark, font_color="#b8420a", **WORDS)

@@ -19,7 +19,9 @@ _COMPARISON, _JOIN, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 
 def _number(value: Any) -> Any:
     """Arithmetic on text is an error."""
-    return math.nan if isinstance(value, str) else np.asarray(value, dtype=float)
+    if isinstance(value, str):
+        return math.nan
+    return np.asarray(value, dtype=float)
 
 
 def _calculate(function: Callable[..., Any], *values: Any) -> Any:
@@ -30,7 +32,12 @@ def _calculate(function: Callable[..., Any], *values: Any) -> Any:
 
 def _operator(sign: str, binding: int, function: Callable[[Any, Any], Any], swapped: bool = False) -> Any:
     def apply(own: "Formula", other: Any) -> "Formula":
-        left, right = (formula(other), own) if swapped else (own, formula(other))
+        if swapped:
+            left = formula(other)
+            right = own
+        else:
+            left = own
+            right = formula(other)
         text = f"{left.inside(binding)}{sign}{right.inside(binding + 1)}"
         return Formula(text, _calculate(function, left.value, right.value), binding)
 
@@ -50,12 +57,17 @@ class Formula:
     def inside(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
 
-    __add__, __radd__ = _operator("+", _SUM, np.add), _operator("+", _SUM, np.add, True)
-    __sub__, __rsub__ = _operator("-", _SUM, np.subtract), _operator("-", _SUM, np.subtract, True)
-    __mul__, __rmul__ = _operator("*", _PRODUCT, np.multiply), _operator("*", _PRODUCT, np.multiply, True)
-    __truediv__, __rtruediv__ = _operator("/", _PRODUCT, np.divide), _operator("/", _PRODUCT, np.divide, True)
+    __add__ = _operator("+", _SUM, np.add)
+    __radd__ = _operator("+", _SUM, np.add, True)
+    __sub__ = _operator("-", _SUM, np.subtract)
+    __rsub__ = _operator("-", _SUM, np.subtract, True)
+    __mul__ = _operator("*", _PRODUCT, np.multiply)
+    __rmul__ = _operator("*", _PRODUCT, np.multiply, True)
+    __truediv__ = _operator("/", _PRODUCT, np.divide)
+    __rtruediv__ = _operator("/", _PRODUCT, np.divide, True)
     __pow__ = _operator("^", _POWER, np.power)
-    __lt__, __gt__ = _operator("<", _COMPARISON, np.less), _operator(">", _COMPARISON, np.greater)
+    __lt__ = _operator("<", _COMPARISON, np.less)
+    __gt__ = _operator(">", _COMPARISON, np.greater)
     __le__ = _operator("<=", _COMPARISON, np.less_equal)
 
     def equals(self, other: Any) -> "Formula":
@@ -94,8 +106,12 @@ def _as_text(value: Any) -> str:
     return value if isinstance(value, str) else f"{value:.15g}"
 
 
-EXP, LN, SQRT = _function("EXP", np.exp), _function("LN", np.log), _function("SQRT", np.sqrt)
-ABS, INT, MOD = _function("ABS", np.abs), _function("INT", np.floor), _function("MOD", np.mod)
+EXP = _function("EXP", np.exp)
+LN = _function("LN", np.log)
+SQRT = _function("SQRT", np.sqrt)
+ABS = _function("ABS", np.abs)
+INT = _function("INT", np.floor)
+MOD = _function("MOD", np.mod)
 ROUND = _function("ROUND", lambda value, places: np.round(value, int(places)))
 MIN = _function("MIN", lambda *values: np.min(np.hstack(values)))
 MAX = _function("MAX", lambda *values: np.max(np.hstack(values)))
@@ -114,7 +130,9 @@ INDEX = _function("INDEX", lambda cells, at: math.nan if _is_error(at) else np.r
 
 def joined(*parts: Any) -> Formula:
     formulas = [formula(part) for part in parts]
-    value = math.nan if any(_is_error(f.value) for f in formulas) else "".join(_as_text(f.value) for f in formulas)
+    value: float | str = math.nan
+    if not any(_is_error(f.value) for f in formulas):
+        value = "".join(_as_text(f.value) for f in formulas)
     return Formula("&".join(each.inside(_SUM) for each in formulas), value, _JOIN)
 
 

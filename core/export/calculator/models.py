@@ -11,13 +11,13 @@ from core.export.calculator.pages import Cells
 from core.export.calculator.terms import Mix, names_of
 
 if TYPE_CHECKING:
+    from core.models.anfis.rules import AnfisFit
     from core.models.elm import ElmFit
     from core.models.empirical import EmpiricalFit
+    from core.models.gaussian_process.fit import GaussianProcessFit
     from core.models.inputs.target import TargetScale
     from core.models.linear import LinearFit
-    from core.models.parts.rules import AnfisFit
     from core.models.parts.trend import Trend
-    from core.models.process.fit import GaussianProcessFit
 
 _GREATEST_EXPONENT = 700
 _FARTHEST = 1e3
@@ -68,8 +68,10 @@ def empirical(mix: Mix, fit: "EmpiricalFit") -> Formula:
 
 
 def elm(mix: Mix, fit: "ElmFit") -> Formula:
-    names, scaled = names_of(fit.features), mix.scaled("Terms", fit.features)
-    trend, labels = _trend(mix, fit.trend, names, scaled), _numbered("Neuron", len(fit.output))
+    names = names_of(fit.features)
+    scaled = mix.scaled("Terms", fit.features)
+    trend = _trend(mix, fit.trend, names, scaled)
+    labels = _numbered("Neuron", len(fit.output))
     rows = np.column_stack([fit.output, fit.biases, fit.weights.T])
     layer = mix.weights.table("Hidden layer", ["Output weight", "Bias", *names], labels, rows)
     sums = [layer.cell(n, 1) + SUMPRODUCT(scaled.row(0), layer.row(n, 2)) for n in range(len(layer))]
@@ -79,12 +81,15 @@ def elm(mix: Mix, fit: "ElmFit") -> Formula:
 
 
 def anfis(mix: Mix, fit: "AnfisFit") -> Formula:
-    names, scaled = names_of(fit.features), mix.scaled("Terms", fit.features)
-    trend, labels = _trend(mix, fit.trend, names, scaled), _numbered("Rule", len(fit.intercepts))
+    names = names_of(fit.features)
+    scaled = mix.scaled("Terms", fit.features)
+    trend = _trend(mix, fit.trend, names, scaled)
+    labels = _numbered("Rule", len(fit.intercepts))
     centres = mix.weights.table("Centres of the rules", names, labels, fit.centres)
     widths = mix.weights.table("Widths of the rules", names, labels, fit.widths)
     lines = mix.weights.table("Lines of the rules", ["Constant", *names], labels, np.c_[fit.intercepts, fit.slopes])
-    Z, rules = scaled.row(0), range(len(labels))
+    Z = scaled.row(0)
+    rules = range(len(labels))
     logs = [SUMPRODUCT(((Z - centres.row(r)) / widths.row(r)) ** 2) / -2 if names else 0 for r in rules]
     answers = [lines.cell(r, 0) + SUMPRODUCT(Z, lines.row(r, 1)) for r in rules]
     found = mix.working.table("Rules", labels, ["Logarithm of the firing", "The rule's answer"], [logs, answers])
@@ -94,7 +99,8 @@ def anfis(mix: Mix, fit: "AnfisFit") -> Formula:
 
 def gaussian_process(mix: Mix, fit: "GaussianProcessFit") -> Formula:
     known = mix.scaled("Textbook terms", fit.textbook, farthest=_FARTHEST)
-    names, scaled = names_of(fit.inputs), mix.scaled("Terms", fit.inputs, farthest=_FARTHEST)
+    names = names_of(fit.inputs)
+    scaled = mix.scaled("Terms", fit.inputs, farthest=_FARTHEST)
     departures = dict(zip(fit.studies.tolist(), fit.study_slopes, strict=True))
     line = _line(mix, [*names_of(fit.textbook), *names], fit.slopes, departures)
     first = 1 + len(fit.textbook.terms)
@@ -102,12 +108,16 @@ def gaussian_process(mix: Mix, fit: "GaussianProcessFit") -> Formula:
     trend = line.cell(0, 0) + textbook + SUMPRODUCT(scaled.row(0), line.row(0, first))
     trend = mix.working.one("From the straight line", trend)
     value = _unscaled(mix, fit.target, trend + _surfaces(mix, fit, scaled))
-    return value if fit.target.power == 1 else MAX(value, 0) ** (1 / fit.target.power)
+    if fit.target.power == 1:
+        return value
+    return MAX(value, 0) ** (1 / fit.target.power)
 
 
 def _surfaces(mix: Mix, fit: "GaussianProcessFit", scaled: Cells) -> Formula:
-    names, surfaces = names_of(fit.inputs), fit.kernel.surfaces
-    titles, labels = _numbered("Surface", len(surfaces)), _numbered("Tested row", len(fit.weights))
+    names = names_of(fit.inputs)
+    surfaces = fit.kernel.surfaces
+    titles = _numbered("Surface", len(surfaces))
+    labels = _numbered("Tested row", len(fit.weights))
     rows = [np.r_[surface.variance, surface.rates] for surface in surfaces]
     shapes = mix.weights.table("Variance and rates", ["Variance", *names], titles, rows)
     numbers = {study: number for number, study in enumerate(mix.studies, 2)}
@@ -118,11 +128,13 @@ def _surfaces(mix: Mix, fit: "GaussianProcessFit", scaled: Cells) -> Formula:
         [SQRT(SUMPRODUCT((shapes.row(s, 1) * (scaled.row(0) - centres.row(j, 2))) ** 2)) for s in range(len(surfaces))]
         for j in range(len(centres))
     ]
-    found, parts = mix.working.table("Distance from each tested row", titles, labels, distances), []
+    found = mix.working.table("Distance from each tested row", titles, labels, distances)
+    parts = []
     for place, surface in enumerate(surfaces):
         r = found.column(place)
         pull = centres.column(0) * (1 + r) * EXP(0 - r)
-        pull = pull * centres.column(1).equals(mix.laboratory) if surface.per_study else pull
+        if surface.per_study:
+            pull = pull * centres.column(1).equals(mix.laboratory)
         parts.append(mix.working.one(f"From surface {place + 1}", shapes.cell(place, 0) * SUMPRODUCT(pull)))
     return total(parts)
 

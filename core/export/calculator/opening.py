@@ -1,8 +1,8 @@
 """The mix with which a calculator opens."""
 
-from core.analysis.what_if import mix_of
 from core.export.sharing.made_up_mix import made_up_row
-from core.training.sheets import TypedMix
+from core.prediction.sheets import TypedMix
+from core.prediction.what_if import mix_of
 from core.training.trained import TrainedModel
 
 

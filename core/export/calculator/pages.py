@@ -10,7 +10,8 @@ import numpy as np
 from core.export.calculator.formulas import Formula, formula
 from core.export.spreadsheet import ACCENT, HEADER, MUTED, TITLE, Book, height_of, number_format
 
-LABEL_WIDTH, CELL_WIDTH = 40, 15
+LABEL_WIDTH = 40
+CELL_WIDTH = 15
 
 
 def reference(sheet: Any, row: int, column: int, values: Any) -> Formula:
@@ -32,7 +33,11 @@ def write(book: Book, sheet: Any, row: int, column: int, content: Any, **style: 
         content = content if isinstance(content, str) else float(content)
         book.put(sheet, row, column, content, **style)
         return reference(sheet, row, column, content)
-    value = str(content.value) if isinstance(content.value, str) else float(content.value)
+    value: str | float
+    if isinstance(content.value, str):
+        value = str(content.value)
+    else:
+        value = float(content.value)
     stored = "#VALUE!" if isinstance(value, float) and math.isnan(value) else value
     sheet.write_formula(row, column, content.text.replace(f"{sheet.name}!$", "$"), book.style(**style), stored)
     return reference(sheet, row, column, value)
@@ -61,7 +66,9 @@ class Cells:
 
 class Page:
     def __init__(self, book: Book, name: str, purpose: str) -> None:
-        self._book, self.sheet, self._row = book, book.sheet(name), 2
+        self._book = book
+        self.sheet = book.sheet(name)
+        self._row = 2
         self.sheet.set_column(0, 0, LABEL_WIDTH)
         self.sheet.set_column(1, 1000, CELL_WIDTH)
         self.sheet.freeze_panes(0, 1)
@@ -74,7 +81,8 @@ class Page:
 
     def table(self, title: str, headers: Sequence[str], labels: Sequence[str], rows: Any) -> Cells:
         """`rows` hold numbers, texts or formulas."""
-        book, top = self._book, self._row + 2
+        book = self._book
+        top = self._row + 2
         for column, header in enumerate([title, *headers]):
             look = {"align": "right"} if column else {"font_color": ACCENT}
             book.put(self.sheet, top - 1, column, header, **HEADER | look)
@@ -98,11 +106,14 @@ class Page:
         return self.more(label, [content]).cell(0, 0)
 
     def _line(self, label: str, contents: Any) -> list[Any]:
-        row, self._row = self._row, self._row + 1
+        row = self._row
+        self._row = self._row + 1
         self._book.put(self.sheet, row, 0, label, text_wrap=True)
         self.sheet.set_row(row, height_of(label, LABEL_WIDTH) + 1)
         return [write(self._book, self.sheet, row, 1 + c, cell, **_look(cell)).value for c, cell in enumerate(contents)]
 
 
 def _look(content: Any) -> dict[str, str]:
-    return {} if isinstance(content, str | Formula) else {"num_format": number_format(float(content), 6)}
+    if isinstance(content, str | Formula):
+        return {}
+    return {"num_format": number_format(float(content), 6)}

@@ -10,7 +10,8 @@ from core.export.calculator.pages import Cells, Page
 from core.export.calculator.terms import Mix, names_of
 from core.training.range_check import GRID, RangeCheck
 
-UNTESTED, TESTED = "x", "."
+UNTESTED = "x"
+TESTED = "."
 FAR = "Untested combination: taken together, the inputs are unlike those of any tested mix."
 
 
@@ -71,9 +72,12 @@ def _hole(mix: Mix, check: RangeCheck, page: Page, scaled: Cells, otherwise: For
 def _recipe(mix: Mix, check: RangeCheck, page: Page, otherwise: Formula) -> Formula:
     first = len(check.seen)
     known = [(place, term) for place, term in enumerate(check.recipe, first) if not np.isnan(check.low[place])]
-    names, rows, tests = [term.name for _, term in known], [], []
+    names = [term.name for _, term in known]
+    rows = []
+    tests = []
     for place, term in known:
-        low, high = check.low[place], check.high[place]
+        low = check.low[place]
+        high = check.high[place]
         rows.append([low, high, f"{term.name} is outside the tested {number(low, 4)} to {number(high, 4)}."])
     limits = page.table("Recipe", ["Tested from", "Tested to", "Warning"], names, rows)
     for row, (place, term) in enumerate(known):

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from core.concrete.terms import Sum, Term
 from core.export.calculator.formulas import IFERROR, LN, SQRT, Formula, clipped, total
 from core.export.calculator.pages import Cells, Page
-from core.models.inputs.terms import Features, Sum, Term
+from core.models.inputs.features import Features
 
 GAP = "not given"
 """Stands for a missing input. Arithmetic on it is an error, as arithmetic on NaN is NaN."""
@@ -45,7 +46,8 @@ class Mix:
 
     def scaled(self, title: str, features: Features, page: Page | None = None, farthest: float | None = None) -> Cells:
         """`features.transform`, as one row. Its constants go on `page`, or else with the weights."""
-        names, labels = names_of(features), ["If it is not given", "Centre", "Scale"]
+        names = names_of(features)
+        labels = ["If it is not given", "Centre", "Scale"]
         constants = (page or self.weights).table(title, names, labels, [features.fill, features.centre, features.scale])
         filled = [IFERROR(1 * self.term(term), constants.cell(0, c)) for c, term in enumerate(features.terms)]
         values = self.working.table(title, names, ["Value"], [filled])
@@ -53,7 +55,11 @@ class Mix:
         return self.working.more("Scaled", [clipped(z, -farthest, farthest) if farthest else z for z in scaled])
 
     def _sum(self, parts: Sum) -> Formula:
-        return total([self.inputs[column] if weight == 1 else weight * self.inputs[column] for column, weight in parts])
+        weighted = []
+        for part, weight in parts:
+            value = self.term(part) if isinstance(part, Term) else self.inputs[part]
+            weighted.append(value if weight == 1 else weight * value)
+        return total(weighted)
 
 
 def names_of(features: Features) -> list[str]:

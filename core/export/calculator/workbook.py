@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from core.analysis.axes import with_unit
 from core.analysis.verdict import error_in_words
 from core.common.formatting import count
 from core.concrete.classes import scale_for
@@ -19,10 +18,12 @@ from core.export.marks import out_of_date_line, page_marks
 from core.export.report.answer import class_rule
 from core.export.sharing.weights import holds_rows
 from core.export.spreadsheet import MUTED, TINT, TITLE, WARNING_TINT, WORDS, Book, height_of, number_format
-from core.training.sheets import TypedMix, predict_typed
+from core.figures.axes import with_unit
+from core.prediction.sheets import TypedMix, predict_typed
 from core.training.trained import TrainedModel
 
-ANSWER_ROW, FORM_ROW = 3, 8
+ANSWER_ROW = 3
+FORM_ROW = 8
 AGREEMENT = 1e-9
 INSTRUCTION = "Type a mix in the yellow cells. The answer is a prediction, not a test result."
 NO_INTERVAL = (
@@ -66,13 +67,16 @@ def calculator_bytes(model: TrainedModel, typed: TypedMix | None = None) -> byte
 
 
 def _answer(book: Book, front: Any, model: TrainedModel, form: Form, own: Formula, ranges: Page) -> Formula:
-    working, target, floor = form.mix.working, model.table.target, model.floor
+    working = form.mix.working
+    target = model.table.target
+    floor = model.floor
     combination = combination_fault(form.mix, model.range_check, ranges)
     worst = working.one("Worst state of an input", MAX(form.states))
     name = INDEX(form.headers, MATCH(worst, form.states, 0))
 
     def line(place: int, label: str, content: Formula, defined: str, **style: Any) -> Formula:
-        row, look = ANSWER_ROW + place, {"bg_color": TINT, "valign": "vcenter"} | WORDS
+        row = ANSWER_ROW + place
+        look = {"bg_color": TINT, "valign": "vcenter"} | WORDS
         book.put(front, row, 0, label, bold=True, **look)
         front.merge_range(row, 1, row, len(WIDTHS) - 1, "", book.style(**look))
         front.set_row(row, 30 if place in (0, 3) else 19)
@@ -114,7 +118,10 @@ def _class_of(model: TrainedModel, value: Formula, ranges: Page) -> Formula | st
 def _check_agreement(model: TrainedModel, typed: TypedMix, prediction: Formula) -> None:
     """A calculator that differs from the program must never reach a colleague."""
     expected = predict_typed(model, [typed]).predictions.value[0]
-    found = math.nan if isinstance(prediction.value, str) else prediction.value
+    if isinstance(prediction.value, str):
+        found = math.nan
+    else:
+        found = prediction.value
     if not np.isclose(found, expected, AGREEMENT, AGREEMENT * 1e-3 * model.typical_result, equal_nan=True):
         raise ArithmeticError(f"The calculator's formulas for {model.name} give {found}, and the model {expected}.")
 
@@ -131,14 +138,18 @@ def _words(book: Book, front: Any, model: TrainedModel, row: int) -> None:
         paragraph(1, f"{out_of_date_line(model.out_of_date)}\n{INSTRUCTION}", bold=True, bg_color=WARNING_TINT)
     else:
         paragraph(1, INSTRUCTION)
-    table, origin = model.table, model.origin
+    table = model.table
+    origin = model.origin
     trace = (
         f"{model.name}, trained on {count(model.row_count, 'row')} of {table.source} on {model.created[:10]} "
         f"by Chlorcast {model.program_version}. "
         f"Seed {model.plan.validation.seed}, data fingerprint {model.data_fingerprint}."
     )
     errors = error_in_words(model.model_copy(update={"early": None}))
-    reference = f"The model rests on reference data: {origin.reference}. {origin.credit}" if origin.reference else ""
+    if origin.reference:
+        reference = f"The model rests on reference data: {origin.reference}. {origin.credit}"
+    else:
+        reference = ""
     paragraph(row, "How far it can be trusted", bold=True)
     texts = [" ".join(errors), NO_INTERVAL, class_rule(table.target), reference, rows_notice(model)]
     for row, text in enumerate(filter(None, texts), row + 1):  # noqa: B020

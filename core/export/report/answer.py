@@ -6,20 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.axes import shorten
-from core.analysis.figures import Cell, Given, Table
 from core.analysis.verdict import error_figure, error_in_words, mixes
-from core.analysis.what_if import MOST_SIDE_BY_SIDE, answer_in_words, intervals_chart, predictions_table
 from core.common.formatting import count, given, number, percent
 from core.concrete.classes import RULE, scale_for
+from core.concrete.columns import ColumnSpec
 from core.concrete.units import pretty, quantity
-from core.data.columns import ColumnSpec
-from core.data.headers import read_header
-from core.decisions.limits import CheckedSheet, time_column, with_its_unit
 from core.export.report.document import Block, Callout, Heading
+from core.figures.axes import shorten
+from core.figures.figure import Cell, Given, Table
+from core.prediction.limits import with_its_unit
+from core.prediction.predictions import UNTESTED_NOTE
+from core.prediction.sheets import PredictedSheet
+from core.prediction.verdicts import CheckedSheet
+from core.prediction.what_if import MOST_SIDE_BY_SIDE, answer_in_words, intervals_chart, predictions_table
 from core.training.metrics import Scores
-from core.training.predictions import UNTESTED_NOTE
-from core.training.sheets import PredictedSheet
 from core.training.trained import TrainedModel
 from core.training.validation import Trial
 
@@ -55,7 +55,10 @@ def answer(
             blocks.append(_side_by_side(sheet))
     for sheet in sheets:
         if len(sheet.names) <= MOST_SIDE_BY_SIDE and not np.isnan(sheet.predictions.value).all():
-            title = "The predictions side by side" if len(sheet.names) > 1 else "The prediction on its scale"
+            if len(sheet.names) > 1:
+                title = "The predictions side by side"
+            else:
+                title = "The prediction on its scale"
             blocks.append(replace(intervals_chart(model, _told_apart(model, sheet)), title=title))
     return blocks
 
@@ -71,7 +74,10 @@ def _headline(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> Callout:
     target = model.table.target
     if not sheets:
         scores = _held_out_scores(model, model.main_trial)
-        lead = f"Typical error {error_figure(model, scores)}" if scores else "No error estimate"
+        if scores:
+            lead = f"Typical error {error_figure(model, scores)}"
+        else:
+            lead = "No error estimate"
         return Callout("answer", lead, f"No mixes were predicted. This report describes the model of {target.header}.")
     if len(sheets) == 1 and len(sheets[0].names) == 1:
         value, detail = answer_in_words(model, sheets[0].predictions)
@@ -96,18 +102,20 @@ def _age(model: TrainedModel, sheet: PredictedSheet) -> str:
     """The age that a sheet of one row is predicted at, or "" if the model does not know it."""
     if np.isnan(sheet.predictions.value[0]):
         return ""
-    time = time_column(model.table)
+    time = model.table.time_column
     if time is None:
         return tested_age(model)
     age = sheet.predictions.rows.X[0, time]
-    return "" if np.isnan(age) else with_its_unit(age, model.table.inputs[time])
+    if np.isnan(age):
+        return ""
+    return with_its_unit(age, model.table.inputs[time])
 
 
 def tested_age(model: TrainedModel) -> str:
     """For a model that has no age among its inputs, the age of all its tests, or ""."""
-    if time_column(model.table) is not None:
+    if model.table.time_column is not None:
         return ""
-    in_header = read_header(model.table.target.header).age
+    in_header = model.table.target.age
     ages = (in_header,) if in_header else model.table.recorded.ages
     return f"{given(ages[0])} d" if len(ages) == 1 else ""
 
@@ -168,15 +176,21 @@ def _predictions(model: TrainedModel, sheet: PredictedSheet, rule: str) -> Table
     found = sheet.predictions
     shared, notes = _shared_note(found.notes, ~np.isnan(found.value))
     table = predictions_table(model, replace(sheet, predictions=replace(found, notes=notes)), with_inputs=False)
-    headers, columns = list(table.headers), [list(column) for column in zip(*table.rows, strict=True)]
+    headers = list(table.headers)
+    columns = [list(column) for column in zip(*table.rows, strict=True)]
     if not any(notes):
         del headers[-1], columns[-1]
     conditions = _conditions(model, sheet)
-    headers[1:1], columns[1:1] = [spec.header for spec in conditions], conditions.values()
-    caption = (
-        f"About {percent(found.level)} of test results should fall in the interval. " if found.distribution else ""
-    )
-    title = f"Predictions for {sheet.source}" if sheet.source else "Predictions"
+    headers[1:1] = [spec.header for spec in conditions]
+    columns[1:1] = conditions.values()
+    if found.distribution:
+        caption = f"About {percent(found.level)} of test results should fall in the interval. "
+    else:
+        caption = ""
+    if sheet.source:
+        title = f"Predictions for {sheet.source}"
+    else:
+        title = "Predictions"
     caption = "\n".join(filter(None, [(caption + shared).strip(), rule]))
     return Table(title, headers, list(zip(*columns, strict=True)), caption)
 
@@ -191,7 +205,7 @@ def _verdicts(model: TrainedModel, sheet: CheckedSheet) -> Table:
 def _conditions(model: TrainedModel, sheet: PredictedSheet) -> dict[ColumnSpec, list[Cell]]:
     """The age, and any other test conditions that differ, which tell the rows of one mix apart."""
     found: dict[ColumnSpec, list[Cell]] = {}
-    time = time_column(model.table)
+    time = model.table.time_column
     for column, spec in enumerate(model.table.inputs):
         values = sheet.predictions.rows.X[:, column]
         if column == time or (spec.group == "condition" and len(np.unique(values)) > 1):

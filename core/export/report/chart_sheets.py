@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from core.analysis.figures import Axis, Band, Bars, Chart, Colour, Line, Points, Table
 from core.export.spreadsheet import INK, MUTED, Book
+from core.figures.figure import Axis, Band, Bars, Chart, Colour, Line, Points, Table
 
 SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
-WIDTH, PRINTED_COLUMNS = 560, 3
+WIDTH = 560
+PRINTED_COLUMNS = 3
 Columns = list[tuple[str, list]]
 """Each header with its cells. The first is empty, since the chart stands on it."""
 GRID = {"visible": True, "line": {"color": "#e3e7ec"}}
@@ -30,7 +31,10 @@ class _Series:
 def chart_sheet(book: Book, chart: Chart) -> Any:
     """A chart that Excel has no likeness of gives its numbers alone, or None if they mean nothing without it."""
     by_category = bool(chart.x.ticks or chart.y.ticks)
-    columns, series = _category_columns(chart) if by_category else _scatter_columns(chart)
+    if by_category:
+        columns, series = _category_columns(chart)
+    else:
+        columns, series = _scatter_columns(chart)
     if chart.bare or len(columns) < 3:
         return None
     columns = columns if series else columns[1:]
@@ -39,7 +43,10 @@ def chart_sheet(book: Book, chart: Chart) -> Any:
     sheet = book.table(table, words[:1].upper() + words[1:])
     if not series:
         return sheet
-    kind = "bar" if chart.y.ticks else "column" if by_category else "scatter"
+    if chart.y.ticks:
+        kind = "bar"
+    else:
+        kind = "column" if by_category else "scatter"
     native = book.workbook.add_chart({"type": kind})
     for each in series:
         native.add_series(
@@ -50,7 +57,10 @@ def chart_sheet(book: Book, chart: Chart) -> Any:
                 **({"fill": {"color": _colour(each.mark.colour)}, "gap": 50} if by_category else _look(each.mark)),
             }
         )
-    spans = [_span(chart, [columns[c][1] for s in series for c in (s.x, s.y)])] * 2 if chart.square else [{}, {}]
+    if chart.square:
+        spans = [_span(chart, [columns[c][1] for s in series for c in (s.x, s.y)])] * 2
+    else:
+        spans = [{}, {}]
     native.set_title({"name": _literal(chart.title), "name_font": {"size": 12}})
     native.set_x_axis(_axis(chart.x) | spans[0])
     native.set_y_axis(_axis(chart.y) | spans[1])
@@ -59,8 +69,14 @@ def chart_sheet(book: Book, chart: Chart) -> Any:
     unnamed = [place for place, name in enumerate(names) if not name or name in names[:place]]
     hidden = len(series) in (1, len(unnamed))
     native.set_legend({"none": True} if hidden else {"position": "bottom", "delete_series": unnamed})
-    for_each_name = 22 if max(map(len, chart.y.ticks), default=0) < 30 else 36
-    height = WIDTH if chart.square else max(360, for_each_name * len(chart.y.ticks) + 120)
+    if max(map(len, chart.y.ticks), default=0) < 30:
+        for_each_name = 22
+    else:
+        for_each_name = 36
+    if chart.square:
+        height = WIDTH
+    else:
+        height = max(360, for_each_name * len(chart.y.ticks) + 120)
     native.set_size({"width": WIDTH, "height": height})
     sheet.insert_chart(1, 0, native, {"x_offset": 8, "y_offset": 8, "description": chart.title})
     sheet.set_column_pixels(0, 0, WIDTH + 24)
@@ -85,7 +101,10 @@ def _scatter_columns(chart: Chart) -> tuple[Columns, list[_Series]]:
             columns.append(("Mix", [tip.partition("\n")[0] for tip in mark.tips]))
         x = len(columns)
         columns.append((_named(mark.name or guide, chart.x.label), mark.x.tolist()))
-        edges = {"from": mark.lower, "to": mark.upper} if isinstance(mark, Band) else {"": mark.y}
+        if isinstance(mark, Band):
+            edges = {"from": mark.lower, "to": mark.upper}
+        else:
+            edges = {"": mark.y}
         for edge, values in edges.items():
             series.append(_Series(mark, x, len(columns), len(values)))
             columns.append((_named(f"{mark.name or guide} {edge}".strip(), chart.y.label), values.tolist()))
@@ -94,7 +113,12 @@ def _scatter_columns(chart: Chart) -> tuple[Columns, list[_Series]]:
 
 def _category_columns(chart: Chart) -> tuple[Columns, list[_Series]]:
     """Only marks that give each category one value, which a bar from zero can show, are drawn."""
-    names, measure = (chart.y, chart.x) if chart.y.ticks else (chart.x, chart.y)
+    if chart.y.ticks:
+        names = chart.y
+        measure = chart.x
+    else:
+        names = chart.x
+        measure = chart.y
     columns: Columns = [("Chart", []), (names.label or "Name", list(names.ticks))]
     series: list[_Series] = []
     for mark in chart.marks:
@@ -107,7 +131,8 @@ def _category_columns(chart: Chart) -> tuple[Columns, list[_Series]]:
             columns.append((_named(f"{mark.name} to", measure.label), mark.end.tolist()))
             continue
         if isinstance(mark, Bars):
-            places, values = mark.position, mark.end
+            places = mark.position
+            values = mark.end
         elif isinstance(mark, Points):
             places, values = (mark.y, mark.x) if chart.y.ticks else (mark.x, mark.y)
         else:
@@ -121,7 +146,9 @@ def _category_columns(chart: Chart) -> tuple[Columns, list[_Series]]:
 
 def _colour(colour: Colour) -> str:
     named = {"ink": INK, "muted": MUTED, "good": "#00805e", "bad": "#b8420a"}
-    return SERIES[colour % len(SERIES)] if isinstance(colour, int) else named[colour]
+    if isinstance(colour, int):
+        return SERIES[colour % len(SERIES)]
+    return named[colour]
 
 
 def _look(mark: Points | Line | Band | Bars) -> dict[str, Any]:
@@ -155,7 +182,8 @@ def _axis(axis: Axis) -> dict[str, Any]:
 def _span(chart: Chart, columns: list[list]) -> dict[str, float]:
     """Round limits that both axes of a square chart share."""
     values = np.concatenate(columns)
-    least, greatest = float(np.nanmin(values)), float(np.nanmax(values))
+    least = float(np.nanmin(values))
+    greatest = float(np.nanmax(values))
     if chart.x.log:
         return {"min": 10.0 ** math.floor(math.log10(least)), "max": 10.0 ** math.ceil(math.log10(greatest))}
     step = 10.0 ** math.floor(math.log10(greatest - least or 1))

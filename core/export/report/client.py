@@ -4,15 +4,17 @@ import re
 import unicodedata
 from dataclasses import replace
 
-from core.analysis.figures import Table
 from core.common.monitor import Monitor
-from core.data.wording import listed, tokens
-from core.decisions.limits import Limit, check_sheet
-from core.decisions.mixes.proposal import Batch, Design
-from core.decisions.mixes.strength import STRENGTH
-from core.decisions.mixes.tables import recipes_table
+from core.concrete.meanings import STRENGTH
+from core.design.proposal import Batch, Design
+from core.design.tables import recipes_table
+from core.design.wording import words_of
 from core.export.report.document import Block
-from core.training.sheets import PredictedSheet
+from core.figures.figure import Table
+from core.importing.wording import listed, tokens
+from core.prediction.limits import Limit
+from core.prediction.sheets import PredictedSheet
+from core.prediction.verdicts import check_sheet
 from core.training.trained import TrainedModel
 
 
@@ -56,9 +58,10 @@ def proposed_mixes(proposal: Design | Batch, places: list[int], is_current: bool
     """The recipes at `places`, without their costs, their rivals or the mixes that were tested."""
     sentences = ["This is a proposal, which has not been cast."]
     if isinstance(proposal, Design):
+        wanted = words_of(proposal).wanted
         proposal = proposal.replace(best_tested=None)
         if is_current:
-            sentences.append(f"It is {'predicted' if proposal.met else 'not predicted'} to meet {proposal.wanted}.")
+            sentences.append(f"It is {'predicted' if proposal.met else 'not predicted'} to meet {wanted}.")
         if not proposal.strength_target and proposal.target.meaning != STRENGTH:
             sentences.append("Strength is unchecked.")
     sentences.append("Workability is not predicted: cast a trial mix.")

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from core.analysis.figures import Chart, Table
 from core.export.report.settings import ReportSettings
+from core.figures.figure import Chart, Table
 
 SIGNATURES = ("Prepared by", "Checked by")
 INTERNAL_REASON = "It holds the laboratory's own data, which may include other clients' mixes, results and costs."

@@ -7,18 +7,18 @@ import numpy as np
 
 from core.analysis import comparison_charts, error_charts, score_tables, sensitivity
 from core.analysis.comparison import Comparison
-from core.analysis.figures import Chart, Table
+from core.analysis.formulas_and_rules import readings
 from core.analysis.overview import statistics
-from core.analysis.readings import readings
 from core.analysis.verdict import mixes, verdict
 from core.common.formatting import count
 from core.common.monitor import Monitor
 from core.export.report.answer import FEW_MIXES
 from core.export.report.document import Block, Pair
+from core.figures.figure import Chart, Table
 from core.models.registry import MODELS
+from core.prediction.predictions import UNTESTED_NOTE
+from core.prediction.sheets import PredictedSheet
 from core.training.distribution import LEVELS
-from core.training.predictions import UNTESTED_NOTE
-from core.training.sheets import PredictedSheet
 from core.training.trained import TrainedModel
 
 MOST_EFFECTS = 4
@@ -46,11 +46,13 @@ def changes_table(title: str, changes: Sequence[tuple[str, str]]) -> Table:
 
 
 def data(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
-    table, origin = model.table, model.origin
+    table = model.table
+    origin = model.origin
     own = table.rows >= 0
-    place = (
-        f"{table.source}, sheet “{origin.sheet}”" if origin.sheet and origin.sheet not in table.source else table.source
-    )
+    if origin.sheet and origin.sheet not in table.source:
+        place = f"{table.source}, sheet “{origin.sheet}”"
+    else:
+        place = table.source
     words = f"The model learned {table.target.header} from {count(len(table), 'row')} of {mixes(table.mix_count)}"
     if (studies := len(np.unique(table.study[table.study >= 0]))) > 1:
         words += f", from {studies:,} studies"
@@ -126,7 +128,10 @@ def importance(model: TrainedModel, monitor: Monitor) -> list[Block]:
         monitor.check()
         effects.append(sensitivity.effect_curve(model, column))
     if effects:
-        which = "the inputs that matter most" if model.validation else "the first inputs"
+        if model.validation:
+            which = "the inputs that matter most"
+        else:
+            which = "the first inputs"
         blocks.append(f"The effects of {which} follow. {effects[0].caption}")
         effects = [replace(chart, caption="") for chart in effects]
     return blocks + [Pair(effects[start : start + 2]) for start in range(0, len(effects), 2)]

@@ -3,14 +3,15 @@
 import io
 from typing import Any
 
-from core.analysis.figures import Chart, Table
 from core.common.errors import InputError
 from core.export.marks import INTERNAL
 from core.export.report.chart_sheets import chart_sheet
 from core.export.report.document import INTERNAL_REASON, SIGNATURES, Block, Callout, Heading, Pair, Report
 from core.export.spreadsheet import ACCENT, MUTED, TINT, TITLE, WARNING_TINT, Book, height_of
+from core.figures.figure import Chart, Table
 
-LABEL_WIDTH, TEXT_WIDTH = 24, 80
+LABEL_WIDTH = 24
+TEXT_WIDTH = 80
 LOGO_PIXELS = (240, 64)
 
 
@@ -43,7 +44,9 @@ class _Front:
     """The first sheet, written from the top down."""
 
     def __init__(self, book: Book) -> None:
-        self.book, self.sheet, self.row = book, book.sheet("Report"), 0
+        self.book = book
+        self.sheet = book.sheet("Report")
+        self.row = 0
         self.sheet.hide_gridlines(2)
         self.sheet.set_column(0, 0, LABEL_WIDTH)
         self.sheet.set_column(1, 1, TEXT_WIDTH)
@@ -53,7 +56,8 @@ class _Front:
 
         try:
             image = Image(io.BytesIO(picture))
-            width, height = image.width * 96 / image.x_dpi, image.height * 96 / image.y_dpi
+            width = image.width * 96 / image.x_dpi
+            height = image.height * 96 / image.y_dpi
             scale = min(LOGO_PIXELS[0] / width, LOGO_PIXELS[1] / height)
         except Exception as error:
             raise InputError("The logo is not a PNG or JPEG picture that can be read.") from error

@@ -30,7 +30,10 @@ def coarse_range_check(table: TrainingTable, exact: RangeCheck) -> RangeCheck:
     centred = check.numbers.transform(table.X) - check.middle
     farthest = float(np.sum(centred @ check.precision * centred, axis=1).max())
     step = rounded_down(farthest / 10)
-    reach = max(check.reach, step * (farthest // step + 1)) if step else check.reach
+    if step:
+        reach = max(check.reach, step * (farthest // step + 1))
+    else:
+        reach = check.reach
     return check.replace(low=low, high=high, reach=reach, scope=exact.scope)
 
 

@@ -18,7 +18,10 @@ def made_up_row(model: TrainedModel, check: RangeCheck) -> Floats:
     rng = np.random.default_rng(0)
     is_own = table.study == model.usual_study
     # A blend of one or two mixes would be nearly one of them.
-    blended = table.X[is_own] if len(np.unique(table.mix[is_own])) >= LEAST_MIXES else table.X
+    if len(np.unique(table.mix[is_own])) >= LEAST_MIXES:
+        blended = table.X[is_own]
+    else:
+        blended = table.X
     picked = rng.integers(len(blended), size=(BLENDS, BLENDED_ROWS))
     weights = rng.dirichlet(np.ones(BLENDED_ROWS), size=BLENDS)
     X = np.full((BLENDS, len(table.inputs)), np.nan)
@@ -37,7 +40,7 @@ def made_up_row(model: TrainedModel, check: RangeCheck) -> Floats:
             X[:, column] = step * (np.floor(blends / step) + 0.5)
         else:
             X[:, column] = 0
-    X = np.array([[float(f"{value:.4g}") for value in row] for row in model.ties.settle(X)])
+    X = np.array([[float(f"{value:.4g}") for value in row] for row in model.derived_columns.settle(X)])
 
     distance = model.neighbours.distance(X)
     passes = check.passes(X) & (distance > 0)

@@ -86,7 +86,9 @@ def _deciding_error(model: TrainedModel) -> float:
 
 def _validation_of(model: TrainedModel) -> ValidationSettings:
     validation = model.plan.validation.replace(paper="none")
-    return validation if validation.folds else ValidationSettings(seed=validation.seed)
+    if validation.folds:
+        return validation
+    return ValidationSettings(seed=validation.seed)
 
 
 def _naming_columns(table: TrainingTable) -> list[int]:

@@ -46,7 +46,7 @@ def without_rows(model: TrainedModel) -> TrainedModel:
         floor=rounded_down(model.floor) if model.floor >= 0 else None,
         typical_result=rounded_down(model.typical_result),
         made_up_row=made_up_row(model, check),
-        ties=model.ties,
+        derived_columns=model.derived_columns,
         is_known_laboratory=bool(model.estimate(model.stand_in_row[None]).known[0]),
         error=error,
     )
@@ -66,7 +66,6 @@ def without_rows(model: TrainedModel) -> TrainedModel:
         search_seconds=model.search_seconds,
         seconds=model.seconds,
         curve=model.curve[:0],
-        score_label=model.score_label,
         program_version=model.program_version,
         created=model.created,
         summary=summary,

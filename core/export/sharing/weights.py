@@ -7,8 +7,8 @@ from scipy.spatial.distance import cdist
 
 from core.common.records import Floats
 from core.data.table import TrainingTable
+from core.models.inputs.features import Features
 from core.models.inputs.target import TargetScale
-from core.models.inputs.terms import Features
 from core.models.parts.trend import Trend
 from core.training.trained import TrainedModel
 

@@ -15,7 +15,10 @@ def with_error(model: TrainedModel) -> str:
         scores = model.validation.trials[case].held_out.scores
     else:
         return f"{model.name}, untested"
-    where = " in a laboratory with no tests in the data" if case == "study" else ""
+    if case == "study":
+        where = " in a laboratory with no tests in the data"
+    else:
+        where = ""
     return f"{model.name}, typical error {error_figure(model, scores)}{where}"
 
 

@@ -26,11 +26,16 @@ class PowerScale(Record):
     def learn(cls, y: Floats, power: float) -> Self:
         values = y**power
         centre = values.mean()
-        scale = values.std() if np.ptp(y) > 1e-12 * np.abs(y).max() else 1e-3 * abs(centre) or 1.0
-        if y.min() >= 0 and y.max() > 0:
-            least, greatest = (y.min() / _REACH) ** power, (y.max() * _REACH) ** power
+        if np.ptp(y) > 1e-12 * np.abs(y).max():
+            scale = values.std()
         else:
-            least, greatest = values.min() - _REACH * np.ptp(values), values.max() + _REACH * np.ptp(values)
+            scale = 1e-3 * abs(centre) or 1.0
+        if y.min() >= 0 and y.max() > 0:
+            least = (y.min() / _REACH) ** power
+            greatest = (y.max() * _REACH) ** power
+        else:
+            least = values.min() - _REACH * np.ptp(values)
+            greatest = values.max() + _REACH * np.ptp(values)
         return cls(
             power=power, centre=centre, scale=scale, limits=((least - centre) / scale, (greatest - centre) / scale)
         )
@@ -45,7 +50,9 @@ class PowerScale(Record):
 
     def inverse(self, z: Floats) -> Floats:
         values = self.centre + self.scale * np.clip(z, *self.limits)
-        return values if self.power == 1 else np.maximum(values, 0) ** (1 / self.power)
+        if self.power == 1:
+            return values
+        return np.maximum(values, 0) ** (1 / self.power)
 
     def deviation(self, z: Floats, deviation: Floats) -> Floats:
         """A standard deviation about `z` in the result's own unit, by the slope of `inverse` there."""

@@ -33,7 +33,12 @@ class TargetScale(Record):
         """
         log = preset == "recommended" and bool(np.all(y > 0))
         values = np.log(y) if log else y
-        centre, scale = (values.mean(), values.std()) if scaling == "standard" else (values.min(), np.ptp(values))
+        if scaling == "standard":
+            centre = values.mean()
+            scale = values.std()
+        else:
+            centre = values.min()
+            scale = np.ptp(values)
         if np.ptp(y) <= 1e-12 * np.abs(y).max():
             return cls(log=log, centre=float(centre), scale=1.0 if log else abs(centre) or 1.0, limits=(0.0, 0.0))
         limits = None

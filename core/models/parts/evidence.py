@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 
 from core.common.monitor import Monitor
 from core.common.records import Floats
-from core.models.parts.problem import Problem
+from core.models.parts.scaled_rows import ScaledRows
 from core.models.parts.trend import Trend
 
 PENALISED_ERROR = "Error with a penalty for complexity"
@@ -39,11 +39,11 @@ class Variances(NamedTuple):
 
 _USUAL = Variances(hidden=5.0, line=10.0, study=2.0, study_slopes=0.5, mix=0.3)
 """What each part is expected to add to a row's variance before the data are seen, again in units of the noise."""
-_DOUBT = 2.0
+_PRIOR_LOG_SD = 2.0
 """The deviation of the logarithm of each part about that expectation."""
 
 
-def _covariances(problem: Problem, hidden: Floats) -> Floats:
+def _covariances(problem: ScaledRows, hidden: Floats) -> Floats:
     """The covariance between rows that each kind of weight gives at a variance of 1, in the order of `Variances`."""
     line = problem.Z @ problem.Z.T / max(problem.width, 1)
     same_study = (problem.study[:, None] == problem.study) & (problem.study >= 0)
@@ -52,7 +52,7 @@ def _covariances(problem: Problem, hidden: Floats) -> Floats:
 
 
 def learn_variances(
-    problem: Problem, hidden_of: Callable[[Floats], Floats] | None, rng: np.random.Generator, monitor: Monitor
+    problem: ScaledRows, hidden_of: Callable[[Floats], Floats] | None, rng: np.random.Generator, monitor: Monitor
 ) -> Variances:
     """The most probable variances. `hidden_of` gives the hidden columns, if there are any, from the scaled inputs."""
     problem = problem.sample(_VARIANCE_ROWS, rng)
@@ -71,18 +71,18 @@ def learn_variances(
         # LAPACK fills one triangle of the inverse, which therefore counts twice.
         inverse = 2 * lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
         inverse[np.diag_indices(rows)] /= 2
-        slope = parts @ (inverse - np.outer(weights, weights * ((rows - 1) / misfit))).ravel() * np.exp(logs) / 2
-        surprise = (logs - usual) / _DOUBT
-        return (rows - 1) / 2 * np.log(
-            misfit
-        ) + half_log_determinant + surprise @ surprise / 2, slope + surprise / _DOUBT
+        inner = inverse - np.outer(weights, weights * ((rows - 1) / misfit))
+        gradient = parts @ inner.ravel() * np.exp(logs) / 2
+        standardised = (logs - usual) / _PRIOR_LOG_SD
+        negative_log_evidence = (rows - 1) / 2 * np.log(misfit) + half_log_determinant
+        return negative_log_evidence + standardised @ standardised / 2, gradient + standardised / _PRIOR_LOG_SD
 
     bounds = [(-10, 10)] * len(usual)
     best = minimize(cost, usual, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 25, "gtol": 0.05})
     return Variances(*np.exp(best.x).tolist())
 
 
-def whitener(problem: Problem, variances: Variances) -> Floats:
+def whitener(problem: ScaledRows, variances: Variances) -> Floats:
     """The matrix that turns everything but the hidden columns' part of the results into independent noise."""
     covariance = np.tensordot(variances[1:], _covariances(problem, problem.Z[:, :0])[1:], 1) + _CONSTANT
     identity = np.eye(len(problem))
@@ -107,37 +107,43 @@ def ridge_fit(hidden: Floats, z: Floats) -> tuple[Floats, Floats]:
         factors = ridge_factors(columns, np.append(np.ones(width), _LEAST_MISFIT))
         return factors[:, -1] ** 2, np.log(factors[:, :-1]).sum(axis=1)
     # With more columns than rows, HH' + I is the smaller matrix. Bordering it with z gives z'(HH' + I)^-1 z as well.
-    bordered, corner = np.empty((count, rows + 1, rows + 1)), z @ z + 1
+    bordered = np.empty((count, rows + 1, rows + 1))
+    corner = z @ z + 1
     bordered[:, :-1, :-1] = hidden.transpose(0, 2, 1) @ hidden + np.eye(rows)
     bordered[:, -1] = bordered[:, :, -1] = np.append(z, corner)
     factors = np.linalg.cholesky(bordered).diagonal(axis1=1, axis2=2)
     return corner - factors[:, -1] ** 2 + _LEAST_MISFIT, np.log(factors[:, :-1]).sum(axis=1)
 
 
-def penalised_error(problem: Problem, variances: Variances) -> Callable[[Floats, Floats], Floats]:
+def penalised_error(problem: ScaledRows, variances: Variances) -> Callable[[Floats, Floats], Floats]:
     """Scores a batch of hidden columns `(P, columns, rows)`, each with the logarithm of a factor on their variance.
 
     The score is the evidence to the power `-1 / rows`, which reads like an error on the scaled result.
     """
     white = whitener(problem, variances)
-    rows, z, single = len(problem), white @ problem.z, white.T.astype(np.float32)
+    rows = len(problem)
+    z = white @ problem.z
+    single = white.T.astype(np.float32)
     base = -np.log(white.diagonal()).sum() - np.log(_CONSTANT * rows) / 2
-    freedom = max(rows - 1, 1)
+    degrees_of_freedom = max(rows - 1, 1)
 
     def score(hidden: Floats, log_factor: Floats) -> Floats:
         whitened = (hidden.reshape(-1, rows) @ single).reshape(hidden.shape)
         misfit, flexibility = ridge_fit(whitened * np.sqrt(variances.hidden * np.exp(log_factor))[:, None, None], z)
-        return np.sqrt(misfit / freedom) * np.exp((base + flexibility + (log_factor / _DOUBT) ** 2 / 2) / freedom)
+        return np.sqrt(misfit / degrees_of_freedom) * np.exp(
+            (base + flexibility + (log_factor / _PRIOR_LOG_SD) ** 2 / 2) / degrees_of_freedom
+        )
 
     return score
 
 
-def read_out(problem: Problem, hidden: Floats, variances: Variances, monitor: Monitor) -> tuple[Floats, Trend]:
+def read_out(problem: ScaledRows, hidden: Floats, variances: Variances, monitor: Monitor) -> tuple[Floats, Trend]:
     """The most probable weights of the `hidden` columns, and the trend beside them, from any number of rows.
 
     The mixes' and the studies' weights are eliminated group by group, so the cost grows only in step with the rows.
     """
-    count, width = hidden.shape[1], problem.width
+    count = hidden.shape[1]
+    width = problem.width
     per_slope = 1 / max(width, 1)
     columns = np.column_stack([hidden, np.ones(len(problem)), problem.Z, problem.z])
     monitor.check()
@@ -169,7 +175,7 @@ def read_out(problem: Problem, hidden: Floats, variances: Variances, monitor: Mo
     return weights[:count], trend
 
 
-def _remove_mix_offsets(columns: Floats, problem: Problem, variance: float) -> None:
+def _remove_mix_offsets(columns: Floats, problem: ScaledRows, variance: float) -> None:
     """Take from each row just so much of its mix's mean that the rows become independent."""
     _, member, sizes = np.unique(problem.batch, return_inverse=True, return_counts=True)
     sums = np.add.reduceat(columns[np.argsort(member, kind="stable")], np.cumsum(sizes) - sizes)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from core.common.records import Floats
+from core.models.inputs.features import Features
 from core.models.inputs.target import TargetScale
-from core.models.inputs.terms import Features
 
 
 def unscaled(features: Features, target: TargetScale, intercept: float, slopes: Floats) -> tuple[float, Floats]:
@@ -24,6 +24,9 @@ def written_sum(intercept: float | None, slopes: Iterable[float], names: Iterabl
     """ "4.2 − 0.31 × [Cement] + ...", with each name in brackets so that its own signs cannot be misread."""
     parts = [] if intercept is None else [coefficient(intercept)]
     for slope, name in zip(slopes, names, strict=True):
-        sign = f"{'−' if slope < 0 else '+'} " if parts else "−" * bool(slope < 0)
+        if parts:
+            sign = f"{'−' if slope < 0 else '+'} "
+        else:
+            sign = "−" * bool(slope < 0)
         parts.append(f"{sign}{coefficient(np.abs(slope))} × [{name}]")
     return " ".join(parts)

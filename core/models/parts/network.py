@@ -8,8 +8,8 @@ from pydantic import model_validator
 
 from core.common.records import Floats, Ints, require_shape
 from core.models.fitted import Fitted
+from core.models.inputs.features import Features
 from core.models.inputs.target import TargetScale
-from core.models.inputs.terms import Features
 from core.models.parts.trend import Trend
 
 _PREDICTED_AT_ONCE = 1024

@@ -11,7 +11,7 @@ from core.common.monitor import Monitor
 from core.common.records import Floats
 from core.models.base import Fitting
 from core.models.parts.evidence import Variances, penalised_error
-from core.models.parts.problem import Problem
+from core.models.parts.scaled_rows import ScaledRows
 from core.models.parts.search import search
 from core.optimizers.base import Box, Objective
 
@@ -20,13 +20,13 @@ Hidden = Callable[[Floats, Floats], Floats]
 
 SEARCH_ROWS = 250
 """The most rows on which one search scores its candidates. Each search draws its own."""
-_DOUBT = 0.5
+_PRIOR_LOG_SD = 0.5
 """The prior deviation of a gain's logarithm."""
 
 
 def tuned_gains(
     fitting: Fitting,
-    problem: Problem,
+    problem: ScaledRows,
     variances: Variances,
     models: Sequence[Hidden],
     *,
@@ -53,12 +53,13 @@ def _logarithms(positions: Floats) -> Floats:
     return 0.8 * np.arctanh(0.98 * positions)
 
 
-def _objective(problem: Problem, variances: Variances, hidden: Hidden) -> Objective:
-    error, Z = penalised_error(problem, variances), problem.Z.astype(np.float32)
+def _objective(problem: ScaledRows, variances: Variances, hidden: Hidden) -> Objective:
+    error = penalised_error(problem, variances)
+    Z = problem.Z.astype(np.float32)
 
     def objective(positions: Floats) -> Floats:
         logs = _logarithms(positions)
-        surprise = (logs[:, :-1] ** 2).sum(axis=1) / (2 * _DOUBT**2)
+        surprise = (logs[:, :-1] ** 2).sum(axis=1) / (2 * _PRIOR_LOG_SD**2)
         columns = hidden(np.exp(logs[:, :-1]).astype(np.float32), Z)
         return error(columns, 1.5 * logs[:, -1]) * np.exp(surprise / len(problem))
 

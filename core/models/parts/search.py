@@ -33,7 +33,9 @@ def search(fitting: Fitting, objectives: Sequence[Objective], box: Box, cells: i
 
 def last_step(fitting: Fitting) -> int:
     """Where a curve that goes on after the search takes it up."""
-    return 0 if fitting.optimizer is None else fitting.optimizer.settings.generations
+    if fitting.optimizer is None:
+        return 0
+    return fitting.optimizer.settings.generations
 
 
 def _in_batches(objective: Objective, cells: int, monitor: Monitor) -> Objective:

@@ -8,10 +8,10 @@ from scipy import stats
 from core.analysis.catalogue import comparison_offers, model_offers
 from core.analysis.comparison import compare, holm
 from core.analysis.comparison_charts import taylor
-from core.analysis.figures import Chart, Points
 from core.analysis.overview import correlation_map
 from core.analysis.sensitivity import connection_shares, cosine_amplitude
 from core.analysis.verdict import error_in_words, verdict
+from core.figures.figure import Chart, Points
 from core.training.outside import OutsidePredictions
 from core.training.train import TrainingData, train
 from tests import made_up

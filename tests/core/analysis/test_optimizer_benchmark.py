@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from core.analysis import optimizer_benchmark as race
-from core.analysis.figures import Line, Points
 from core.analysis.sweep import Sweep, run_sweep, sweep_offers, sweep_table, sweepable
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
+from core.figures.figure import Line, Points
 from core.models.registry import MODELS
 from core.optimizers.functions import FUNCTIONS
 from core.optimizers.registry import OPTIMIZERS
@@ -44,7 +44,9 @@ def test_a_curve_that_reaches_zero_stays_visible():
     curve = np.r_[np.geomspace(10, 1e-5, 40), np.zeros(60)][None]
     chart = race.convergence_chart(race.Benchmark(settings, {SPHERE: {"woa": curve}}), SPHERE)
     line, dot = chart.marks
-    assert isinstance(line, Line) and isinstance(dot, Points) and chart.y.log
+    assert isinstance(line, Line)
+    assert isinstance(dot, Points)
+    assert chart.y.log
     assert 0 < line.y[-1] < line.y[39]
     assert (dot.x[0], dot.y[0]) == (settings.checkpoints[40], line.y[-1])
 

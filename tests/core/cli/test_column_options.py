@@ -36,7 +36,7 @@ def test_a_meaning_and_a_unit_can_be_given(inspect, capsys, words, place, expect
     [
         (["--meaning", "D"], "NAME=VALUE"),
         (["--meaning", "D=speed"], "migration_coefficient"),
-        (["--meaning", "Sand=fly_ash"], "has no column “Sand”"),
+        (["--meaning", "Sand=fly_ash"], "no column “Sand”"),
         (["--unit", "D=MPa"], "cannot be in “MPa”"),
         (["--unit", "D=furlongs"], "mm2/yr"),
     ],

@@ -3,9 +3,9 @@ import csv
 import openpyxl
 import pytest
 
-from core.decisions.mixes.strength import train_strength
-from core.export.model_file import save_model
+from core.design.strength import train_strength
 from core.project.designing import strength_data
+from core.storage.model_file import save_model
 from tests import mix_tables
 
 
@@ -35,13 +35,16 @@ def rows_of(path):
 )
 def test_predict_reads_a_design_back_in_range_with_the_same_prediction(chlorcast, saved, tmp_path, kind, options):
     status, output, _ = chlorcast("design", saved(kind), "--limit", "1,500", *options, "--out", "d.csv")
-    assert status == 0 and "Strength is unchecked" in output
+    assert status == 0
+    assert "Strength is unchecked" in output
     limit = ["--limit", 1500, *(options[-2:] if kind == "recycled" else [])]
     assert chlorcast("predict", "m.chlormodel", "d.csv", *limit, "--out", "p.csv")[0] == 0
     rows = rows_of(tmp_path / "p.csv")
-    assert len(rows) > 1 and list(rows[0])[-3:] == ["note", "predicted_chance", "limit_note"]
+    assert len(rows) > 1
+    assert list(rows[0])[-3:] == ["note", "predicted_chance", "limit_note"]
     for row in rows:
-        assert row["in_range"] == "yes" and float(row["prediction"]) == pytest.approx(float(row["predicted"]), rel=1e-5)
+        assert row["in_range"] == "yes"
+        assert float(row["prediction"]) == pytest.approx(float(row["predicted"]), rel=1e-5)
         assert float(row["predicted_chance"]) >= 0.9
 
 
@@ -50,11 +53,14 @@ def test_names_are_found_as_people_type_them(chlorcast, saved, tmp_path):
     status, output, _ = chlorcast(
         "design", saved("masses"), "--limit", 2500, *wishes, "--co2", "cement=0.6", "--out", "d.csv"
     )
-    assert status == 0 and "0.6 kg CO₂e/kg (yours)" in output
+    assert status == 0
+    assert "0.6 kg CO₂e/kg (yours)" in output
     for row in rows_of(tmp_path / "d.csv"):
         cement, fly_ash, slag, water = map(float, list(row.values())[1:5])
         binder = cement + fly_ash + slag
-        assert binder >= 360 and 20 <= slag <= 80 and fly_ash <= 0.15 * binder + 1e-9
+        assert binder >= 360
+        assert 20 <= slag <= 80
+        assert fly_ash <= 0.15 * binder + 1e-9
         assert water / binder == pytest.approx(0.42, rel=1e-3)
 
 
@@ -67,14 +73,16 @@ def test_a_strength_model_from_a_file(chlorcast, saved, tmp_path):
 
 def test_the_nearest_mixes_are_marked_as_not_meeting_the_limit(chlorcast, saved, tmp_path):
     status, _, messages = chlorcast("design", saved("masses"), "--limit", 50, "--out", "d.csv")
-    assert status == 0 and "No mix meets the limit" in messages
+    assert status == 0
+    assert "No mix meets the limit" in messages
     assert all(row["design_note"].startswith("NOT") for row in rows_of(tmp_path / "d.csv"))
 
 
 def test_next_writes_a_batch_sheet(chlorcast, saved, tmp_path):
     assert chlorcast("design", saved("masses"), "--next", 5, "--volume", 12, "--out", "b.xlsx")[0] == 0
     book = openpyxl.load_workbook(tmp_path / "b.xlsx")
-    assert book["Results"].max_row == 6 and book["Weigh out"]["A1"].value == "kg for 12 L"
+    assert book["Results"].max_row == 6
+    assert book["Weigh out"]["A1"].value == "kg for 12 L"
     assert book["Weigh out"]["B2"].value == pytest.approx(0.012 * book["Results"]["B2"].value, abs=0.006)
 
 
@@ -88,7 +96,7 @@ def test_next_writes_a_batch_sheet(chlorcast, saved, tmp_path):
         ("masses", ["--limit", "low"], "--limit takes a number"),
         ("masses", ["--limit", 1500, "--confidence", 1.5], "Confidence must"),
         ("masses", ["--limit", 1500, "--range", "water=200:150"], "the least, 200, is above the most, 150"),
-        ("masses", ["--limit", 1500, "--fix", "colour=3"], "has no “colour”"),
+        ("masses", ["--limit", 1500, "--fix", "colour=3"], "no column “colour”"),
         ("masses", ["--limit", 1500, "--fix", "age=28", "--age", 56], "set twice"),
         ("masses", ["--limit", 1500, "--strength", 40], "Use --strength-model"),
         ("masses", ["--limit", 1500, "--strength", 40, "--strength-model", "m.chlormodel"], "not compressive strength"),
@@ -100,4 +108,6 @@ def test_next_writes_a_batch_sheet(chlorcast, saved, tmp_path):
 )
 def test_a_fault_gets_a_plain_message_and_no_file(chlorcast, saved, tmp_path, kind, options, words):
     status, _, messages = chlorcast("design", saved(kind), *options, "--out", "d.csv")
-    assert status == 2 and words in messages and not (tmp_path / "d.csv").exists()
+    assert status == 2
+    assert words in messages
+    assert not (tmp_path / "d.csv").exists()

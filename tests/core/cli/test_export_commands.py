@@ -66,8 +66,11 @@ def test_a_pdf_is_written_with_no_display(folder):
     done = subprocess.run([sys.executable, main, *words], cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     text = "".join(page.extract_text() for page in PdfReader(folder / "r.pdf").pages)
-    assert "Lab 9" in text and "90 predictions" in text and "predicted against measured" in text
-    assert "what import changed" not in text and "0.000 " not in text
+    assert "Lab 9" in text
+    assert "90 predictions" in text
+    assert "predicted against measured" in text
+    assert "what import changed" not in text
+    assert "0.000 " not in text
 
 
 @pytest.mark.parametrize(
@@ -84,7 +87,8 @@ def test_a_fault_is_one_sentence_and_writes_nothing(chlorcast, folder, words, ca
     (folder / "new.xlsx").write_bytes(b"mine")
     before = {path: path.read_bytes() for path in folder.iterdir()}
     status, _, message = chlorcast("report", "m.chlormodel", *words)
-    assert status == 2 and cause in message
+    assert status == 2
+    assert cause in message
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
@@ -93,7 +97,8 @@ def test_the_calculator_of_a_forest_is_the_best_other_model_on_the_same_folds(ch
     _, direct, _ = chlorcast("calculator", "m.chlormodel", "--use", "distilled", "--out", "c.xlsx")
     chlorcast("train", "mixes.csv", "--model", "forest", "--optimizer", "none", "--out", "f.chlormodel")
     status, said, _ = chlorcast("calculator", "f.chlormodel", "--out", "c.xlsx")
-    assert status == 0 and "Random forest cannot be written as spreadsheet formulas" in said
+    assert status == 0
+    assert "Random forest cannot be written as spreadsheet formulas" in said
     assert "Distilled Auto, typical error" in direct
     assert said.splitlines()[-1] == direct.splitlines()[-1]
     assert (

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from core.cli.commands import run
-from core.export.model_file import save_model
+from core.storage.model_file import save_model
 from tests import made_up
 from tests.lives import MONTHS, coefficient_model, model_of, write_coefficients, write_mixes_in_range
 
@@ -32,10 +32,12 @@ def test_a_thin_cover_is_never_passed_over_in_silence(capsys):
         return capsys.readouterr().out
 
     text = printed("--coefficient 0.5 --cover 60")
-    assert "unless your code asks for more" in text and "give the code minimum cover" in text
+    assert "unless your code asks for more" in text
+    assert "give the code minimum cover" in text
     assert "Convection depth, sd" not in text, "there is no convection zone under water"
     text = printed("--coefficient 0.5 --cover 2.5 --code-minimum 35")
-    assert "35 mm minimum, set by the code" in text and "check that it is in millimetres" in text
+    assert "35 mm minimum, set by the code" in text
+    assert "check that it is in millimetres" in text
 
 
 def test_a_binder_outside_its_water_ratio_takes_the_cautious_exponent(capsys):
@@ -94,6 +96,9 @@ def test_coefficients_come_from_a_models_predictions(tmp_path, capsys):
     save_model(coefficient_model(), tmp_path / "m.chlormodel")
     mixes = write_mixes_in_range(tmp_path / "mixes.csv", 3)
     words = [*f"life --method fib {SITE} --json --model".split(), str(tmp_path / "m.chlormodel"), "--mixes", str(mixes)]
+    assert run(words) == 2, "the header “D” does not say which migration test it was"
+    assert "--test" in capsys.readouterr().err
+    words += ["--test", "migration"]
     assert run(words) == 0
     found = json.loads(capsys.readouterr().out)["concretes"]
     truth = made_up.dataset(ages=(28,)).columns[-1].values[:3] / 300
@@ -118,4 +123,5 @@ def test_coefficients_come_from_a_models_predictions(tmp_path, capsys):
 def test_faults(words, message, capsys):
     assert run(words.split()) == 2
     printed = capsys.readouterr()
-    assert message in printed.err and not printed.out
+    assert message in printed.err
+    assert not printed.out

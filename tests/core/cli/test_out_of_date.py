@@ -3,9 +3,9 @@ import csv
 import openpyxl
 import pytest
 
-from core.data.options import ReadOptions
-from core.export.model_file import load_model
-from core.project.storage import save_project
+from core.importing.options import ReadOptions
+from core.project.opening import save_project
+from core.storage.model_file import load_model
 from tests import made_up
 from tests.planted import whole_text
 from tests.reports import with_mixes, work_with
@@ -14,16 +14,16 @@ SAID = "Out of date. The data has changed since the model was trained."
 
 
 @pytest.fixture(scope="module")
-def work(tmp_path_factory):
+def state(tmp_path_factory):
     return with_mixes(work_with(tmp_path_factory.mktemp("out-of-date")), 1)
 
 
 @pytest.fixture
-def folder(work, tmp_path):
+def folder(state, tmp_path):
     """With a project that is up to date, and one whose data was edited after training."""
     made_up.write_csv(tmp_path / "new.csv", mixes=2)
-    save_project(work, tmp_path / "fresh.chlorcast")
-    save_project(work.replace(options=ReadOptions(ignore=("Sand (kg/m3)",))), tmp_path / "stale.chlorcast")
+    save_project(state, tmp_path / "fresh.chlorcast")
+    save_project(state.replace(options=ReadOptions(ignore=("Sand (kg/m3)",))), tmp_path / "stale.chlorcast")
     return tmp_path
 
 
@@ -37,8 +37,8 @@ def test_an_export_of_a_project_says_so_only_if_it_is(chlorcast, folder, words):
     assert "out of date" not in whole_text((folder / "fresh.xlsx").read_bytes()).lower()
 
 
-def test_changed_settings_are_named(chlorcast, folder, work):
-    save_project(work.replace(choices=work.choices.replace(models=("linear",))), folder / "other.chlorcast")
+def test_changed_settings_are_named(chlorcast, folder, state):
+    save_project(state.replace(choices=state.choices.replace(models=("linear",))), folder / "other.chlorcast")
     chlorcast("calculator", "other.chlorcast", "--out", "c.xlsx")
     assert "The settings have changed" in openpyxl.load_workbook(folder / "c.xlsx")["Calculator"]["A2"].value
 

@@ -3,7 +3,7 @@ import csv
 import openpyxl
 import pytest
 
-from core.export.model_file import save_model
+from core.storage.model_file import save_model
 from tests import made_up
 from tests.trained import trained
 

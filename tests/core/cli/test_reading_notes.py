@@ -3,14 +3,14 @@ import json
 import pytest
 
 from tests import made_up
-from tests.core.data.sheets import write_xlsx
+from tests.core.importing.sheets import write_xlsx
 
 
 @pytest.fixture
 def untidy(tmp_path):
     """Eight mixes of two specimens, with a doubtful row 2, a hidden row 4 and a summary in row 18."""
     headers, cells = made_up.dataset(mixes=8, ages=(28, 28)).as_typed()
-    rows = [[*headers, "Cell"], *([*row, place % 2] for place, row in enumerate(cells))]
+    rows = [[*headers, "Layer"], *([*row, place % 2] for place, row in enumerate(cells))]
     rows[1][-1] = "leaked"
     rows.append(["Average"])
 
@@ -39,7 +39,7 @@ def test_rows_passed_over_and_hidden_rows_are_told_first(chlorcast, untidy, comm
 
 def test_train_says_what_was_grouped(chlorcast, untidy):
     messages = chlorcast("train", untidy, "--model", "linear", "--out", "m.chlormodel")[2]
-    assert "16 rows are grouped into 8 mixes, although they differ in “Cell”" in messages
+    assert "16 rows are grouped into 8 mixes, although they differ in “Layer”" in messages
 
 
 def test_inspect_lists_the_mixes(chlorcast, untidy):

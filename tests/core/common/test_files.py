@@ -11,8 +11,8 @@ import pytest
 from core.common import provenance
 from core.common.errors import InputError
 from core.common.files import DRAFT_SUFFIX, ProtectedSpreadsheet, check_destination, write_whole
-from core.data.reading import read_workbook
-from core.data.templates import template_bytes
+from core.importing.reading import read_workbook
+from core.importing.templates import template_bytes
 
 
 @pytest.fixture

@@ -11,19 +11,19 @@ import numpy as np
 import openpyxl
 import pytest
 
-from core.analysis.what_if import typical_mix
-from core.data.columns import ColumnSpec
-from core.data.dataset import Column
+from core.concrete.columns import ColumnSpec
 from core.export.calculator.form import NEW_LABORATORY
 from core.export.calculator.formulas import formula
 from core.export.calculator.models import FORMULAS
 from core.export.calculator.opening import opening_mix
 from core.export.calculator.workbook import calculator_bytes, rows_notice
 from core.export.sharing.stripping import without_rows
+from core.importing.dataset import Column
 from core.models.registry import MODELS
+from core.prediction.sheets import predict_typed
+from core.prediction.what_if import typical_mix
 from core.training.estimates import floor_of
 from core.training.plan import TrainingPlan, ValidationSettings
-from core.training.sheets import predict_typed
 from core.training.train import TrainingData, train
 from tests import made_up
 

@@ -10,20 +10,22 @@ import openpyxl
 import pytest
 
 from core.cli.commands import run
+from core.common.errors import InputError
 from core.common.formatting import number
-from core.data.columns import ColumnSpec
+from core.concrete.columns import ColumnSpec
 from core.data.table import InputRows
-from core.export.model_file import load_model, save_model
 from core.export.sharing.rounding import widened
 from core.export.sharing.stand_ins import shared_model
 from core.export.sharing.stripping import without_rows
 from core.export.sharing.weights import holds_rows
+from core.prediction.predictions import predict
+from core.storage.model_file import load_model, save_model
 from core.training.plan import TrainingPlan, ValidationSettings
 from core.training.pooling import pool
-from core.training.predictions import predict
 from core.training.train import TrainingData, train
 from core.training.workers import Workers
 from tests import made_up
+from tests.trained import trained as model_of
 
 PLANTED = ("Secret", "Acme")
 
@@ -162,7 +164,7 @@ def test_service_life_takes_its_coefficient_from_a_shared_model(tmp_path, monkey
     headers = ",".join(spec.header for spec in table.inputs)
     middle = ",".join(f"{mass:.0f}" for mass in table.X[:, :-1].mean(axis=0))
     (tmp_path / "mix.csv").write_text(f"{headers}\n{middle},28\n")
-    words = "--method fib --zone tidal --surface 3 --temperature 10 --cover 55"
+    words = "--method fib --test migration --zone tidal --surface 3 --temperature 10 --cover 55"
     assert chlorcast("life", "--model", "shared.chlormodel", "--mixes", "mix.csv", *words.split()) == 0
 
 
@@ -237,3 +239,11 @@ def test_an_untested_model_is_tested_before_it_is_shared():
 )
 def test_a_range_ends_beyond_the_tested_values(tested, coarse):
     assert widened(*tested) == coarse
+
+
+def test_a_shared_model_never_replaces_a_whole_one(tmp_path):
+    model = model_of("linear")
+    save_model(model, path := tmp_path / "lab.chlormodel")
+    with pytest.raises(InputError, match="tested mixes"):
+        save_model(shared_model(model, [model]), path)
+    assert len(load_model(path).table) == len(model.table)

@@ -6,8 +6,9 @@ import pytest
 from sklearn.ensemble import ExtraTreesRegressor
 
 from core.common.monitor import Monitor
-from core.models import auto, gp
+from core.models import auto
 from core.models.fitted import Context
+from core.models.gaussian_process import training as gp
 from tests import made_up
 
 WHOLE = made_up.table(mixes=160, studies=4)

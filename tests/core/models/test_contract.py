@@ -9,9 +9,9 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from core.common.errors import Stopped
 from core.common.monitor import Monitor
-from core.data.columns import ColumnSpec
-from core.models.fitted import AnyFitted, Context
-from core.models.registry import MODELS
+from core.concrete.columns import ColumnSpec
+from core.models.fitted import Context
+from core.models.registry import MODELS, AnyFitted
 from core.optimizers.registry import OPTIMIZERS
 from tests import made_up
 

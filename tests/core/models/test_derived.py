@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from core.data.columns import ColumnSpec
-from core.models.inputs.derived import Recipe, concrete_terms, proportion_terms, softened
+from core.concrete.columns import ColumnSpec
+from core.concrete.composition import Composition
+from core.models.inputs.derived import concrete_terms, proportion_terms, softened
 from core.models.inputs.textbook import effects
 from tests import made_up
 
@@ -18,12 +19,14 @@ def values(terms, X=MIX):
 
 
 def expected_log(inputs, target, row):
-    known = effects(inputs, ColumnSpec(header="Result", meaning=target))
-    return sum(effect.slope * effect.term.evaluate(np.array([row], dtype=float))[0] for effect in known)
+    X = np.array([row], dtype=float)
+    known = effects(Composition(inputs, X), X, ColumnSpec(header="Result", meaning=target))
+    return sum(effect.slope * effect.term.evaluate(X)[0] for effect in known)
 
 
 def test_proportions_are_worked_out_from_masses():
-    found = values(concrete_terms(MIX, made_up.SPECS) + proportion_terms(made_up.SPECS))
+    composition = Composition(made_up.SPECS, MIX)
+    found = values(concrete_terms(composition, MIX) + proportion_terms(composition))
     assert found["Binder content"] == 400
     assert found["Water/binder"] == pytest.approx(0.4)
     assert found["Fly ash (kg/m3) / binder"] == pytest.approx(0.2)
@@ -32,27 +35,10 @@ def test_proportions_are_worked_out_from_masses():
     assert found["Sand ratio"] == pytest.approx(700 / 1800)
 
 
-@pytest.mark.parametrize(
-    ("inputs", "row"),
-    [
-        (columns(cement="kg/m3", slag="kg/m3", water="kg/m3"), [300, 100, 180]),
-        (columns(cement="lb/yd3", slag="kg/m3", water="kg/m3"), [300 / 0.5932764, 100, 180]),
-        (columns(cement="kg", slag="g", water="kg"), [3, 1000, 1.8]),
-        (columns(binder="kg/m3", slag="kg/m3", water="kg/m3"), [400, 100, 180]),
-        (columns(binder="kg/m3", cement="kg/m3", slag="%", water="kg/m3"), [400, 300, 25, 180]),
-        (columns(slag="%", water_binder_ratio=None), [25, 0.45]),
-    ],
-)
-def test_one_mix_reads_the_same_however_it_is_written(inputs, row):
-    recipe, X = Recipe(inputs), np.array([row], dtype=float)
-    assert recipe.share("slag").evaluate(X) == pytest.approx(0.25)
-    assert recipe.water_binder.evaluate(X) == pytest.approx(0.45)
-
-
 def test_softening_bends_amounts_but_not_numbers_that_go_negative():
     inputs = [ColumnSpec(header="Dose"), ColumnSpec(header="Temperature")]
     X = np.array([[0.0, -5], [10, 5], [30, 20]])
-    assert values(softened(concrete_terms(X, inputs), X), X) == pytest.approx(
+    assert values(softened(concrete_terms(Composition(inputs, X), X), X), X) == pytest.approx(
         {"log Dose": np.log(10), "Temperature": -5}
     )
 
@@ -78,4 +64,4 @@ def test_the_textbook_lets_fly_ash_work_late_in_any_unit_of_time():
 
 
 def test_the_textbook_is_silent_on_a_result_that_it_does_not_know():
-    assert effects(made_up.SPECS, ColumnSpec(header="Shrinkage")) == []
+    assert effects(Composition(made_up.SPECS, MIX), MIX, ColumnSpec(header="Shrinkage")) == []

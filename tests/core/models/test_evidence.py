@@ -9,13 +9,13 @@ from scipy.stats import multivariate_normal
 from core.common.monitor import SILENT
 from core.models.fitted import Context
 from core.models.parts.evidence import Variances, learn_variances, read_out, ridge_fit
-from core.models.parts.problem import Problem
+from core.models.parts.scaled_rows import ScaledRows
 from tests import made_up
 
 
 def problem_of(**options):
     table = made_up.table(**options)
-    return Problem.of(
+    return ScaledRows.of(
         SimpleNamespace(X=table.X, y=table.y, context=Context.of(table), preset="recommended", monitor=SILENT)
     )
 

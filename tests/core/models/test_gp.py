@@ -6,12 +6,13 @@ from scipy.optimize import approx_fprime
 
 from core.common.errors import Stopped
 from core.common.monitor import Monitor
-from core.data.columns import ColumnSpec
-from core.models import gp
+from core.concrete.columns import ColumnSpec
 from core.models.fitted import Context
+from core.models.gaussian_process import regressor as gp
+from core.models.gaussian_process import training
+from core.models.gaussian_process.kernel import KernelInputs
+from core.models.gaussian_process.kernel_search import CAUTIOUS, KernelSearch, Sample
 from core.models.inputs.power_scale import PowerScale
-from core.models.process.kernel import Points
-from core.models.process.kernel_search import CAUTIOUS, KernelSearch, Sample
 from tests import made_up
 
 WHOLE = made_up.table(mixes=200, studies=4)
@@ -34,7 +35,7 @@ def random_search(studies):
     rng = np.random.default_rng(0)
     inputs, batch = rng.normal(size=(30, 3)), np.arange(30) // 2
     trend = np.column_stack([np.ones(30), rng.normal(size=(30, 2)), inputs])
-    points = Points(inputs, trend, batch % 3 if studies else np.full(30, -1))
+    points = KernelInputs(inputs, trend, batch % 3 if studies else np.full(30, -1))
     sample = Sample(points, rng.normal(size=30), batch, np.array([0.3, 0.5]), np.array([True, True, False]))
     search = KernelSearch(sample, CAUTIOUS, lambda _: None)
     search.position = rng.normal(0, 0.5, len(search.position))
@@ -144,7 +145,7 @@ def test_knowing_what_the_columns_mean_helps_a_small_table():
 def test_a_table_with_more_rows_than_centres_learns_from_them_all(monkeypatch):
     whole = made_up.table(mixes=260, studies=20)
     large, rest = whole.take(whole.rows < 600), whole.take(whole.rows >= 600)
-    monkeypatch.setattr(gp, "MAX_CENTRES", 120)
+    monkeypatch.setattr(training, "MAX_CENTRES", 120)
     fitted = fit(large)
     assert len(fitted.weights) == 120
     assert set(fitted.centre_study) == set(range(20))

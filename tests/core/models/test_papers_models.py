@@ -12,18 +12,18 @@ from sklearn.linear_model import LinearRegression
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
-from core.models.anfis import Anfis
+from core.models.anfis import fuzzy
+from core.models.anfis.regressor import Anfis
 from core.models.elm import Elm
-from core.models.elman import Elman
+from core.models.elman.marquardt import levenberg_marquardt
+from core.models.elman.recurrence import ElmanWeights
+from core.models.elman.regressor import Elman
 from core.models.empirical import Empirical
 from core.models.fitted import Context
-from core.models.forest import Forest
+from core.models.forest.regressor import Forest
+from core.models.forest.trees import Trees
 from core.models.inputs.target import TargetScale
 from core.models.linear import Linear
-from core.models.parts import fuzzy
-from core.models.parts.marquardt import levenberg_marquardt
-from core.models.parts.recurrence import ElmanWeights
-from core.models.parts.trees import Trees
 from tests import made_up
 
 TABLE = made_up.table(mixes=24)

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from core.common.errors import InputError
-from core.data import edits
-from core.data.numbers import ABOVE, BELOW, read_bound
-from core.data.reading import read_pasted
+from core.data.results import ABOVE, BELOW
+from core.importing import edits
+from core.importing.numbers import read_bound
+from core.importing.reading import read_pasted
 from core.project.preparation import prepare
-from core.project.work import Work
+from core.project.state import ProjectState
 from core.training.screening import completed_results, find_slips
 from core.training.train import TrainingData, train
 from tests import made_up
@@ -18,7 +19,7 @@ TABLE = made_up.table(mixes=30, ages=(28,))
 def prepared_from(table, results):
     lines = [[spec.header for spec in (*table.inputs, table.target)]]
     lines += [[*map(str, row), str(result)] for row, result in zip(table.X, results, strict=True)]
-    return prepare(Work(workbook=read_pasted("\n".join("\t".join(line) for line in lines))))
+    return prepare(ProjectState(workbook=read_pasted("\n".join("\t".join(line) for line in lines))))
 
 
 def with_one_times(factor, table=TABLE, row=7):
@@ -98,5 +99,14 @@ def test_specimens_that_agree_are_no_slip_however_unexpected():
 
 def test_a_result_that_the_user_confirms_is_used():
     prepared = prepared_from(TABLE, with_one_times(10))
-    options = edits.with_confirmed(prepared.work.options, prepared.dataset, 7, 7)
-    assert len(prepare(prepared.work.replace(options=options)).data.table) == 30
+    options = edits.with_confirmed(prepared.state.options, prepared.dataset, 7, 7)
+    assert len(prepare(prepared.state.replace(options=options)).data.table) == 30
+
+
+@pytest.mark.parametrize(("header", "factor"), [("Water (kg/m3)", 10), ("Water (kg/m3)", 0.1), ("Sand (kg/m3)", 10)])
+def test_a_recipe_with_a_slipped_digit_costs_only_its_row(header, factor):
+    data = made_up.dataset()
+    next(column for column in data.columns if column.spec.header == header).values[7] *= factor
+    kept, (problem,) = TrainingData.of(data).without_slips(data)
+    assert set(range(len(data))) - set(kept.table.rows.tolist()) == {7}
+    assert problem.rows == (7,)

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from core.analysis.what_if import typical_mix
 from core.common.errors import InputError
-from core.data.build import build_dataset
-from core.data.reading import read_pasted
+from core.importing.build import build_dataset
+from core.importing.reading import read_pasted
+from core.prediction.sheets import NEW_LABORATORY, predict_dataset, read_sheet, typed_rows
+from core.prediction.what_if import typical_mix
 from core.training.calibration import Calibration
 from core.training.pooling import pool
-from core.training.sheets import NEW_LABORATORY, predict_dataset, read_sheet, typed_rows
 from core.training.train import train
 from tests.trained import quick_plan
 

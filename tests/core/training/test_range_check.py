@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.data.columns import ColumnSpec
+from core.concrete.columns import ColumnSpec
 from core.training.range_check import RangeCheck
 from tests import made_up
 from tests.trained import rows_of

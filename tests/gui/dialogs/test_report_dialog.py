@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage
 
 from core.common.formatting import number
 from core.project.preparation import all_predictions
-from gui.dialogs.excel_calculator import CalculatorDialog
+from gui.dialogs.excel_calculator import ExcelCalculatorDialog
 from gui.dialogs.report import ReportDialog
 
 
@@ -36,7 +36,7 @@ def test_a_report_is_saved_as_chosen_and_the_letterhead_is_remembered(user):
 
     assert user.message == "Saved report.pdf."
     pages = PdfReader(path).pages
-    value = all_predictions(user.project.work, None)[0].predictions.value[0]
+    value = all_predictions(user.project.state, None)[0].predictions.value[0]
     for words in ("<b>Lab</b>", "Pier 7", "Prepared by Ada", f"{number(value)} C", "typical error"):
         assert words in pages[0].extract_text()
     assert (pages[0].mediabox.width, pages[0].mediabox.height) == (612, 792)
@@ -89,7 +89,7 @@ def test_for_a_forest_the_best_other_model_is_offered_with_its_error(user, quick
     user.open_made_up(mixes=12)
     user.train("forest", optimizers=("none",))
     user.choose(user.tab("Results").bar.chooser, "forest")
-    dialog = open_dialog(user, CalculatorDialog, "Export as Excel calculator…")
+    dialog = open_dialog(user, ExcelCalculatorDialog, "Export as Excel calculator…")
     *rows, forest = dialog.table.table.rows
     assert {row[0] for row in rows} == {"Linear regression", "Empirical formula", "Gaussian process", "Distilled Auto"}
     assert forest[1] == user.project.model.main_trial.held_out.scores.mae

@@ -1,0 +1,74 @@
+"""A laboratory's mixes with all their results, and the table that each test gives a model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.concrete.columns import ColumnSpec
+from core.concrete.meanings import TIMES
+from core.data.grouping import row_groups
+from core.data.mixes import Mixes
+from core.data.recorded import Recorded
+from core.data.results import Results
+from core.data.table import TrainingTable
+
+STANDARD_AGE = 28
+
+
+@dataclass(frozen=True, eq=False)
+class Programme:
+    """`results` has an entry for each test, the one to predict first. `inputs` are in the order of the sheet."""
+
+    source: str
+    inputs: tuple[ColumnSpec, ...]
+    mixes: Mixes
+    results: tuple[Results, ...]
+    recorded: Recorded
+
+    @property
+    def target(self) -> Results:
+        return self.results[0]
+
+    def results_of(self, meaning: str) -> Results | None:
+        """Of several columns of this test, that at 28 days, or else the fullest."""
+        found = [results for results in self.results if results.test.meaning == meaning and len(results)]
+        return max(found, key=lambda results: (results.test.age == STANDARD_AGE, len(results)), default=None)
+
+    def table(self, results: Results) -> TrainingTable:
+        """A row for each of the results that has every essential input."""
+        if results is self.target:
+            inputs = self.inputs
+        else:
+            inputs = self._inputs_beside_target(results.test)
+        values = dict(zip(self.mixes.columns, self.mixes.X[results.mix].T, strict=True))
+        values |= zip(results.conditions, results.X.T, strict=True)
+        table = TrainingTable(
+            source=self.source,
+            inputs=inputs,
+            target=results.test,
+            study_header=self.mixes.study_header,
+            studies=self.mixes.studies,
+            X=np.column_stack([values[spec] for spec in inputs]),
+            y=results.value,
+            side=results.side,
+            mix=self.mixes.group[results.mix],
+            study=self.mixes.study[results.mix],
+            rows=results.row,
+            row_names=results.names,
+            recorded=self.recorded,
+        )
+        is_essential = [bool(spec.known and spec.known.essential) for spec in inputs]
+        table = table.take(np.asarray(np.isfinite(table.X[:, is_essential]).all(axis=1)))
+        if results is self.target or results.test.age is None or not len(table):
+            return table
+        # A strength "at 28 d" is written again on every row of its mix, whatever the age of that row's own test.
+        first = np.unique(row_groups([table.mix, table.study, table.y]), return_index=True)[1]
+        return table.take(np.sort(first))
+
+    def _inputs_beside_target(self, test: ColumnSpec) -> tuple[ColumnSpec, ...]:
+        """Another test is predicted without any result, and without the rows' ages if its header has its own."""
+        inputs = [spec for spec in self.inputs if spec.group != "result"] or list(self.inputs)
+        timeless = [spec for spec in inputs if spec.meaning not in TIMES]
+        if test.age is not None and timeless:
+            return tuple(timeless)
+        return tuple(inputs)

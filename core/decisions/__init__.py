@@ -1,1 +1,0 @@
-"""Limits, mix design, the next tests and service life."""

@@ -1,0 +1,106 @@
+"""Proposed mixes as charts. Clicking a proposed mix reports its place."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from core.common.formatting import number
+from core.common.records import Floats
+from core.concrete.units import quantity
+from core.design.proposal import Batch, Design, MixFigures, Proposal
+from core.design.search import MET, MISSED
+from core.design.tables import CO2, COST, bound_title
+from core.figures.axes import level_line, short_name, thinned, with_unit
+from core.figures.figure import Axis, Bars, Chart, Line, Mark, Points, Text
+from core.figures.live import CurveLog
+
+BURDENS = {"co2": CO2, "cost": COST}
+
+
+def _burden(proposal: Proposal, mixes: MixFigures) -> Floats:
+    return mixes.burden(proposal.request.aims.objective)
+
+
+def _tips(proposal: Proposal, mixes: MixFigures, verb: str, rows: Iterable[int]) -> list[str]:
+    return [
+        f"{mixes.names[row]}\n{verb} {quantity(mixes.result[row], proposal.target.unit)}\n"
+        f"{number(mixes.co2[row])} kg CO₂e/m³, cost {number(mixes.cost[row])} per m³"
+        for row in rows
+    ]
+
+
+def _window(values: Floats, around: Floats, reach: float) -> tuple[float, float]:
+    """All of `values`, and as much of `around` as lies within `reach` times their span or their size."""
+    low = float(np.nanmin(values))
+    high = float(np.nanmax(values))
+    room = reach * max(high - low, 0.4 * abs(high))
+    near = np.r_[low, high, around[(around > low - room) & (around < high + room)]]
+    margin = 0.07 * (np.ptp(near) or abs(high) or 1)
+    return max(near.min() - margin, min(near.min(), 0)), near.max() + margin
+
+
+def _chart(
+    proposal: Design | Batch, marks: list[Mark], x: Floats, y: Floats, chosen: int | None, reach: float
+) -> Chart:
+    """The proposed mixes at (`x`, `y`) over the tested ones, with `marks` between."""
+    mixes = proposal.mixes
+    tested = proposal.tested
+    rows = thinned(len(proposal.tested.names))
+    tips = _tips(proposal, tested, "Measured", rows)
+    burden = _burden(proposal, tested)
+    measured = Points(burden[rows], tested.result[rows], "Measured", "muted", tips, None, True, 5)
+    across = _window(np.r_[x, *(m.x for m in marks if isinstance(m, Points))], burden, reach)
+    ends = [np.r_[m.start, m.end] if isinstance(m, Bars) else m.y for m in marks if isinstance(m, Points | Bars)]
+    limit = [proposal.limit.value] if proposal.limit.value else []
+    up = _window(np.r_[y, limit, *ends], tested.result, reach)
+    marks = [measured, *marks] if len(rows) else marks
+    marks += [level_line(value, *across, "Limit", "bad") for value in limit]
+    if isinstance(proposal, Batch):
+        name = "Next tests, predicted"
+    else:
+        name = f"Mixes, {bound_title(proposal).lower()}"
+    marks.append(Points(x, y, name, 0, _tips(proposal, mixes, "Predicted", range(len(x))), np.arange(len(x)), size=11))
+    if chosen is not None:
+        marks.insert(-1, Points(x[[chosen]], y[[chosen]], colour="ink", hollow=True, size=19))
+    labelled: list[int] = []
+    for place in ([] if chosen is None else [chosen]) + list(range(len(x))):
+        gaps = np.hypot((x[labelled] - x[place]) / np.ptp(across) * 2, (y[labelled] - y[place]) / np.ptp(up))
+        if (gaps > 0.05).all():
+            labelled.append(place)
+            right = (x - x[place]) / np.ptp(across)
+            above = (y - y[place]) / np.ptp(up)
+            is_covered = ((right > 0.015) & (right < 0.07) & (above > 0) & (above < 0.06)).any()
+            anchor = (0, 0.2 if is_covered else 0.9)
+            marks.append(Text(x[place], y[place], f"  {mixes.names[place].split()[-1]}", anchor=anchor))
+    axes = (
+        Axis(BURDENS[proposal.request.aims.objective], limits=across),
+        Axis(with_unit(short_name(proposal.target), proposal.target), limits=up),
+    )
+    return Chart("", *axes, marks)
+
+
+def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Chart:
+    x = _burden(proposal, proposal.mixes)
+    if isinstance(proposal, Batch):
+        bars = Bars(x, proposal.upper, proposal.lower, 0.012 * float(x.max()), name="90% interval", faint=True)
+        return _chart(proposal, [bars], x, proposal.mixes.result, chosen, 3)
+    burdens, bounds = proposal.front.T
+    marks: list[Mark] = [Line(burdens, bounds, "Trade-off", width=1)] if len(bounds) > 1 else []
+    if (best := proposal.best_tested) is not None:
+        place = _burden(proposal, proposal.tested)[[best]], proposal.tested.result[[best]]
+        marks.append(Points(*place, "Best tested", 1, _tips(proposal, proposal.tested, "Measured", [best]), size=11))
+    return _chart(proposal, marks, x, proposal.bound, chosen, 0.7)
+
+
+def search_chart(curve: Floats, objective: str, met: bool) -> Chart:
+    """`curve` has a generation and its score in each row. Until a mix meets the limit, it shows how near one came."""
+    least = CO2 if objective == "co2" else COST.lower()
+    if met:
+        score = f"Least {least} that meets the limit"
+    else:
+        score = "Short of the limit (%)"
+    return Chart("", Axis("Generation"), Axis(score), [Line(*curve.T), Points(*curve[-1:].T)])
+
+
+def live_chart(log: CurveLog, objective: str) -> Chart:
+    return search_chart(np.array(log.curves.get(MET) or log.curves[MISSED]), objective, MET in log.curves)

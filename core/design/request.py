@@ -1,0 +1,117 @@
+"""What the user asks of the mixes."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from core.common.errors import InputError
+from core.common.formatting import given
+from core.common.records import Record
+from core.common.settings import Settings, setting
+from core.concrete.materials import Material, exposure_classes
+
+Objective = Literal["co2", "cost"]
+OBJECTIVES = {"co2": "CO₂", "cost": "Cost"}
+
+
+class Aims(Settings):
+    confidence: float = setting(
+        90.0,
+        "Confidence",
+        "The least chance that a casting of the mix meets the limit, allowing for the model's error and test scatter.",
+        unit="%",
+        ge=50,
+        le=99,
+    )
+    objective: Objective = setting("co2", "Keep down", "What the search makes as small as it can.", choices=OBJECTIVES)
+    binder: float | None = setting(
+        None,
+        "Binder content",
+        "Your table gives shares of the binder and no masses, so the mixes need a binder content.",
+        unit="kg/m³",
+        ge=100,
+        le=1500,
+    )
+    strength: float | None = setting(
+        None, "Least strength", "A second model holds the strength above this, with the same confidence.", gt=0
+    )
+    strength_age: float | None = setting(None, "Strength at an age of", "When the strength is to be reached.", gt=0)
+    exposure: str = setting(
+        "none",
+        "Exposure class",
+        "Holds the greatest w/c and the least cement that EN 206 recommends. The check is partial: national rules "
+        "differ, and strength classes and k-values are not covered. For other figures, set ranges instead.",
+        choices={"none": "None"}
+        | {
+            name: f"{name}: w/c {rule.water_cement_ratio:.2f}, {rule.cement:g} kg"
+            for name, rule in exposure_classes().items()
+        },
+    )
+    additions_count: bool = setting(
+        False,
+        "Additions count as cement",
+        "For the exposure class, count the whole binder as cement. Tick it only if your national rules allow that.",
+    )
+    air: float | None = setting(None, "Air", "The part of the cubic metre that is left for air.", unit="%", ge=0, le=15)
+    seed: int = setting(0, "Seed", "The same seed, model and settings give the same mixes.", ge=0, le=2**31 - 1)
+
+    @model_validator(mode="after")
+    def _check_exposure(self) -> Self:
+        if self.exposure not in ("none", *exposure_classes()):
+            raise InputError(f"The exposure class must be one of {', '.join(exposure_classes())}.", "exposure")
+        return self
+
+
+class Trials(Settings):
+    count: int = setting(4, "Mixes to test", "How many mixes the next batch has.", ge=1, le=24)
+    goal: Literal["learn", "best", "leaner"] = setting(
+        "learn",
+        "Chosen to",
+        "Teach the model most about all the mixes in your ranges; or be likeliest to give a better result than any so "
+        "far; or be likeliest to meet the limit with less CO₂ or cost than any so far.",
+        choices={"learn": "Teach the model most", "best": "Beat the best result", "leaner": "Meet the limit with less"},
+    )
+    volume: float = setting(
+        20.0, "Trial volume", "How much of each mix is made, with what you allow for waste.", unit="L", gt=0, le=10_000
+    )
+
+
+class Range(Record):
+    """None leaves that end where the tests left it. Equal ends fix the value."""
+
+    low: float | None = None
+    high: float | None = None
+
+    def check(self, label: str, key: str) -> None:
+        if self.low is not None and self.high is not None and self.low > self.high:
+            raise InputError(f"{label}: the least, {given(self.low)}, is above the most, {given(self.high)}.", key)
+
+    def in_words(self) -> str:
+        if self.low is None:
+            return f"at most {given(self.high or 0)}"
+        if self.high is None:
+            return f"at least {given(self.low)}"
+        if self.low == self.high:
+            return given(self.low)
+        return f"{given(self.low)} to {given(self.high)}"
+
+
+class DesignRequest(Record):
+    """
+    Attributes
+    ----------
+    ranges
+        By the header of a column, or the key of a `Proportion`.
+    categories
+        By header, the name to hold a column of text at.
+    materials
+        By the key of an `Ingredient`, the user's own figures.
+    study
+        The laboratory that will test the mixes. None is the user's own if the table shows which that is.
+    """
+
+    aims: Aims = Aims()
+    ranges: dict[str, Range] = {}
+    categories: dict[str, str] = {}
+    materials: dict[str, Material] = {}
+    study: str | None = None

@@ -1,0 +1,152 @@
+"""Proposed mixes as tables for reading."""
+
+import numpy as np
+
+from core.common.formatting import given, one_line
+from core.common.records import Floats
+from core.design.proposal import Batch, Design, MixFigures, Proposal
+from core.design.wording import words_of
+from core.figures.axes import short_names, shorten, with_unit
+from core.figures.figure import Cell, Given, Table
+from core.prediction.limits import chance_in_words
+
+CO2 = "CO₂ (kg/m³)"
+COST = "Cost (per m³)"
+FILLER = "Aggregate, to fill"
+Columns = dict[str, list[Cell]]
+
+
+def _chances(chances: Floats) -> list[Cell]:
+    return [None if np.isnan(chance) else chance_in_words(chance) for chance in chances.tolist()]
+
+
+def _exact(cells: list) -> list[Cell]:
+    return [Given(cell) if isinstance(cell, float) else cell for cell in cells]
+
+
+def bound_title(design: Design) -> str:
+    if design.claims_confidence:
+        return f"At {given(design.request.aims.confidence)}% confidence"
+    return "With margin"
+
+
+def _burdens(proposal: Design | Batch) -> Columns:
+    burdens: Columns = {CO2: proposal.mixes.co2.tolist()}
+    if isinstance(proposal, Design):
+        burdens[COST] = proposal.mixes.cost.tolist()
+    return burdens
+
+
+def _answers(proposal: Design | Batch) -> Columns:
+    """Those that are known for some mix."""
+    answers: Columns = {"Predicted": proposal.mixes.result.tolist()}
+    if isinstance(proposal, Design):
+        answers[bound_title(proposal)] = proposal.bound.tolist()
+        answers["Chance"] = _chances(proposal.chance)
+        if proposal.strength_target:
+            answers[with_unit("Strength", proposal.strength_target)] = proposal.strength.tolist()
+    else:
+        answers["90% from"] = proposal.lower.tolist()
+        answers["90% to"] = proposal.upper.tolist()
+        if proposal.trials.goal == "learn":
+            answers["Doubt removed (%)"] = (100 * proposal.worth).tolist()
+        else:
+            answers["Chance to beat"] = _chances(proposal.worth)
+    return {header: cells for header, cells in answers.items() if any(map(_is_known, cells))}
+
+
+def _is_known(cell: Cell) -> bool:
+    return isinstance(cell, str) or (cell is not None and not np.isnan(cell))
+
+
+def mixes_table(proposal: Design | Batch, with_inputs: bool = True) -> Table:
+    """A row for each mix. Inputs that are zero in all of them are left out."""
+    mixes = proposal.mixes
+    caption = f"Results are of “{proposal.target.header}”."
+    if isinstance(proposal, Design):
+        title = "Designed mixes" if proposal.met else "The nearest mixes"
+        caption = f"{caption} Asked for: {words_of(proposal).wanted}."
+        columns = [*_burdens(proposal).items(), *_answers(proposal).items()]
+    else:
+        title = "Next tests"
+        columns = [*_answers(proposal).items(), *_burdens(proposal).items()]
+    if with_inputs:
+        if np.isfinite(mixes.water_binder).any() and not _has_ratio(proposal):
+            columns.append(("w/b", [Given(ratio) for ratio in mixes.water_binder.round(2)]))
+        for spec, name, values in zip(proposal.inputs, short_names(list(proposal.inputs)), mixes.X.T, strict=True):
+            if values.any():
+                columns.append((name, _exact([spec.shown(value) for value in values.tolist()])))
+    rows = [list(row) for row in zip(mixes.names, *(cells for _, cells in columns), strict=True)]
+    return Table(title, ["Mix", *(header for header, _ in columns)], rows, caption, keys=range(len(rows)))
+
+
+def _has_ratio(proposal: Proposal) -> bool:
+    """Whether one of the table's own columns shows w/b, under whatever header."""
+    return any(np.allclose(values, proposal.mixes.water_binder, atol=0.006) for values in proposal.mixes.X.T)
+
+
+def _recipe(proposal: Proposal, mixes: MixFigures, place: int) -> dict[str, Cell]:
+    """One mix's masses and w/b, then those of its own columns that are not these masses again."""
+    masses = zip(proposal.ingredient_labels, mixes.masses[place].round(2), strict=True)
+    lines: dict[str, Cell] = {f"{name} (kg/m³)": Given(mass) for name, mass in masses}
+    if np.isfinite(ratio := mixes.water_binder[place]) and not _has_ratio(proposal):
+        lines["Water/binder"] = Given(round(ratio, 2))
+    for spec, cell in zip(proposal.inputs, _exact(proposal.cells(mixes.X[place])), strict=True):
+        if not (spec.header in proposal.ingredients and spec.unit == "kg/m3"):
+            lines[one_line(spec.header)] = cell
+    return lines
+
+
+def _side_by_side(proposal: Design | Batch, places: list[int]) -> tuple[list[str], list[tuple[MixFigures, int]]]:
+    """For a design, the best tested mix comes first."""
+    headers = [proposal.mixes.names[place] for place in places]
+    shown = [(proposal.mixes, place) for place in places]
+    if isinstance(proposal, Design) and proposal.best_tested is not None:
+        return ["Best tested", *headers], [(proposal.tested, proposal.best_tested), *shown]
+    return headers, shown
+
+
+def recipes_table(proposal: Design | Batch, places: list[int]) -> Table:
+    """Mixes side by side, with a line for each ingredient and condition."""
+    headers, shown = _side_by_side(proposal, places)
+    recipes = [_recipe(proposal, mixes, place) for mixes, place in shown]
+    rows: list[list[Cell]] = [[name, *(recipe.get(name) for recipe in recipes)] for name in recipes[-1]]
+    return Table("The mixes in full", ["", *headers], [row for row in rows if any(row[1:])])
+
+
+def one_mix_table(proposal: Design | Batch, place: int) -> Table:
+    """Its answers, then its recipe."""
+    recipes = recipes_table(proposal, [place])
+    rows: list[list[Cell]] = [
+        [header, cells[place]] for header, cells in (_answers(proposal) | _burdens(proposal)).items()
+    ]
+    if isinstance(proposal, Design) and (best := proposal.best_tested) is not None:
+        tested = proposal.tested
+        theirs: list[Cell] = [None] * len(_answers(proposal))
+        theirs += [float(tested.co2[best]), float(tested.cost[best])]
+        rows = [[header, their, cell] for (header, cell), their in zip(rows, theirs, strict=True)]
+        rows.insert(0, ["Measured", Given(f"{tested.result[best]:.5g}"), None])
+    # As text, so that a column of numbers with a chance among them lines up.
+    lines = [[shorten(str(row[0]), 26), *map(recipes.text, row[1:])] for row in (*rows, *recipes.rows)]
+    return Table("", recipes.headers, lines)
+
+
+def weighing_table(proposal: Proposal, litres: float, places: list[int] | None = None) -> Table:
+    """What to weigh out for a trial, a line for each ingredient: to 10 g, and to 0.1 g for less than a kilogram."""
+    if places is None:
+        places = list(range(len(proposal.mixes.names)))
+    kilograms = np.column_stack([proposal.mixes.masses, proposal.filler])[places].T * litres / 1000
+    kilograms = np.where(kilograms < 1, kilograms.round(4), kilograms.round(2))
+    rows: list[list[Cell]] = [
+        [name, *map(Given, line)]
+        for name, line in zip((*proposal.ingredient_labels, FILLER), kilograms, strict=True)
+        if line.any()
+    ]
+    rows.append(["Total", *map(Given, kilograms.sum(axis=0).round(2))])
+    headers = [f"kg for {given(litres)} L", *(proposal.mixes.names[place] for place in places)]
+    caption = "Masses are on the same basis as your data: correct them for the moisture of the aggregate."
+    return Table("Weigh out", headers, rows, caption)
+
+
+def assumptions_table(proposal: Design | Batch) -> Table:
+    return Table("Assumptions", ["Item", "Taken as"], words_of(proposal).assumptions)

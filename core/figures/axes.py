@@ -1,0 +1,56 @@
+"""Axes, labels and guide lines that many charts share."""
+
+import numpy as np
+
+from core.common.formatting import one_line
+from core.common.records import Floats
+from core.concrete.columns import ColumnSpec
+from core.concrete.units import pretty
+from core.figures.figure import Axis, Colour, Line
+
+MOST_POINTS = 3000
+
+
+def with_unit(label: str, spec: ColumnSpec) -> str:
+    return f"{label} ({pretty(spec.unit)})" if pretty(spec.unit) else label
+
+
+def short_name(spec: ColumnSpec, longest: int = 30) -> str:
+    """The header without its unit, on one line, to label a tick."""
+    header = one_line(spec.header)
+    if not spec.unit:
+        return shorten(header, longest)
+    return shorten(header.replace("（", "(").replace("[", "(").partition("(")[0].strip() or header, longest)
+
+
+def short_names(specs: "tuple[ColumnSpec, ...] | list[ColumnSpec]") -> list[str]:
+    """Short names, except where two columns would share one."""
+    names = [short_name(spec) for spec in specs]
+    return [name if names.count(name) == 1 else spec.header for name, spec in zip(names, specs, strict=True)]
+
+
+def shorten(text: str, longest: int) -> str:
+    """The end is kept, since that is often all that tells two names apart."""
+    tail = longest // 3
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest - tail - 1]}…{text[-tail:]}"
+
+
+def column_axis(spec: ColumnSpec) -> Axis:
+    return Axis(one_line(spec.header), ticks=spec.categories or ())
+
+
+def level_line(level: float, start: float, end: float, name: str = "", colour: Colour = "muted") -> Line:
+    return Line(np.array([start, end]), np.full(2, level), name, colour, dashed=True, width=1)
+
+
+def thinned(count: int) -> Floats:
+    """Evenly spaced rows, so that a chart of a large table stays quick to draw and to read."""
+    return np.linspace(0, count - 1, min(count, MOST_POINTS)).round().astype(int)
+
+
+def thinning_note(count: int) -> str:
+    if count > MOST_POINTS:
+        return f" {MOST_POINTS:,} of the {count:,} rows are drawn."
+    return ""

@@ -1,0 +1,173 @@
+"""Find columns with unknown names that restate the result (its logarithm, its class) or measure it a second time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.common.records import Floats
+from core.concrete.units import kind_of
+from core.data.grouping import LEAST_MIXES, row_groups
+from core.data.measured import looks_measured
+from core.importing.interpreting.draft import Draft
+from core.importing.lexicon import Kind
+from core.importing.wording import listed, tokens
+
+_FEWEST_RESULTS = 8
+_FEWEST_REPEATS = 3
+# Repeated tests of one mix scatter by a tenth, so nothing that is known beforehand ranks varied mixes this well.
+_SAME_ORDER = 0.98
+_SIMILAR_ORDER = 0.9
+_STRONG = 0.75
+_MODERATE = 0.5
+"""Sizes of a correlation."""
+_LEAST_T = 3.0
+"""Student's t of a correlation that is not put down to chance."""
+_LITTLE_GAIN = 0.35
+"""The share of the variance left by a column which the inputs may still explain, if it is a second measurement."""
+_MOST_SPECIMEN_SCATTER = 0.15
+_MOST_ROWS = 2000
+
+
+def restates(draft: Draft, target: Draft, drafts: Sequence[Draft]) -> bool:
+    """Whether an input of unknown meaning holds what only the test can tell. Its values need not be settled yet."""
+    inputs = [other for other in drafts if other.role == "input" and other is not draft]
+    known = [other for other in inputs if other.known and not other.category]
+    if draft.known or target.category or not (target.known or known):
+        return False
+    results = _as_numbers(target)
+    if draft.category:
+        return _grades(draft, results)
+    values = _as_numbers(draft)
+    rows = np.flatnonzero(np.isfinite(values) & np.isfinite(results))
+    rows = rows[:: len(rows) // _MOST_ROWS + 1]
+    values = values[rows]
+    results = results[rows]
+    if _repeats(values, results):
+        return True
+    if len(rows) < _FEWEST_RESULTS or not known:
+        return False
+    X = np.column_stack([_filled(other)[rows] for other in known])
+    agreement = abs(_correlation(_ranks(values), _ranks(results)))
+    # In a series that varies one thing, that thing may well put the results in order.
+    rival = max(abs(_correlation(_ranks(column), _ranks(results))) for column in X.T)
+    if len(np.unique(values)) >= _FEWEST_RESULTS and agreement >= _SAME_ORDER and 0 < rival < _SIMILAR_ORDER:
+        return True
+    if kind_of(draft.header.unit) == "time" or not looks_measured(values, row_groups(list(X.T))):
+        return False
+    # Other unknown columns that were set, such as a dose or a count of cycles, explain their part too.
+    unknown = [_filled(other)[rows] for other in inputs if not other.known and not other.category]
+    X = np.column_stack([X, *(column for column in unknown if not looks_measured(column, np.arange(len(rows))))])
+    u = _normal_scores(values)
+    y = _normal_scores(results)
+    return _measures_again(u, y, X) or _follows_specimens(u, results, X)
+
+
+def _repeats(values: Floats, results: Floats) -> bool:
+    """Whether the values are the results over again, within a test's scatter. A few rows are enough to show that."""
+    positive = (values > 0) & (results > 0)
+    if positive.sum() < max(_FEWEST_REPEATS, 0.9 * len(values)):
+        return False
+    # A few strength classes lie near the results too.
+    if len(np.unique(values)) < min(_FEWEST_RESULTS, 0.8 * len(values)):
+        return False
+    gaps = np.abs(np.log(values[positive] / results[positive]))
+    spread = np.log(results[positive]).std()
+    return bool(np.quantile(gaps, 0.8) < min(0.25, 0.8 * spread))
+
+
+def _measures_again(u: Floats, y: Floats, X: Floats) -> bool:
+    """Whether a column u follows the result y as a second measurement does, and not as a cause.
+
+    A cause adds its effect to those of the inputs X, which still explain their share. A second measurement already
+    holds their effects: beside it they explain little more, or, if it is noisy, only more of what it shows itself.
+    """
+    count = len(y)
+    marginal = _correlation(u, y)
+    if abs(marginal) < _MODERATE or _t(marginal, count - 2) < _LEAST_T:
+        return False
+    X = np.column_stack([np.ones(count), *(_normal_scores(column) for column in X.T)])
+    degrees_of_freedom = count - np.linalg.matrix_rank(X) - 1
+    if degrees_of_freedom < 3:
+        return abs(marginal) >= _SIMILAR_ORDER
+    partial = np.sign(marginal) * _correlation(_residual(u, X), _residual(y, X))
+    if abs(marginal) < _STRONG and _t(partial, degrees_of_freedom) < _LEAST_T:
+        return False
+    beta = np.linalg.lstsq(np.column_stack([X, u]), y, rcond=None)[0]
+    inputs_effect = X @ beta[:-1]
+    variance_with_inputs = np.sum((y - inputs_effect - beta[-1] * u) ** 2) / degrees_of_freedom
+    variance_alone = (1 - marginal**2) * np.sum((y - y.mean()) ** 2) / (count - 2)
+    if variance_with_inputs >= (1 - _LITTLE_GAIN) * variance_alone:
+        return True
+    return bool(np.sign(marginal) * _correlation(u, inputs_effect) >= _MODERATE)
+
+
+def _follows_specimens(u: Floats, results: Floats, X: Floats) -> bool:
+    """Whether u differs between the specimens of nearly every test, and rises or falls with their results."""
+    if results.min() <= 0:
+        return False
+    y = np.log(results)
+    tests = row_groups(list(X.T))
+    specimens = np.bincount(tests)
+    u_within = u - (np.bincount(tests, u) / specimens)[tests]
+    y_within = y - (np.bincount(tests, y) / specimens)[tests]
+    if len(specimens) < LEAST_MIXES or (np.abs(u_within) > 1e-9).mean() < 0.8:
+        return False
+    degrees_of_freedom = len(y) - len(specimens)
+    # Results that lie farther apart than specimens do are of different tests, and u may be what sets them apart.
+    if np.sqrt(y_within @ y_within / degrees_of_freedom) > _MOST_SPECIMEN_SCATTER:
+        return False
+    r = _correlation(u_within, y_within)
+    return abs(r) >= _MODERATE and _t(r, degrees_of_freedom - 1) >= _LEAST_T
+
+
+def _residual(values: Floats, X: Floats) -> Floats:
+    return values - X @ np.linalg.lstsq(X, values, rcond=None)[0]
+
+
+def _t(r: float, degrees_of_freedom: int) -> float:
+    return float(abs(r) * np.sqrt(degrees_of_freedom / max(1 - r**2, 1e-12)))
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    """Pearson's r, or zero if either does not vary."""
+    if min(np.ptp(first), np.ptp(second)) < 1e-9:
+        return 0.0
+    return float(np.corrcoef(first, second)[0, 1])
+
+
+def _ranks(values: Floats) -> Floats:
+    """Mid-ranks, between 0 and 1."""
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - counts / 2)[which] / len(values))
+
+
+def _normal_scores(values: Floats) -> Floats:
+    """The same for a column in any unit or on any scale, and not thrown by a slipped digit."""
+    from scipy.special import ndtri
+
+    return np.asarray(ndtri(_ranks(values)))
+
+
+def _grades(draft: Draft, results: Floats) -> bool:
+    """Whether its words are such as Low and High, and cut the results into bands."""
+    codes = draft.table.columns[draft.index].codes
+    given = (draft.kinds == Kind.WORD) & np.isfinite(results)
+    names = np.unique(codes[given]).tolist()
+    if len(names) < 2 or not all(listed("grade").fullmatch(tokens(draft.table.lexicon.texts[name])) for name in names):
+        return False
+    bands = sorted((band.min(), band.max()) for name in names if len(band := results[given & (codes == name)]))
+    return int(given.sum()) >= _FEWEST_RESULTS and bool((np.diff(np.ravel(bands)) >= 0).all())
+
+
+def _as_numbers(draft: Draft) -> Floats:
+    """Its values before the decimal mark is settled: 3,592 is thousands unless the column is one of small numbers."""
+    grouped = draft.entries["grouped"]
+    return np.where(np.isfinite(grouped) & (draft.values > 99).any(), grouped, draft.values)
+
+
+def _filled(draft: Draft) -> Floats:
+    """Its numbers, with zero for a gap in an addition, and the median for any other."""
+    values = _as_numbers(draft)
+    given = np.isfinite(values)
+    is_none = not given.any() or (draft.known and draft.known.optional)
+    return np.where(given, values, 0.0 if is_none else np.median(values[given]))

@@ -1,0 +1,101 @@
+"""Text files (csv, tsv, txt) and cells pasted from a spreadsheet."""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.monitor import Monitor
+from core.importing.workbook import MOST_ROWS, NUMBER, Sheet, SheetBuilder, check_size
+
+# What Windows and spreadsheets save, with the name that the user is shown.
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1256": "Arabic",
+    "gb18030": "Chinese (simplified)",
+    "cp950": "Chinese (traditional)",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+# A Western file whose only accents are ³, ° and µ is easily taken for cp1250 or cp950, so those must be asked for.
+_DETECTED = [
+    *(name for name in ENCODINGS if name not in ("cp1250", "cp950")),
+    "utf-8-sig",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+]
+# A number that means the same in every locale and loses nothing as a float: not 3.592, 007 or 1.10.
+_PLAIN = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)(?:0|[1-9]\d{0,14})(?:\.\d{0,20}[1-9])?", re.ASCII)
+_LONGEST_LINE = 1_000_000
+_LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
+
+
+def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the encoding in which it was read."""
+    import chardet
+
+    if encoding is None:
+        found = chardet.detect(data, max_bytes=len(data), include_encodings=_DETECTED, compat_names=False)
+        encoding = found["encoding"]
+    if encoding is None:
+        raise InputError("is not a spreadsheet or a text table.")
+    try:
+        return data.decode(encoding).removeprefix("\ufeff"), encoding
+    except (UnicodeError, LookupError):
+        raise InputError(f"cannot be read as {encoding} text: choose another encoding, or save it as UTF-8.") from None
+
+
+def _lines(text: str) -> Iterator[str]:
+    for line in _LINE.finditer(text):
+        if line.end() - line.start() > _LONGEST_LINE:
+            raise InputError(f"has a line of more than {_LONGEST_LINE:,} characters, so it is not a table.")
+        yield line[0].rstrip(" \r\n") + "\n"
+
+
+def _separator(text: str) -> str:
+    import clevercsv
+
+    sample = "".join(line[:2000].rstrip("\n") + "\n" for line in islice(filter(str.strip, _lines(text[:200_000])), 50))
+    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=[",", ";", "\t", "|"])
+    return dialect.delimiter if dialect and dialect.delimiter else " "
+
+
+def read_delimited(name: str, text: str, monitor: Monitor, separator: str | None = None) -> tuple[Sheet, str]:
+    """The cells, and the separator between them."""
+    if re.match(r"\s*<(?:!doctype|html|\?xml|table|meta)", text[:200], re.IGNORECASE):
+        raise InputError("is a web page or XML, not a spreadsheet: open it in Excel and save it as xlsx.")
+    if hint := re.match(r'"?sep=(.)"?[,;]*(?:\r\n|\r|\n)', text):
+        separator = hint[1]
+        text = text[hint.end() :]
+    separator = separator or _separator(text)
+    line_count = text.count("\n") or text.count("\r")
+    sheet = SheetBuilder(name, [])
+    widths = array("q")
+    try:
+        if line_count > MOST_ROWS:
+            filled = filter(any, csv.reader(_lines(text), delimiter=separator, skipinitialspace=True))
+            check_size(rows=sum(1 for _ in islice(filled, MOST_ROWS + 1)))
+        reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+        for row, fields in enumerate(reader):
+            widths.append(len(fields))
+            if row % 100 == 0:
+                monitor.progress(min(reader.line_num / (line_count + 1), 1))
+            for column, field in enumerate(fields):
+                if _PLAIN.fullmatch(field):
+                    sheet.add(row, column, NUMBER, float(field))
+                else:
+                    sheet.add_text(row, column, field)
+    except csv.Error:
+        raise InputError(f"has a quotation mark out of place, or an overlong cell, in row {len(widths) + 1}.") from None
+    return sheet.finish(widths=np.asarray(widths)), separator

@@ -1,0 +1,1 @@
+"""ANFIS: first-order fuzzy rules."""

@@ -1,0 +1,1 @@
+"""The random forest, and the trees that Auto also uses."""

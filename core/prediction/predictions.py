@@ -1,0 +1,131 @@
+"""What a trained model says of new mixes: value, interval, class and range check."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.common.monitor import SILENT, Monitor
+from core.common.records import Flags, Floats, Ints
+from core.concrete.classes import scale_for
+from core.data.table import InputRows
+from core.prediction.sharpening import EarlyResults, sharpen
+from core.training.distribution import Distribution
+from core.training.estimates import Estimates
+from core.training.scope import Doubt
+from core.training.trained import TrainedModel
+
+CHUNK = 4000
+UNTESTED_NOTE = "This model was not tested on held-out mixes, so it has no error estimate or interval."
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One entry for each row. A row that could not be predicted has NaN, and its reason in `notes`.
+
+    `doubts` gives each row's `Doubt`, and `early` the measured results that the predictions could draw on.
+    """
+
+    rows: InputRows
+    value: Floats
+    lower: Floats
+    upper: Floats
+    level: float
+    distribution: Distribution | None
+    in_range: Flags
+    classes: list[str]
+    notes: list[str]
+    doubts: Ints
+    early: EarlyResults | None
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def take(self, rows: Ints) -> "Predictions":
+        return Predictions(
+            self.rows.take(rows),
+            self.value[rows],
+            self.lower[rows],
+            self.upper[rows],
+            self.level,
+            self.distribution.take(rows) if self.distribution else None,
+            self.in_range[rows],
+            [self.classes[row] for row in rows],
+            [self.notes[row] for row in rows],
+            self.doubts[rows],
+            self.early.take(rows) if self.early else None,
+        )
+
+
+def predict(
+    model: TrainedModel,
+    rows: InputRows,
+    level: float = 0.9,
+    early: EarlyResults | None = None,
+    monitor: Monitor = SILENT,
+) -> Predictions:
+    count = len(rows.X)
+    failed = np.isin(np.arange(count), list(rows.faults))
+    X = np.where(failed[:, None], model.stand_in_row, rows.X)
+    parts = []
+    for start in range(0, max(count, 1), CHUNK):
+        parts.append(model.estimate(X[start : start + CHUNK], rows.study[start : start + CHUNK]))
+        monitor.progress(0.9 * min(start + CHUNK, count) / max(count, 1))
+    estimates = Estimates.join(parts)
+    if model.calibration:
+        distribution = model.calibration.distribution(estimates)
+    else:
+        distribution = None
+    remarks = model.range_check.reasons(replace(rows, X=X), model.table.inputs)
+    for row, caution in rows.cautions.items():
+        remarks.setdefault(row, []).append(caution)
+    in_range = ~np.isin(np.arange(count), list(remarks)) & ~failed
+    doubts = model.range_check.doubts(X, model.table.inputs, ~np.isnan(estimates.spread))
+    untested = list(rows.cautions)
+    doubts[untested] = np.maximum(doubts[untested], Doubt.UNTESTED_MATERIAL)
+    for row, headers in rows.guessed.items():
+        doubts[row] = max(doubts[row], Doubt.GUESSED_INPUT)
+        remarks.setdefault(row, []).append(f"It rests on a guess at {', '.join(headers)}.")
+    if early:
+        distribution, early_remarks, is_doubtful = sharpen(model, X, rows.study, estimates, early, level)
+        doubts[is_doubtful] = np.maximum(doubts[is_doubtful], Doubt.EARLY_RESULT)
+        for row, remark in early_remarks.items():
+            remarks.setdefault(row, []).append(remark)
+    for row, remark in _assumptions(model, X, estimates, distribution):
+        remarks.setdefault(row, []).append(remark)
+    value = distribution.value if distribution else estimates.value
+    faults = dict.fromkeys(np.flatnonzero(~np.isfinite(value)).tolist(), "The model gives no number for this mix.")
+    faults |= rows.faults
+    failed[list(faults)] = True
+    value = np.where(failed, np.nan, value)
+    if distribution:
+        distribution = replace(distribution, value=value)
+        lower, upper = distribution.interval(level)
+    else:
+        lower, upper = np.full((2, count), np.nan)
+    scale = scale_for(model.table.target.meaning, model.table.target.unit)
+    notes = [faults.get(row) or " ".join(remarks.get(row, ())) for row in range(count)]
+    classes = scale.classify(value) if scale else [""] * count
+    return Predictions(
+        rows, value, lower, upper, level, distribution, in_range & ~failed, classes, notes, doubts, early
+    )
+
+
+def _assumptions(
+    model: TrainedModel, X: Floats, estimates: Estimates, distribution: Distribution | None
+) -> list[tuple[int, str]]:
+    inputs = model.table.inputs
+    gaps = np.isnan(X) & ~np.isnan(model.range_check.low[: len(inputs)])
+    found = [
+        (row, f"{inputs[c].header} is not given: a typical value was used.") for row, c in np.argwhere(gaps).tolist()
+    ]
+    flagged = {
+        "The model's own answer is implausibly low, so the least that it may give is shown.": (
+            estimates.value <= model.floor
+        ),
+        "Predicted for a laboratory with no tests in the data.": ~estimates.known,
+    }
+    if distribution:
+        flagged["The interval is uncalibrated: too few mixes or studies were tested."] = ~distribution.calibrated
+    else:
+        flagged[UNTESTED_NOTE] = np.ones(len(X), dtype=bool)
+    return found + [(row, note) for note, marked in flagged.items() for row in np.flatnonzero(marked).tolist()]

@@ -1,0 +1,216 @@
+"""Predictions for a sheet of mixes, or for mixes typed into the form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.formatting import count
+from core.common.monitor import SILENT, Monitor
+from core.common.records import Floats, Ints, Record
+from core.data.mixes import UNKNOWN_STUDY
+from core.data.table import UNSEEN_CATEGORY, InputRows
+from core.importing.dataset import Bounds, Column, Dataset
+from core.importing.matching import match_column, match_inputs, match_result, read_rows
+from core.importing.mix_names import mix_names
+from core.importing.workbook import Workbook
+from core.prediction.predictions import Predictions, predict
+from core.prediction.sharpening import EarlyResults
+from core.training.early import castings
+from core.training.trained import TrainedModel
+
+Cell = str | float | int | None
+NEW_LABORATORY = ""
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedSheet:
+    """The user's own `headers` and `cells`, with a prediction for each row.
+
+    `measured` is the result that the sheet gives for a row, in the model's unit, or NaN, and `bounds` those that
+    it gives only as ">4000". `changes` are what import changed, doubted or did not use, each with its cell.
+    """
+
+    source: str
+    names: Sequence[str]
+    headers: Sequence[str]
+    cells: Sequence[Sequence[Cell]]
+    measured: Floats
+    predictions: Predictions
+    changes: Sequence[tuple[str, str]] = ()
+    bounds: Bounds | None = None
+
+    def take(self, rows: Ints) -> "PredictedSheet":
+        return replace(
+            self,
+            names=[self.names[row] for row in rows],
+            cells=[self.cells[row] for row in rows],
+            measured=self.measured[rows],
+            predictions=self.predictions.take(rows),
+            bounds=self.bounds and Bounds(self.bounds.value[rows], self.bounds.side[rows]),
+        )
+
+    def tally(self) -> str:
+        """How many rows were predicted, and how many of them need a look."""
+        made = ~np.isnan(self.predictions.value)
+        parts = [f"{count(int(made.sum()), 'row')} predicted"]
+        if outside := int((made & ~self.predictions.in_range).sum()):
+            parts.append(f"{outside:,} of them outside the tested range")
+        if failed := int((~made).sum()):
+            parts.append(f"{failed:,} could not be (see the notes)")
+        return "; ".join(parts) + "."
+
+
+class TypedMix(Record):
+    """A mix from the form: `values` by header, in the model's units.
+
+    `study` is a name or `NEW_LABORATORY`. With neither, as when it was typed for another model, it is the user's own.
+    `guessed` are the headers of the values that Design filled in, though they may be measurements.
+    """
+
+    name: str
+    values: dict[str, float | str | None]
+    study: str | None = None
+    early_result: float | None = None
+    early_time: float | None = None
+    guessed: tuple[str, ...] = ()
+
+    def study_in(self, model: TrainedModel) -> int:
+        if self.study == NEW_LABORATORY:
+            return UNKNOWN_STUDY
+        if self.study in model.table.studies:
+            return model.table.studies.index(self.study)
+        return model.usual_study
+
+
+def read_sheet(model: TrainedModel, workbook: Workbook, sheet: str | None = None) -> Dataset:
+    return read_rows(workbook, model.table.inputs, model.table.target, model.table.study_header, sheet)
+
+
+def predict_dataset(
+    model: TrainedModel, dataset: Dataset, level: float = 0.9, use_early: bool = False, monitor: Monitor = SILENT
+) -> PredictedSheet:
+    """With `use_early`, a result in the sheet sharpens the rows of the same mix at later ages."""
+    rows = _match(model, dataset)
+    results = match_result(dataset, model.table.target)
+    used = dataset.with_role("study") if model.table.studies else []
+    if results:
+        used.append(results)
+    else:
+        results = Column(model.table.target, "target", np.full(len(dataset), np.nan))
+    early = None
+    if use_early:
+        early = _early_results(model, dataset, rows, results)
+    headers, cells = dataset.as_typed()
+    predictions = predict(model, rows, level, early, monitor)
+    changes = [(problem.cell, problem.message) for problem in dataset.row_notices]
+    changes += _unused_columns(dataset, set(rows.unused) - {column.spec.header for column in used})
+    changes += [(problem.cell, problem.message) for problem in dataset.problems if not problem.topic]
+    return PredictedSheet(
+        dataset.name, dataset.row_names, headers, cells, results.values, predictions, changes, results.bounds
+    )
+
+
+def _early_results(model: TrainedModel, dataset: Dataset, rows: InputRows, results: Column) -> EarlyResults:
+    time = model.early.time if model.early else 0
+    unusable = np.isin(np.arange(len(dataset)), list(rows.faults)) | dataset.left_out
+    # The model may lack an ingredient, or the name of a laboratory, that tells two castings apart.
+    others = [c.values for c in dataset.columns if c.role == "study" or (c.spec.known and c.spec.known.is_amount)]
+    # Two names are two castings, perhaps of two clients, even if their recipe is the same.
+    others += mix_names(dataset.columns)[-1:]
+    others.append(np.isin(np.arange(len(dataset)), list(rows.cautions)))
+    specimen_columns = model.early.specimen_columns if model.early else ()
+    casting = castings(rows.X, [rows.study, *others], (time, *specimen_columns))
+    result = np.where(unusable, np.nan, results.values_or_bounds)
+    return EarlyResults(casting, rows.X[:, time], result, results.sides, casting)
+
+
+def _unused_columns(dataset: Dataset, headers: set[str]) -> list[tuple[str, str]]:
+    """One line that names them all, with the cell of the first. The column of mix names is used, for the names."""
+    places = []
+    for place, column in enumerate(dataset.columns):
+        names_rows = column.role == "label" and dataset.row_names[0] in (column.text(0), f"Mix {column.text(0)}")
+        if column.spec.header in headers and not names_rows:
+            places.append(place)
+    if not places:
+        return []
+    names = ", ".join(f"“{dataset.columns[place].spec.header}”" for place in places)
+    if dataset.cells:
+        cell = dataset.cells.columns[places[0]].header_cell
+    else:
+        cell = ""
+    return [(cell, f"The model does not use {names}.")]
+
+
+def predict_typed(model: TrainedModel, mixes: Sequence[TypedMix], level: float = 0.9) -> PredictedSheet:
+    headers = [spec.header for spec in model.table.inputs]
+    rows = typed_rows(model, mixes)
+    result = np.array([mix.early_result for mix in mixes], dtype=float)
+    time = np.array([mix.early_time for mix in mixes], dtype=float)
+    predictions = predict(model, rows, level, EarlyResults.one_for_each_row(result, time) if model.early else None)
+    if model.early:
+        for row in np.flatnonzero(~np.isnan(result) & ~(time < rows.X[:, model.early.time])).tolist():
+            remark = "The earlier result is not used: it needs an earlier age."
+            predictions.notes[row] = f"{predictions.notes[row]} {remark}".strip()
+    cells = [[mix.name, *(mix.values.get(header) for header in headers)] for mix in mixes]
+    if model.table.studies and model.table.study_header:
+        # The answer depends on the laboratory, so a report or an exported table must say which it was.
+        headers.append(model.table.study_header)
+        for line, study in zip(cells, predictions.rows.study.tolist(), strict=True):
+            line.append(model.table.studies[study] if study != UNKNOWN_STUDY else "A new laboratory")
+    names = [mix.name for mix in mixes]
+    return PredictedSheet("", names, ["Mix", *headers], cells, np.full(len(mixes), np.nan), predictions)
+
+
+def typed_rows(model: TrainedModel, mixes: Sequence[TypedMix]) -> InputRows:
+    table = model.table
+    X = np.full((len(mixes), len(table.inputs)), np.nan)
+    faults = {}
+    unseen = {}
+    for row, mix in enumerate(mixes):
+        for column, spec in enumerate(table.inputs):
+            value = mix.values.get(spec.header)
+            if spec.header not in mix.values or (value is None and spec.known and spec.known.essential):
+                faults[row] = f"{spec.header} is needed."
+            elif value is not None and spec.categories is not None:
+                if value in spec.categories:
+                    X[row, column] = spec.categories.index(value)
+                else:
+                    X[row, column] = UNSEEN_CATEGORY
+                unseen[row, column] = str(value)
+            elif isinstance(value, str):
+                faults[row] = f"{spec.header} must be a number, not “{value}”."
+            elif value is not None:
+                X[row, column] = value
+                if (
+                    value < 0
+                    and spec.known
+                    and (spec.known.is_ingredient or spec.known.essential or spec.group == "ratio")
+                ):
+                    faults[row] = f"{spec.header} cannot be negative."
+    study = np.array([mix.study_in(model) for mix in mixes], dtype=int)
+    guessed = {row: mix.guessed for row, mix in enumerate(mixes) if mix.guessed}
+    return InputRows(X, study, faults, unseen, guessed=guessed)
+
+
+def _match(model: TrainedModel, dataset: Dataset) -> InputRows:
+    table = model.table
+    assumed = model.origin.assumed
+    absent = [spec.header in assumed and match_column(dataset, spec) is None for spec in table.inputs]
+    given = [column for column, missing in enumerate(absent) if not missing]
+    if not given:
+        raise InputError(f"{dataset.name} has none of the columns that the model needs.")
+    recorded = table.recorded
+    if age := table.target.age:
+        recorded = recorded.replace(ages=(age,))
+    inputs = [table.inputs[column] for column in given]
+    rows = match_inputs(dataset, inputs, table.studies, table.study_header, recorded)
+    X = np.tile(np.array([assumed.get(spec.header) for spec in table.inputs], dtype=float), (len(dataset), 1))
+    X[:, given] = rows.X
+    rows = replace(rows, X=X, unseen={(row, given[column]): name for (row, column), name in rows.unseen.items()})
+    if model.origin.own_study != UNKNOWN_STUDY:
+        return replace(rows, study=np.where(rows.study == UNKNOWN_STUDY, model.origin.own_study, rows.study))
+    if dataset.with_role("study"):
+        return rows
+    return replace(rows, study=np.full(len(dataset), model.usual_study))

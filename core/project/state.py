@@ -1,0 +1,115 @@
+"""Everything that a project file holds."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from core.common.records import Record
+from core.design.proposal import Batch, Design
+from core.design.request import DesignRequest, Trials
+from core.export.report.settings import ReportSettings
+from core.importing.options import ReadOptions
+from core.importing.reading import read_workbook
+from core.importing.workbook import Workbook
+from core.prediction.limits import Limit
+from core.prediction.sheets import TypedMix
+from core.project.examples import Example
+from core.service_life.inputs import LifeInputs
+from core.training.choices import Choices
+from core.training.outside import OutsidePredictions
+from core.training.trained import TrainedModel
+
+
+class Reference(Record):
+    """The table that the laboratory's tests are added to. `key` names a shipped one, and `path` the user's own."""
+
+    name: str
+    workbook: Workbook
+    key: str = ""
+    path: str = ""
+    credit: str = ""
+
+    @classmethod
+    def shipped(cls, example: Example) -> "Reference":
+        credit = f"{example.credit} {example.limits}"
+        return cls(
+            name=f"the {example.key} reference set",
+            workbook=read_workbook(example.path),
+            key=example.key,
+            credit=credit,
+        )
+
+    @classmethod
+    def read(cls, path: Path) -> "Reference":
+        return cls(name=path.name, workbook=read_workbook(path), path=str(path.resolve()))
+
+
+class TrainingRun(Record):
+    """The models of one run, with the choices that made them (None for a model opened from its own file)."""
+
+    models: tuple[TrainedModel, ...] = Field(min_length=1)
+    outside: OutsidePredictions | None = None
+    choices: Choices | None = None
+
+
+class SheetToPredict(Record):
+    """With no `workbook`, it is the rows of the project's own data that have no result yet."""
+
+    path: str = ""
+    workbook: Workbook | None = None
+    sheet: str | None = None
+    use_early: bool = False
+    without_hidden_rows: bool = False
+
+
+class ProjectState(Record):
+    """The user's work, as one frozen value. Predictions and decisions are kept as their inputs, and follow the model.
+
+    Attributes
+    ----------
+    source
+        Where the workbook was read from, for reloading it; "" if it was pasted or is an example.
+    outside_column
+        The header of a column of somebody else's predictions.
+    selected
+        The place in `results.models` of the model in use.
+    form, mixes
+        The mix in the Predict form, and those kept beside it.
+    """
+
+    source: str = ""
+    workbook: Workbook | None = None
+    options: ReadOptions = ReadOptions()
+    reference: Reference | None = None
+    outside_column: str = ""
+    choices: Choices = Choices()
+    results: TrainingRun | None = None
+    selected: int = 0
+    level: float = Field(0.9, gt=0, lt=1)
+    form: TypedMix | None = None
+    mixes: tuple[TypedMix, ...] = ()
+    sheet: SheetToPredict | None = None
+    limit: Limit = Limit()
+    request: DesignRequest = DesignRequest()
+    trials: Trials = Trials()
+    design: Design | None = None
+    batch: Batch | None = None
+    report: ReportSettings | None = None
+    life: LifeInputs = LifeInputs()
+
+    @model_validator(mode="after")
+    def _check_selection(self) -> Self:
+        if self.results and not 0 <= self.selected < len(self.results.models):
+            raise ValueError("the selected model does not exist")
+        return self
+
+    @property
+    def model(self) -> TrainedModel | None:
+        return self.results.models[self.selected] if self.results else None
+
+    @property
+    def files_read(self) -> list[Path]:
+        """No export may overwrite these."""
+        paths = (self.source, self.sheet and self.sheet.path, self.reference and self.reference.path)
+        return [Path(path) for path in paths if path]

@@ -1,0 +1,13 @@
+"""The steps of the work. Each has a tab."""
+
+from enum import Enum, auto
+
+
+class Step(Enum):
+    DATA = auto()
+    MODEL = auto()
+    TRAINING = auto()
+    RESULTS = auto()
+    PREDICT = auto()
+    DESIGN = auto()
+    SERVICE_LIFE = auto()

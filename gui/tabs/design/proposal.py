@@ -1,0 +1,116 @@
+"""The Design tab's answer: the mixes on a chart, one of them in full, and what was assumed."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from core.common.monitor import Point
+from core.design import tables
+from core.design.charts import live_chart, search_chart, trade_off_chart
+from core.design.proposal import Batch, Design
+from core.design.wording import verdict_of, words_of
+from core.figures.live import CurveLog
+from gui.widgets.basics import STRETCH, Part, button, card, column, combo, fill_combo, holder, label, row
+from gui.widgets.figure_view import FigureView
+from gui.widgets.notice import Notice
+from gui.widgets.progress_line import ProgressLine
+from gui.workspace import Workspace
+
+KEEP_HELP = "Keep it on the Predict tab, from where Service life can use it."
+
+
+class ProposalView(QWidget):
+    """`actions` stand beside its pages. `keep` is told the place of a mix that the user wants kept."""
+
+    def __init__(
+        self, workspace: Workspace, actions: tuple[Part, ...], stop: Callable[[], object], keep: Callable[[int], object]
+    ) -> None:
+        super().__init__()
+        self.proposal: Design | Batch | None = None
+        self._log = CurveLog()
+        self._objective = "co2"
+        self.stale = Notice()
+        self.verdict = Notice()
+        self.cautions = label(role="muted", wrap=True)
+        self.invitation = label(role="muted", wrap=True)
+        self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.chart = FigureView(workspace, compact=True)
+        self.recipe = FigureView(workspace, compact=True)
+        self.table, self.weighing, self.assumptions, self.curve = (FigureView(workspace) for _ in range(4))
+        self.chooser = combo(tip="Or click a mix on the chart.")
+        self.chooser.setAccessibleName("Mix shown")
+        self.chooser.activated.connect(self.choose)
+        self.chart.key_clicked.connect(self.choose)
+        self.table.key_clicked.connect(self.choose)
+        self.keep_button = button("&Keep this mix", lambda: keep(self.chooser.currentIndex()), tip=KEEP_HELP)
+        self.progress = ProgressLine(stop)
+        self.live = FigureView(workspace, compact=True)
+        one = holder(column(row((self.chooser, 1), self.keep_button), (self.recipe, 1)))
+        one.setFixedWidth(385)
+        self.pages = QTabWidget()
+        layouts = {
+            "Trade-off": row((self.chart, 1), one),
+            "All mixes": column(self.table),
+            "Weigh out": column(self.weighing),
+            "Assumptions": column(self.assumptions),
+            "Search": column(self.curve),
+        }
+        for title, layout in layouts.items():
+            layout.setContentsMargins(0, 8, 0, 0)
+            self.pages.addTab(holder(layout), title)
+        self._states = QStackedWidget()
+        for layout in (
+            column(STRETCH, self.invitation, STRETCH, margin=120),
+            column(self.progress, (self.live, 1)),
+            column(self.verdict, (self.pages, 1), row((self.cautions, 1), *actions), spacing=6),
+        ):
+            self._states.addWidget(holder(layout))
+        self.setLayout(column(card("", self.stale, (self._states, 1))))
+
+    def show_proposal(self, proposal: Design | Batch | None, litres: float, is_stale: bool) -> None:
+        self._states.setCurrentIndex(2 if proposal else 0)
+        was_shown = proposal is self.proposal
+        self.proposal = proposal
+        if proposal is None:
+            return
+        is_design = isinstance(proposal, Design)
+        kind = "info"
+        if isinstance(proposal, Design) and not is_stale:
+            if not proposal.met:
+                kind = "warning"
+            else:
+                kind = "good" if proposal.claims_confidence else "info"
+        self.verdict.say("\n".join(verdict_of(proposal)), kind)
+        self.weighing.show_figure(tables.weighing_table(proposal, litres))
+        self.keep_button.setEnabled(not is_stale)
+        if was_shown:
+            return
+        self.cautions.setText(" ".join(words_of(proposal).cautions))
+        fill_combo(self.chooser, enumerate(proposal.mixes.names))
+        self.table.show_figure(tables.mixes_table(proposal))
+        self.assumptions.show_figure(tables.assumptions_table(proposal))
+        self.pages.setTabText(0, "Trade-off" if is_design else "Chart")
+        self.pages.setTabVisible(self.pages.count() - 1, is_design)
+        if isinstance(proposal, Design):
+            self.curve.show_figure(search_chart(proposal.curve, proposal.request.aims.objective, proposal.met))
+        self.choose(0)
+
+    def choose(self, place: int) -> None:
+        assert self.proposal is not None
+        self.chooser.setCurrentIndex(place)
+        self.chart.show_figure(trade_off_chart(self.proposal, place))
+        self.recipe.show_figure(tables.one_mix_table(self.proposal, place))
+        self.pages.setCurrentIndex(0)
+
+    def begin(self, objective: str) -> None:
+        self._log = CurveLog()
+        self._objective = objective
+        self.live.show_figure(None)
+        self.stale.clear()
+        self.progress.begin()
+        self._states.setCurrentIndex(1)
+
+    def add_points(self, points: list[Point]) -> None:
+        self._log.add(points)
+        self.live.show_figure(live_chart(self._log, self._objective))

@@ -1,0 +1,189 @@
+"""Which mix should I cast?"""
+
+from functools import partial
+
+from PySide6.QtWidgets import QLayout, QMessageBox
+
+from core.common.errors import InputError
+from core.common.monitor import Monitor
+from core.design.batch_results import AddedResults, with_results
+from core.design.choices import obstacle
+from core.design.proposal import Batch, Design
+from core.export.mix_files import save_mixes
+from core.importing.reading import read_workbook
+from core.project.designing import design_mixes, export_out_of_date, plan_tests, strength_data, why_out_of_date
+from core.project.reported_mixes import MixKey, Place
+from gui.exports import TABLE_KINDS, export_report
+from gui.steps import Step
+from gui.tabs.base import Need, Tab
+from gui.tabs.design.form import DesignForm
+from gui.tabs.design.proposal import ProposalView
+from gui.widgets.basics import button, card, column, label, row, switch
+from gui.widgets.model_bar import MODEL_STATE, ModelBar
+from gui.widgets.question import ask
+
+LANE = "design"
+CORRECTIONS = "Replace the earlier results"
+FURTHER_SPECIMENS = "Keep both"
+INVITATIONS = {
+    False: "Give the limit that the mix must meet, and press “Find mixes”.\n\nYou get castable mixes with the least "
+    "CO₂ or cost that are predicted to meet it, beside the best mix that you have tested.",
+    True: "Press “Propose tests” for a varied batch of mixes to cast next.\n\nIts batch sheet says what to weigh "
+    "out. Fill in the results, and add them to your data here.",
+}
+
+
+class DesignTab(Tab):
+    step = Step.DESIGN
+    title = "Design"
+    watches = MODEL_STATE | {"limit", "request", "trials", "design", "batch"}
+
+    def need(self) -> Need | None:
+        if self.project.model and (words := obstacle(self.project.model)):
+            return Need(words, "Go to the Data tab", partial(self.workspace.tab_wanted.emit, Step.DATA))
+        return self.need_model("design mixes and plan the next tests")
+
+    def build(self) -> QLayout:
+        self.design_button = button("&Mixes that meet a limit")
+        self.trials_button = button("The &next tests")
+        switch(self, self.design_button, self.trials_button).idClicked.connect(self._change_question)
+        self.form = DesignForm(self.workspace)
+        self.find_button = button("", self._find, "primary")
+        self.export_button = button("", self._export)
+        self.add_button = button(
+            "&Add results…", self._add_results, tip="Add a filled-in sheet of these mixes to your data."
+        )
+        self.report_button = button("Export report…", partial(export_report, self.workspace))
+        self.view = ProposalView(self.workspace, (self.export_button,), self._stop, self._keep)
+        beside = label("  Find"), self.design_button, self.trials_button
+        self.bar = ModelBar(self.workspace, beside, (self.add_button, self.report_button))
+        asking = card("", (self.form, 1), self.find_button)
+        asking.setFixedWidth(395)
+        return column(self.bar, (row(asking, (self.view, 1), spacing=10), 1), spacing=10)
+
+    @property
+    def proposal(self) -> Design | Batch | None:
+        if self.form.for_trials:
+            return self.project.state.batch
+        return self.project.state.design
+
+    def out_of_date(self) -> str:
+        if self.proposal:
+            stale = why_out_of_date(self.proposal, self.project.state, self.project.prepared)
+        else:
+            stale = ""
+        return self.project.out_of_date or stale
+
+    def mixes_in_view(self, keys: list[MixKey]) -> list[MixKey] | None:
+        if not (self.currentIndex() and self.proposal):
+            return None
+        place = Place.BATCH if self.form.for_trials else Place.DESIGN
+        return [MixKey(place, self.proposal.mixes.names[self.view.chooser.currentIndex()])]
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        self.bar.refresh()
+        self.form.refresh(strength_data(self.project.state, self.project.prepared))
+        self._show()
+
+    def _show(self) -> None:
+        state = self.project.state
+        for_trials = self.form.for_trials
+        proposal = self.proposal
+        self.find_button.setText("&Propose tests" if for_trials else "Fin&d mixes")
+        self.export_button.setText("&Save batch sheet…" if for_trials else "E&xport mixes…")
+        self.add_button.setVisible(self.project.dataset is not None)
+        if self.workspace.jobs.is_busy(LANE):
+            return
+        self.view.invitation.setText(INVITATIONS[for_trials])
+        if proposal:
+            stale = why_out_of_date(proposal, state, self.project.prepared)
+        else:
+            stale = ""
+        self.view.show_proposal(proposal, state.trials.volume, bool(stale))
+        self.view.stale.say(stale and f"Out of date. {stale}", "warning", ("Search again", self._find))
+
+    def _change_question(self, place: int) -> None:
+        self.form.for_trials = bool(place)
+        self.form.arrange()
+        self._stop()
+
+    def _find(self) -> None:
+        if not self.form.is_sound():
+            return
+        state = self.project.state
+        prepared = self.project.prepared
+        workers = self.workspace.workers
+        for_trials = self.form.for_trials
+
+        def run(monitor: Monitor) -> Design | Batch:
+            if for_trials:
+                return plan_tests(state, prepared, monitor)
+            return design_mixes(state, prepared, monitor, workers)
+
+        self.workspace.message.emit("", "info")
+        self.view.begin(state.request.aims.objective)
+        callbacks = {"failed": self._fail, "progress": self.view.progress.advance, "points": self.view.add_points}
+        self.workspace.jobs.start(LANE, run, self._finish, **callbacks)
+
+    def _finish(self, proposal: Design | Batch) -> None:
+        self.project.update(**{"design" if isinstance(proposal, Design) else "batch": proposal})
+        self._show()
+
+    def _fail(self, error: Exception) -> None:
+        self._show()
+        if not (isinstance(error, InputError) and self.form.mark(error)):
+            self.workspace.report(error)
+
+    def _stop(self) -> None:
+        self.workspace.jobs.stop(LANE)
+        self._show()
+
+    def _keep(self, place: int) -> None:
+        state = self.project.state
+        proposal = self.proposal
+        if proposal and state.model:
+            mixes = proposal.kept_with(state.mixes, place, state.model)
+            self.project.update(mixes=mixes)
+            self.workspace.status.emit(f"{mixes[-1].name} is kept on the Predict tab, under “Side by side”.")
+
+    def _export(self) -> None:
+        proposal = self.proposal
+        state = self.project.state
+        prepared = self.project.prepared
+        name = "batch sheet" if self.form.for_trials else "designed mixes"
+        path = self.workspace.ask_save(f"Save {name}", f"{self.workspace.stem} {name}", TABLE_KINDS)
+        if not (proposal and path):
+            return
+
+        def save(monitor: Monitor) -> None:
+            save_mixes(proposal, state.trials.volume, path, export_out_of_date(proposal, state, prepared, monitor))
+
+        if self.form.for_trials:
+            remark = "Fill in its results, then press “Add results…”."
+        else:
+            remark = ""
+        self.workspace.write(path, save, remark)
+
+    def _add_results(self) -> None:
+        path = self.workspace.ask_open("Add the results of a batch sheet")
+        dataset = self.project.dataset
+        if path is None or dataset is None:
+            return
+
+        earlier = self.project.state.options.added
+
+        def read(monitor: Monitor) -> AddedResults:
+            return with_results(dataset, read_workbook(path, monitor=monitor), earlier)
+
+        def add(added: AddedResults) -> None:
+            now = self.project.state.options
+            answer = FURTHER_SPECIMENS
+            if added.earlier:
+                answers = dict.fromkeys((CORRECTIONS, FURTHER_SPECIMENS), QMessageBox.ButtonRole.AcceptRole)
+                answer = ask(self, added.question(now), answers)
+            if not answer:
+                return
+            self.project.edit(added.applied_to(now, as_corrections=answer == CORRECTIONS))
+            self.workspace.message.emit(added.words, "good")
+
+        self.workspace.jobs.start("reading results", read, add)

@@ -1,0 +1,144 @@
+"""Which method?"""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout
+
+from core.common.formatting import count
+from core.models.registry import COMPARED_MODELS, MODELS
+from core.optimizers.registry import OPTIMIZERS
+from core.training.choices import Choices
+from core.training.plan import ValidationSettings
+from gui.steps import Step
+from gui.tabs.base import Need, Tab
+from gui.tabs.model.advanced import AdvancedSettings
+from gui.tabs.model.reference import ReferenceChooser
+from gui.widgets.basics import STRETCH, button, card, check_box, column, combo, label, quietly, row, scrolling
+from gui.widgets.notice import Notice
+from gui.widgets.settings_form import SettingsForm
+
+PRESETS = {"recommended": "Recommended: made to predict well", "published": "Published: the papers' own settings"}
+PRESET_HELP = (
+    "Published reproduces the papers. Recommended keeps their methods, with changes that predict new mixes better."
+)
+STUDY_HELP = {
+    "whale": "ELM, random forest and Elman, each plain, with WOA and with MWOA, beside both baselines.",
+    "firefly": "ANFIS, plain and with FA, CFA, PSO and GA, beside linear regression.",
+}
+
+
+class ModelTab(Tab):
+    step = Step.MODEL
+    title = "Model"
+    watches = frozenset({"choices", "prepared", "reference", "outside_column"})
+
+    def need(self) -> Need | None:
+        return self.need_data()
+
+    def build(self) -> QLayout:
+        self.models = self._boxes("models", {name: (MODELS[name].short, MODELS[name].help) for name in COMPARED_MODELS})
+        optimizers = {name: (entry.short, entry.label) for name, entry in OPTIMIZERS.items()}
+        self.optimizers = self._boxes(
+            "optimizers", {"none": ("None", "No search, to see what a search adds")} | optimizers
+        )
+        self.preset = combo(PRESETS.items(), PRESET_HELP)
+        self.preset.currentIndexChanged.connect(lambda: self._choose(preset=self.preset.currentData()))
+        self.validation = SettingsForm(ValidationSettings)
+        self.validation.changed.connect(self._read_validation)
+        self.reference = ReferenceChooser(self.workspace)
+        self.advanced = AdvancedSettings(self.workspace)
+        self.obstacle = Notice()
+        self.summary = label(role="muted", wrap=True)
+        self.train_button = button("Trai&n", self.workspace.training_wanted.emit, "primary", "Train and test (F5).")
+        self.study_buttons = {
+            paper: button(f"{paper.capitalize()} study", partial(self._choose_study, paper), tip=words)
+            for paper, words in STUDY_HELP.items()
+        }
+        self._optimizer_hint = label(role="muted", wrap=True)
+        self._searching = card("Optimisers", self._optimizer_hint, _grid(self.optimizers), STRETCH, self.preset)
+        reset = button(
+            "Defaults", lambda: self.project.update(choices=Choices()), tip="Auto, beside linear regression."
+        )
+        models = card("Models", _grid(self.models), STRETCH, row(reset, *self.study_buttons.values(), STRETCH))
+        cards = QGridLayout()
+        cards.setSpacing(10)
+        for place, each in enumerate(
+            (models, self._searching, card("Testing", self.validation, STRETCH), self.reference)
+        ):
+            cards.addWidget(each, place // 2, place % 2)
+            cards.setColumnStretch(place % 2, 1)
+        page = scrolling(column(cards, self.advanced, STRETCH, spacing=10))
+        return column((page, 1), self.obstacle, row((self.summary, 1), self.train_button))
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        choices = self.project.state.choices
+        prepared = self.project.prepared
+        assert prepared is not None
+        for boxes, ticked in ((self.models, choices.models), (self.optimizers, choices.optimizers)):
+            for name, box in boxes.items():
+                box.setChecked(name in ticked)
+        with quietly(self.preset):
+            self.preset.setCurrentIndex(self.preset.findData(choices.preset))
+        searchable = any(MODELS[name].searchable for name in choices.models)
+        for control in (self.preset, *self.optimizers.values()):
+            control.setEnabled(searchable)
+        self._optimizer_hint.setText(
+            "With none ticked, each model takes its own paper's."
+            if searchable
+            else "For ELM, random forest, Elman and ANFIS."
+        )
+        self._show_validation(choices.validation)
+        self.reference.refresh()
+        self.advanced.refresh()
+        self.obstacle.say(
+            prepared.obstacle, "warning", ("Go to the data", partial(self.workspace.tab_wanted.emit, Step.DATA))
+        )
+        self.train_button.setEnabled(bool(choices.models) and not prepared.obstacle and not self.workspace.mistyped)
+        self.summary.setText("Tick at least one model." if not choices.models else "")
+        if prepared.data and choices.models:
+            table = prepared.data.table
+            rows = f"{count(len(table), 'test')} of {count(table.mix_count, 'mix', 'mixes')}"
+            self.summary.setText(
+                f"{count(choices.plan_count, 'model')} will learn “{table.target.header}” from {rows}."
+            )
+
+    def _show_validation(self, settings: ValidationSettings) -> None:
+        if not any(field.hasFocus() for field in self.validation.fields.values()):
+            self.validation.show_values(settings)
+            self.validation.mark(None)
+            self.workspace.mistyped = False
+        hidden = {"repeats": settings.scheme != "repeated", "folds": settings.scheme == "split" and settings.folds}
+        self.validation.show_only(name for name in self.validation.fields if not hidden.get(name))
+
+    def _boxes(self, field: str, entries: dict[str, tuple[str, str]]) -> dict[str, QCheckBox]:
+        boxes = {name: check_box(words, tip) for name, (words, tip) in entries.items()}
+        for box in boxes.values():
+            box.clicked.connect(
+                lambda: self._choose(**{field: tuple(n for n, each in boxes.items() if each.isChecked())})
+            )
+        return boxes
+
+    def _choose(self, **changes: object) -> None:
+        self.project.update(choices=self.project.state.choices.replace(**changes))
+
+    def _choose_study(self, paper: str) -> None:
+        self.project.update(choices=self.project.state.choices.as_study(paper))
+
+    def _read_validation(self) -> None:
+        settings = self.validation.parse()
+        self.workspace.mistyped = settings is None
+        if settings:
+            self._choose(validation=settings)
+        else:
+            self.train_button.setEnabled(False)
+
+
+def _grid(boxes: dict[str, QCheckBox]) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(14)
+    grid.setVerticalSpacing(6)
+    grid.setColumnStretch(1, 1)
+    for place, box in enumerate(boxes.values()):
+        grid.addWidget(box, place, 0)
+        grid.addWidget(label(box.accessibleDescription(), "muted", wrap=True), place, 1)
+    return grid

@@ -1,0 +1,77 @@
+"""What will this mix measure?"""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLayout, QStackedWidget
+
+from core.common.formatting import percent
+from core.project.reported_mixes import MixKey, Place
+from core.training.distribution import LEVELS
+from gui.exports import export_report
+from gui.steps import Step
+from gui.tabs.base import Need, Tab
+from gui.tabs.predict.mix import OneMixPage
+from gui.tabs.predict.sheet import SheetPage
+from gui.widgets.basics import button, column, combo, label, switch
+from gui.widgets.limit_form import LimitButton
+from gui.widgets.model_bar import MODEL_STATE, ModelBar
+
+OF_BOTH = {"results", "selected", "level", "limit"}
+
+
+class PredictTab(Tab):
+    step = Step.PREDICT
+    title = "Predict"
+    watches = MODEL_STATE | {"level", "limit", "form", "mixes", "sheet"}
+
+    def need(self) -> Need | None:
+        return self.need_model("predict new mixes")
+
+    def build(self) -> QLayout:
+        self.one_mix = OneMixPage(self.workspace)
+        self.sheet = SheetPage(self.workspace)
+        self.pages = QStackedWidget()
+        self.one_mix_button = button("One &mix")
+        self.sheet_button = button("A &sheet of mixes")
+        for page in (self.one_mix, self.sheet):
+            self.pages.addWidget(page)
+        self._switch = switch(self, self.one_mix_button, self.sheet_button)
+        self._switch.idToggled.connect(lambda: self.pages.setCurrentIndex(self._switch.checkedId()))
+        tip = "How many of a hundred measurements the interval should hold."
+        self.level = combo(((level, percent(level)) for level in LEVELS), tip, characters=4)
+        self.level.activated.connect(lambda: self.project.update(level=self.level.currentData()))
+        self.report_button = button(
+            "Export report…", partial(export_report, self.workspace), tip="A PDF to sign, or a workbook."
+        )
+        beside = (label("  Interval"), self.level, label("  Predict"), self.one_mix_button, self.sheet_button)
+        self.limit = LimitButton(self.workspace)
+        self.bar = ModelBar(self.workspace, beside, (self.limit, self.report_button))
+        return column(self.bar, (self.pages, 1), spacing=10)
+
+    def mixes_in_view(self, keys: list[MixKey]) -> list[MixKey] | None:
+        if self.currentIndex() and self.sheet.isVisible():
+            return [key for key in keys if key.place is Place.SHEET]
+        return None
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        self.bar.refresh()
+        self.limit.refresh()
+        self.level.setCurrentIndex(self.level.findData(self.project.state.level))
+        if changed & {*OF_BOTH, "form", "mixes"}:
+            self.one_mix.refresh()
+        if changed & {*OF_BOTH, "sheet", "prepared"}:
+            self.sheet.refresh()
+        if "sheet" in changed:
+            (self.sheet_button if self.project.state.sheet else self.one_mix_button).setChecked(True)
+
+    def event(self, event: QEvent) -> bool:
+        """On the sheet page, Ctrl+V pastes mixes to predict, and not a new table to train on."""
+        is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
+        if not (is_paste and self.currentIndex() and self.sheet.isVisible()):
+            return super().event(event)
+        if event.type() == QEvent.Type.KeyPress:
+            self.sheet.paste_button.click()
+        event.accept()
+        return True

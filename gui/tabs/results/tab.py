@@ -1,0 +1,85 @@
+"""Can I trust it, and which is best?"""
+
+from functools import partial
+
+from PySide6.QtWidgets import QLayout, QTabWidget
+
+from core.analysis.catalogue import comparison_offers, model_offers
+from core.analysis.comparison import Comparison, compare
+from core.analysis.verdict import error_in_words, verdict
+from core.project.state import TrainingRun
+from gui.exports import export_calculator, export_model, export_report
+from gui.steps import Step
+from gui.tabs.base import Need, Tab
+from gui.widgets.basics import button, card, column, label, row, scrolling
+from gui.widgets.figure_view import FigureBrowser
+from gui.widgets.model_bar import MODEL_STATE, ModelBar
+
+
+class ResultsTab(Tab):
+    step = Step.RESULTS
+    title = "Results"
+    watches = MODEL_STATE
+
+    def need(self) -> Need | None:
+        return self.need_model("see how well it predicts mixes that it has not seen")
+
+    def build(self) -> QLayout:
+        workspace = self.workspace
+        self.report_button = button(
+            "Export report…", partial(export_report, workspace), tip="A PDF to sign, or a workbook."
+        )
+        self.model_button = button(
+            "Export model…", partial(export_model, workspace), tip="A file that predicts by itself."
+        )
+        self.calculator_button = button(
+            "Excel calculator…",
+            partial(export_calculator, workspace),
+            tip="A workbook that predicts with live formulas.",
+        )
+        self.next_button = button("Next: predict", partial(workspace.tab_wanted.emit, Step.PREDICT), "primary")
+        self.bar = ModelBar(
+            workspace, actions=(self.report_button, self.model_button, self.calculator_button, self.next_button)
+        )
+        self.error_words = label(wrap=True)
+        self.verdict_words = label(wrap=True)
+        words = column(
+            label("Can I trust it?", "heading"), self.error_words, label(), label("Which is best?", "heading")
+        )
+        words.addWidget(self.verdict_words)
+        words.addStretch()
+        verdicts = card("", scrolling(words))
+        verdicts.setFixedWidth(310)
+        self.of_model = FigureBrowser(workspace)
+        self.of_run = FigureBrowser(workspace)
+        self.pages = QTabWidget()
+        for browser, title in ((self.of_model, "This model"), (self.of_run, "All models")):
+            browser.key_clicked.connect(workspace.show_row)
+            browser.setContentsMargins(0, 8, 0, 0)
+            self.pages.addTab(browser, title)
+        return column(self.bar, (row(verdicts, (card("", self.pages), 1), spacing=10), 1), spacing=10)
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        results = self.project.state.results
+        model = self.project.model
+        assert results is not None
+        assert model is not None
+        self.bar.refresh()
+        if changed & {"results", "selected"}:
+            self.error_words.setText("\n\n".join(error_in_words(model)))
+            self.of_model.show_offers(model_offers(model))
+        if "results" in changed:
+            self.verdict_words.setText("Comparing…")
+            self.workspace.jobs.start(
+                "comparing", lambda _: compare(results.models, results.outside), partial(self._show, results)
+            )
+
+    def _show(self, results: TrainingRun, comparison: Comparison | None) -> None:
+        if comparison:
+            words = "\n\n".join(verdict(comparison))
+        elif results.models[0].summary:
+            words = "This model was shared without its tested mixes, so it cannot be compared or charted."
+        else:
+            words = "Untested models cannot be compared."
+        self.verdict_words.setText(words)
+        self.of_run.show_offers(comparison_offers(results.models, comparison))
