@@ -17,7 +17,7 @@ WARMING_UP = "warming up"
 
 @dataclass(frozen=True)
 class Request:
-    """`state` runs off the window's thread and must touch no widget. The other callbacks run on the window's thread."""
+    """`task` runs off the window's thread and must touch no widget. The other callbacks run on the window's thread."""
 
     task: Callable[[Monitor], Any]
     done: Callable[[Any], object]

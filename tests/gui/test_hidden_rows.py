@@ -44,12 +44,12 @@ def test_a_saved_project_does_not_ask_again(user):
 
 
 def test_the_data_tab_shows_what_was_grouped(user):
-    rows = [[*row, cell] for row, cell in zip(clean(), ["Position", *["top", "bottom"] * 3], strict=True)]
+    rows = [[*row, cell] for row, cell in zip(clean(), ["Layer", *["top", "bottom"] * 3], strict=True)]
     user.open(write_xlsx(user.folder / "mixes.xlsx", rows))
     tab = user.tab("Data")
     assert "6 rows are grouped into 3 mixes" in tab.grouping.text
     user.click(tab.grouping.buttons[0])
-    assert tab.figures.view.figure.rows[0] == ["A", 2, "rows 2 to 3", "“Position”"]
+    assert tab.figures.view.figure.rows[0] == ["A", 2, "rows 2 to 3", "“Layer”"]
 
 
 def test_hidden_rows_of_a_sheet_to_predict_are_left_out_on_request(user):
