@@ -8,14 +8,25 @@ from typing import Any
 from core.cli.commands import COMMANDS, run
 
 
-def pdf_bytes(report: Any) -> bytes:
-    """The command line's PDF writer. Qt loads only when a PDF is asked for."""
-    from gui.system import require_qt
+class Painter:
+    """Draws for the command line. Qt loads only when a PDF or a picture is asked for."""
 
-    require_qt(screen=False)
-    from gui.report.headless import headless_pdf
+    def require(self) -> None:
+        from gui.system import require_qt
 
-    return headless_pdf(report)
+        require_qt(screen=False)
+
+    def pdf(self, report: Any) -> bytes:
+        self.require()
+        from gui.report.headless import headless_pdf
+
+        return headless_pdf(report)
+
+    def pictures(self, charts: Any, style: Any, monitor: Any) -> dict[str, bytes]:
+        self.require()
+        from gui.report.headless import headless_pictures
+
+        return headless_pictures(charts, style, monitor)
 
 
 def main() -> int:
@@ -25,7 +36,7 @@ def main() -> int:
     words = sys.argv[1:]
     is_file = len(words) == 1 and words[0] not in COMMANDS and not words[0].startswith("-")
     if words and not is_file and words != ["--self-test"]:
-        return run(words, pdf_bytes)
+        return run(words, Painter())
     from gui.system import open_window
 
     return open_window(words)

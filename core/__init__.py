@@ -1,3 +1,3 @@
 """Everything that Chlorcast computes. Nothing here imports Qt."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

@@ -20,7 +20,13 @@ if TYPE_CHECKING:
     from core.training.workers import Workers
     from gui.window import Window
 
-TRAINING_MODULES = ("core.training.fitting", "core.models.auto", "core.models.linear", "sklearn.ensemble")
+TRAINING_MODULES = (
+    "core.training.fitting",
+    "core.models.auto",
+    "core.models.elm",
+    "core.models.anfis.regressor",
+    "sklearn.tree",
+)
 
 
 def make_application() -> QApplication:

@@ -1,15 +1,18 @@
 """Everything that can be exported, for the File menu and the tabs' buttons."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from core.export.calculator.candidates import needs_stand_in
 from core.export.prediction_files import save_predictions
 from core.prediction.sheets import PredictedSheet
 from core.project.project import Project
+from core.project.publishing import study_of
 from core.project.reporting import ready_parts
 from gui.dialogs.excel_calculator import ExcelCalculatorDialog
 from gui.dialogs.report import ReportDialog
+from gui.dialogs.study_export import StudyExportDialog
 from gui.model_exports import export_model, marker, save_calculator
 from gui.workspace import Workspace
 
@@ -43,8 +46,14 @@ def export_calculator(workspace: Workspace) -> None:
         ExcelCalculatorDialog(workspace, model, results.models).open()
 
 
+def export_study(workspace: Workspace) -> None:
+    contents = partial(study_of, workspace.project.state, workspace.project.prepared)
+    StudyExportDialog(workspace, f"{workspace.stem} study", contents, workspace.window).open()
+
+
 EXPORTS = (
     Export("Export re&port…", export_report, "Ctrl+P", lambda project: ready_parts(project.state)),
     Export("Export &model…", export_model, "Ctrl+E"),
     Export("Export as &Excel calculator…", export_calculator),
+    Export("Export stu&dy…", export_study, "", lambda project: project.model and not project.model.summary),
 )

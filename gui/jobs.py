@@ -56,10 +56,11 @@ class _Job(QThread):
         request = self.request
         fraction = self.fraction
         points = [self.points.popleft() for _ in range(len(self.points))]
-        if points and request.points and not self.stopped:
-            request.points(points)
+        # Results come first, since one may be what the points are for.
         while self.results and request.result and not self.stopped:
             request.result(self.results.popleft())
+        if points and request.points and not self.stopped:
+            request.points(points)
         if fraction is not None and request.progress and not self.stopped:
             request.progress(fraction)
 

@@ -24,6 +24,7 @@ TOOLS = {
     "&Charge from current readings…": "lab_calculators:ChargeDialog",
     "&Migration coefficient…": "lab_calculators:MigrationDialog",
     "&Diffusion fit to a profile…": "lab_calculators:DiffusionDialog",
+    "Optimiser &study on your data…": "optimizer_benchmark:OptimizerStudyDialog",
     "&Optimiser benchmark…": "optimizer_benchmark:OptimizerBenchmarkDialog",
 }
 """Dialogs in `gui.dialogs` that take the workspace and a parent. Each is imported when first opened."""

@@ -112,6 +112,12 @@ class Workspace(QObject):
                 return None
         return self._remember_folder(path)
 
+    def ask_folder(self, title: str, name: str) -> Path | None:
+        """One to export into. It is named as a file would be, since it need not exist."""
+        start = self._folder() / re.sub(r'[\\/:*?"<>|]', " ", name).strip()
+        chosen, _ = self.save_dialog(self.window, title, str(start), "Folder (*)")
+        return self._remember_folder(Path(chosen)) if chosen else None
+
     def write(self, path: Path, task: Callable[[Monitor], object], remark: str = "") -> None:
         """Run a job that writes `path`, and say how it went."""
         self.status.emit(f"Saving {path.name}…")

@@ -19,6 +19,9 @@ from core.training.trained import TrainedModel
 
 SIGNIFICANCE = 0.05
 RESAMPLES = 2000
+CONTROLS = ("none", "random")
+IMPROVES_ON = {"mwoa": "woa", "cfa": "fa"}
+"""Each paper's own optimiser, and the one that it claims to beat."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,16 @@ class Contrast:
     def is_clear(self) -> bool:
         return self.p < SIGNIFICANCE and self.low > 0
 
+    @property
+    def is_clear_loss(self) -> bool:
+        return self.p < SIGNIFICANCE and self.high < 0
+
+    @property
+    def finding(self) -> str:
+        if self.is_clear:
+            return "better, by more than noise"
+        return "worse, by more than noise" if self.is_clear_loss else "no clear difference"
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -69,14 +82,41 @@ class Comparison:
     def contrast(self, first: Contender, second: Contender) -> Contrast | None:
         return next((c for c in self.contrasts if c.first is first and c.second is second), None)
 
-    def unsearched(self, entry: Contender) -> Contender | None:
-        return _unsearched(entry, self.ranked)
+    def against(self, entry: Contender, optimizer: str) -> Contrast | None:
+        """The entry against the same model with another optimiser, if that was in the run."""
+        other = _with_optimizer(entry, optimizer, self.ranked)
+        return self.contrast(entry, other) if other else None
 
 
 def best_of(models: Sequence[TrainedModel]) -> int:
     """The place of the model with the lowest held-out MAE."""
     trials = [model.deciding_trial for model in models]
     return int(np.argmin([trial.held_out.scores.mae if trial else np.inf for trial in trials]))
+
+
+def safest_of(models: Sequence[TrainedModel]) -> int:
+    """The place of the model to use: Auto, unless the best one's lead over it is more than two standard errors.
+
+    Among several models on a small table, the lowest error is often luck.
+    """
+    best = best_of(models)
+    plans = [(model.plan.model, model.plan.inputs) for model in models]
+    leader = models[best].deciding_trial
+    if ("auto", ()) not in plans or leader is None:
+        return best
+    auto = plans.index(("auto", ()))
+    usual = models[auto].deciding_trial
+    assert usual is not None
+    group = _pairing(models[auto], usual.held_out)
+    gains = _totals(usual.held_out, group) - _totals(leader.held_out, group)
+    is_clear = len(gains) > 1 and gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains))
+    return best if is_clear else auto
+
+
+def _pairing(model: TrainedModel, held_out: HeldOut) -> Ints:
+    """For each held-out row, a number from 0 for its mix, or for its study where studies were left out."""
+    codes = model.table.study[held_out.rows] if model.deciding_case == "study" else held_out.mix
+    return np.unique(codes, return_inverse=True)[1]
 
 
 def compare(models: Sequence[TrainedModel], outside: OutsidePredictions | None = None) -> Comparison | None:
@@ -94,8 +134,8 @@ def compare(models: Sequence[TrainedModel], outside: OutsidePredictions | None =
     mean, linear = _baselines(widest, shared)
     linear = next((e for e in ranked if e.model and e.model.plan.model == "linear" and not e.model.plan.inputs), linear)
     by_study = widest.deciding_case == "study"
-    group = np.unique(widest.table.study[shared.rows] if by_study else shared.mix, return_inverse=True)[1]
-    errors = np.array([_totals(entry, group) for entry in ranked])
+    group = _pairing(widest, shared)
+    errors = np.array([_totals(entry.held_out, group) for entry in ranked])
     differ = len(ranked) > 2 and np.ptp(errors, axis=0).any()
     return Comparison(
         ranked=ranked,
@@ -105,7 +145,7 @@ def compare(models: Sequence[TrainedModel], outside: OutsidePredictions | None =
         pairs=errors.shape[1],
         mean_ranks=rankdata(errors, axis=0).mean(axis=1),
         friedman_p=float(friedmanchisquare(*errors).pvalue) if differ else None,
-        contrasts=_contrasts(_pairs(ranked, mean, linear), group),
+        contrasts=contrasts_of(_pairs(ranked, mean, linear), group),
     )
 
 
@@ -131,33 +171,37 @@ def _baselines(model: TrainedModel, shared: HeldOut) -> tuple[Contender, Contend
     )
 
 
-def _unsearched(entry: Contender, entries: Sequence[Contender]) -> Contender | None:
-    if entry.model is None or entry.model.plan.optimizer == "none":
+def _with_optimizer(entry: Contender, optimizer: str | None, entries: Sequence[Contender]) -> Contender | None:
+    if entry.model is None or entry.model.plan.optimizer in ("none", optimizer):
         return None
-    plan = entry.model.plan
-    wanted = (plan.model, plan.inputs, "none")
-    return next(
-        (e for e in entries if e.model and (e.model.plan.model, e.model.plan.inputs, e.model.plan.optimizer) == wanted),
-        None,
-    )
+    wanted = (entry.model.plan.model, entry.model.plan.inputs, optimizer)
+    for other in entries:
+        if other.model and (other.model.plan.model, other.model.plan.inputs, other.model.plan.optimizer) == wanted:
+            return other
+    return None
 
 
 def _pairs(ranked: list[Contender], mean: Contender, linear: Contender) -> list[tuple[Contender, Contender]]:
     pairs = [(ranked[0], other) for other in ranked[1:]]
-    pairs += [(entry, plain) for entry in ranked if (plain := _unsearched(entry, ranked))]
+    for entry in ranked:
+        original = IMPROVES_ON.get(entry.model.plan.optimizer) if entry.model else None
+        for optimizer in (*CONTROLS, original):
+            if other := _with_optimizer(entry, optimizer, ranked):
+                pairs.append((entry, other))
     pairs += [(ranked[0], baseline) for baseline in (linear, mean) if baseline is not ranked[0]]
     return list(dict.fromkeys(pairs))
 
 
-def _totals(entry: Contender, group: Ints) -> Floats:
-    return np.bincount(group, np.abs(entry.held_out.value - entry.held_out.measured))
+def _totals(held_out: HeldOut, group: Ints) -> Floats:
+    return np.bincount(group, np.abs(held_out.value - held_out.measured))
 
 
-def _contrasts(pairs: list[tuple[Contender, Contender]], group: Ints) -> list[Contrast]:
+def contrasts_of(pairs: list[tuple[Contender, Contender]], group: Ints) -> list[Contrast]:
+    """`group` numbers, from 0, the mix or study of each held-out row."""
     from scipy.stats import wilcoxon
 
     sizes = np.bincount(group)
-    gains = np.array([_totals(second, group) - _totals(first, group) for first, second in pairs])
+    gains = np.array([_totals(second.held_out, group) - _totals(first.held_out, group) for first, second in pairs])
     rng = np.random.default_rng(0)
     resampled = []
     for _ in range(RESAMPLES // 100):

@@ -1,15 +1,21 @@
-"""Charts that set several models side by side, all on held-out rows."""
+"""Charts that set several models side by side, all on the same rows."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from core.analysis.comparison import Comparison
+from core.analysis.scored import Scored
+from core.common.records import Floats
 from core.concrete.columns import ColumnSpec
 from core.figures.axes import with_unit
 from core.figures.figure import Axis, Bars, Chart, Colour, Line, Mark, Points, Text
+from core.training.metrics import Scores
 
 TAYLOR_CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
 TAYLOR_REACH = 1.5
 MOST_ON_RADAR = 8
+MEASURES = {"mae": "MAE", "rmse": "RMSE", "r2": "R²", "mape": "MAPE"}
+"""By their fields of `Scores`."""
 
 
 def _arc(radius: float, angles: np.ndarray, centre: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
@@ -20,7 +26,7 @@ def _guide(x: np.ndarray, y: np.ndarray, colour: Colour = "muted", dashed: bool 
     return Line(x, y, "", colour, dashed, 0.6)
 
 
-def taylor(comparison: Comparison) -> Chart:
+def taylor(entries: Sequence[Scored]) -> Chart:
     """The radius is a model's standard deviation over that of the measurements, and the angle is arccos(r).
 
     The distance from the point (1, 0) is then its centred RMS error on the same scale (Taylor, 2001).
@@ -43,29 +49,33 @@ def taylor(comparison: Comparison) -> Chart:
     ]
     marks.append(Points(np.ones(1), np.zeros(1), "Measured", "ink", hollow=True, size=11))
     beyond = []
-    for place, entry in enumerate(comparison.ranked):
-        measured = entry.held_out.measured
-        value = entry.held_out.value
-        size = value.std() / measured.std() if np.ptp(measured) else np.inf
-        if 0 < size < np.inf:
-            r = float(np.corrcoef(measured, value)[0, 1])
-        else:
-            r = 0.0
-        if size > TAYLOR_REACH or r < 0:
+    for entry in entries:
+        scores = entry.scores
+        if scores.spread is None:
+            scores = Scores.of(entry.measured, entry.value)
+        r = scores.r or 0.0
+        if scores.spread is None or scores.spread > TAYLOR_REACH or r < 0:
             beyond.append(entry.name)
-        else:
-            x, y = _arc(size, np.arccos([r]))
-            marks.append(Points(x, y, entry.name, place, [f"{entry.name}\nr {r:.3f}, deviation {size:.2f}"], size=11))
-    caption = "The nearer to “Measured”, the better; the dashed arcs are errors of 0.25, 0.5 and 0.75 deviations."
-    caption += f" Off the diagram: {', '.join(beyond)}." if beyond else ""
-    return Chart(
-        "Taylor diagram", Axis(limits=(-0.1, 1.7)), Axis(limits=(-0.25, 1.65)), marks, caption, square=True, bare=True
-    )
+            continue
+        x, y = _arc(scores.spread, np.arccos([min(r, 1)]))
+        tip = f"{entry.name}\nr {r:.3f}, deviation {scores.spread:.2f}"
+        marks.append(Points(x, y, entry.name, entry.colour, [tip], size=11))
+    sentences = ["The nearer to “Measured”, the better; the dashed arcs are errors of 0.25, 0.5 and 0.75 deviations."]
+    if beyond:
+        sentences.append(f"Off the diagram: {', '.join(beyond)}.")
+    title, caption = _words("Taylor diagram", entries, sentences)
+    return Chart(title, Axis(limits=(-0.1, 1.7)), Axis(limits=(-0.25, 1.65)), marks, caption, square=True, bare=True)
 
 
-def radar(comparison: Comparison) -> Chart:
-    entries = comparison.ranked[:MOST_ON_RADAR]
-    scores = [entry.held_out.scores for entry in entries]
+def _words(kind: str, entries: Sequence[Scored], sentences: Sequence[str]) -> tuple[str, str]:
+    """A chart's title and caption, which say on what rows it is."""
+    basis = entries[0].basis
+    return f"{kind}: {basis.name[0].lower()}{basis.name[1:]}", " ".join([*sentences, basis.caution])
+
+
+def radar(all_entries: Sequence[Scored]) -> Chart:
+    entries = all_entries[:MOST_ON_RADAR]
+    scores = [entry.scores for entry in entries]
     errors = np.array([[s.rmse, s.mae, np.nan if s.mape is None else s.mape] for s in scores])
     fits = np.clip([s.r2 or 0 for s in scores], 0, 1)
     with np.errstate(all="ignore"):
@@ -76,37 +86,59 @@ def radar(comparison: Comparison) -> Chart:
         x = np.cos(angle)
         y = np.sin(angle)
         marks += [_guide(np.array([0, x]), np.array([0, y])), Text(1.17 * x, 1.1 * y, name)]
-    for place, (entry, own) in enumerate(zip(entries, radii, strict=True)):
+    for entry, own in zip(entries, radii, strict=True):
         closed = np.r_[own, own[0]]
-        marks.append(Line(closed * np.cos(angles), closed * np.sin(angles), entry.name, place))
-    caption = "The rim is the best model on each measure; halfway in is twice its error, or half its R²."
-    caption += f" The best {MOST_ON_RADAR} are drawn." if len(comparison.ranked) > MOST_ON_RADAR else ""
-    return Chart(
-        "Radar of held-out scores",
-        Axis(limits=(-1.35, 1.35)),
-        Axis(limits=(-1.2, 1.2)),
-        marks,
-        caption,
-        square=True,
-        bare=True,
-    )
+        marks.append(Line(closed * np.cos(angles), closed * np.sin(angles), entry.name, entry.colour))
+    sentences = ["The rim is the best model on each measure; halfway in is twice its error, or half its R²."]
+    if len(all_entries) > MOST_ON_RADAR:
+        sentences.append(f"The best {MOST_ON_RADAR} are drawn.")
+    title, caption = _words("Radar of scores", entries, sentences)
+    return Chart(title, Axis(limits=(-1.35, 1.35)), Axis(limits=(-1.2, 1.2)), marks, caption, square=True, bare=True)
 
 
-def fold_boxes(comparison: Comparison, target: ColumnSpec, measure: str) -> Chart:
-    """`measure` is a field of `Scores`."""
+def measure_label(measure: str, target: ColumnSpec) -> str:
+    """`measure` is one of `MEASURES`."""
+    if measure in ("mae", "rmse"):
+        return with_unit(MEASURES[measure], target)
+    return "MAPE (%)" if measure == "mape" else MEASURES[measure]
+
+
+def box_marks(values: Floats, place: int, colour: Colour) -> list[Mark]:
+    """A box plot along x, with a point for each value."""
+    values = values[~np.isnan(values)]
+    if not values.size:
+        return []
+    least, first, median, third, greatest = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
+    return [
+        Line(np.array([least, greatest]), np.full(2, place), colour=colour, width=1),
+        Bars(np.array([place]), np.array([third]), first, 0.55, True, colour=colour, faint=True),
+        Line(np.full(2, median), place + np.array([-0.275, 0.275]), colour=colour, width=3),
+        Points(values, np.full(len(values), place), colour=colour, size=5),
+    ]
+
+
+def fold_boxes(entries: Sequence[Scored], measure: str) -> Chart:
     marks: list[Mark] = []
-    for place, entry in enumerate(comparison.ranked):
-        values = np.array([getattr(fold.scores, measure) for fold in entry.held_out.by_fold()], dtype=float)
-        values = values[~np.isnan(values)]
-        if values.size:
-            least, first, median, third, greatest = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
-            marks += [
-                Line(np.array([least, greatest]), np.full(2, place), colour=place, width=1),
-                Bars(np.array([place]), np.array([third]), first, 0.55, True, colour=place, faint=True),
-                Line(np.full(2, median), place + np.array([-0.275, 0.275]), colour=place, width=3),
-                Points(values, np.full(len(values), place), colour=place, size=5),
-            ]
-    label = {"r2": "R²", "mape": "MAPE (%)"}.get(measure) or with_unit(measure.upper(), target)
-    y = Axis(ticks=[entry.name for entry in comparison.ranked], inverted=True)
-    caption = "One point for each fold. The box holds the middle half, and the thick line is the median."
-    return Chart("Spread over the folds", Axis(label), y, marks, caption)
+    for place, entry in enumerate(entries):
+        marks += box_marks(_by_fold(entry, measure), place, entry.colour)
+    x = Axis(measure_label(measure, entries[0].table.target))
+    y = Axis(ticks=[entry.name for entry in entries], inverted=True)
+    sentence = "One point for each fold. The box holds the middle half, and the thick line is the median."
+    title, caption = _words("Spread over the folds", entries, [sentence])
+    return Chart(title, x, y, marks, caption)
+
+
+def fold_bars(entries: Sequence[Scored], measure: str) -> Chart:
+    folds = len(entries[0].folds)
+    thickness = 0.8 / len(entries)
+    marks: list[Mark] = []
+    for place, entry in enumerate(entries):
+        positions = np.arange(folds) - 0.4 + thickness * (place + 0.5)
+        marks.append(Bars(positions, _by_fold(entry, measure), 0.0, thickness, False, entry.name, entry.colour))
+    x = Axis("Fold", ticks=[str(fold + 1) for fold in range(folds)])
+    title, caption = _words("Fold by fold", entries, [])
+    return Chart(title, x, Axis(measure_label(measure, entries[0].table.target)), marks, caption)
+
+
+def _by_fold(entry: Scored, measure: str) -> Floats:
+    return np.array([getattr(fold, measure) for fold in entry.folds], dtype=float)

@@ -1,114 +1,151 @@
-"""Charts of one model's held-out predictions against what was measured."""
+"""Charts of predictions against what was measured: of one model, or of several laid over each other."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
+from core.analysis.scored import Scored
 from core.common.formatting import number, percent
-from core.common.records import Floats
+from core.common.records import Floats, Ints
+from core.concrete.units import quantity
 from core.figures.axes import level_line, shorten, thinned, thinning_note, with_unit
-from core.figures.figure import Axis, Band, Bars, Chart, Colour, Line, Mark, Points
-from core.training.estimates import HeldOut
-from core.training.trained import TrainedModel
+from core.figures.figure import Axis, Band, Chart, Colour, Line, Mark, Points, Text
+from core.training.metrics import Scores
 
 MOST_STUDIES = 25
-
-
-def _first_repeat(held_out: HeldOut) -> HeldOut:
-    first = held_out.take(held_out.repeat == 0)
-    return first.take(np.argsort(first.rows))
+_SAMPLE_AXIS = "Sample, in the order of the table"
 
 
 def _points(
-    model: TrainedModel, shown: HeldOut, x: Floats, y: Floats, name: str = "", colour: Colour = 0, hollow: bool = False
+    entry: Scored, shown: Ints, x: Floats, y: Floats, name: str, colour: Colour, hollow: bool = False
 ) -> Points:
+    """`shown` are the places, among the entry's rows, of the points at `x` and `y`."""
+    table = entry.table
+    rows = entry.rows[shown]
     tips = [
-        f"{model.table.row_names[row]}\nMeasured {number(measured)}, predicted {number(value)}"
-        for row, measured, value in zip(shown.rows, shown.measured, shown.value, strict=True)
+        f"{table.row_names[row]}\nMeasured {number(measured)}, predicted {number(value)}"
+        for row, measured, value in zip(rows, entry.measured[shown], entry.value[shown], strict=True)
     ]
-    return Points(x, y, name, colour, tips, model.table.rows[shown.rows], hollow, 7 if len(x) < 400 else 5)
+    return Points(x, y, name, colour, tips, table.rows[rows], hollow, 7 if len(x) < 400 else 5)
 
 
-def parity(model: TrainedModel, held_out: HeldOut) -> Chart:
-    whole = _first_repeat(held_out)
-    shown = whole.take(thinned(len(whole.rows)))
-    target = model.table.target
-    both = np.r_[shown.measured, shown.value]
+def _title(entries: Sequence[Scored], words: str) -> str:
+    if len(entries) > 1:
+        return words[0].upper() + words[1:]
+    return f"{entries[0].name}: {words}"
+
+
+def _caption(entry: Scored, *sentences: str) -> str:
+    basis = entry.basis
+    return " ".join([f"{basis.name}.", basis.caution, *sentences]) + thinning_note(len(entry.rows))
+
+
+def _fit_in_words(entry: Scored) -> str:
+    """Of the points that are drawn."""
+    scores = Scores.of(entry.measured, entry.value)
+    rmse = f"RMSE {quantity(scores.rmse, entry.table.target.unit)}"
+    if scores.r2 is None:
+        return rmse
+    return f"R² {scores.r2:.3f}, {rmse}".replace("R² -", "R² −")
+
+
+def parity(entries: Sequence[Scored]) -> Chart:
+    first = entries[0]
+    both = np.concatenate([np.r_[entry.measured, entry.value] for entry in entries])
     ends = np.array([both.min(), both.max()])
-    log = bool(ends[0] > 0 and shown.measured.max() > 30 * shown.measured.min())
-    marks: list[Mark] = [Line(ends, ends, "Equal", "ink", width=1)]
-    if ends[0] >= 0:
-        marks.insert(0, Band(ends, 0.8 * ends, 1.2 * ends, "Within 20%", "muted"))
-    marks.append(_points(model, shown, shown.measured, shown.value))
-    caption = "Each point was predicted by a model that had not seen it." + thinning_note(len(whole.rows))
+    log = bool(ends[0] > 0 and first.measured.max() > 30 * first.measured.min())
     margin = 0.04 * (ends[1] - ends[0]) or 1.0
     if log:
         limits = (ends[0] / 1.2, ends[1] * 1.2)
     else:
         limits = (ends[0] - margin, ends[1] + margin)
-    axes = [Axis(with_unit(label, target), log, limits) for label in ("Measured", "Predicted")]
-    return Chart(f"{model.name}: predicted against measured", axes[0], axes[1], marks, caption, square=True)
+
+    marks: list[Mark] = [Line(ends, ends, "Equal", "ink", width=1)]
+    if ends[0] >= 0:
+        marks.insert(0, Band(ends, 0.8 * ends, 1.2 * ends, "Within 20%", "muted"))
+    for entry in entries:
+        shown = thinned(len(entry.rows))
+        name = f"{entry.name}: {_fit_in_words(entry)}" if len(entries) > 1 else ""
+        marks.append(_points(entry, shown, entry.measured[shown], entry.value[shown], name, entry.colour))
+    if len(entries) == 1:
+        marks.append(Text(ends[0], ends[1], _fit_in_words(first), anchor=(0, 0)))
+    x = Axis(with_unit("Measured", first.table.target), log, limits)
+    y = Axis(with_unit("Predicted", first.table.target), log, limits)
+    return Chart(_title(entries, "predicted against measured"), x, y, marks, _caption(first), square=True)
 
 
-def by_sample(model: TrainedModel, held_out: HeldOut) -> Chart:
-    whole = _first_repeat(held_out)
-    places = thinned(len(whole.rows))
-    shown = whole.take(places)
-    marks = [
-        _points(model, shown, places + 1, shown.measured, "Measured", "ink", hollow=True),
-        _points(model, shown, places + 1, shown.value, "Predicted when hidden", 1),
-    ]
-    stems = Line(
-        np.repeat(places + 1.0, 3),
-        np.c_[shown.measured, shown.value, np.full(len(places), np.nan)].ravel(),
-        "",
-        "muted",
-        width=1,
-    )
-    x = Axis("Sample, in the order of the table")
-    y = Axis(with_unit("Result", model.table.target))
-    return Chart(f"{model.name}: sample by sample", x, y, [stems, *marks], thinning_note(len(whole.rows)).strip())
+def by_sample(entries: Sequence[Scored], study: int | None = None) -> Chart:
+    """Of all the rows, or of those of one `study`."""
+    first = entries[0]
+    shown = np.arange(len(first.rows))
+    words = "sample by sample"
+    if study is not None:
+        shown = np.flatnonzero(first.table.study[first.rows] == study)
+        words = f"the samples of {shorten(first.table.studies[study], 40)}"
+    places = thinned(len(shown))
+    shown = shown[places]
+    samples = places + 1.0
+    measured = first.measured[shown]
+    marks: list[Mark] = []
+    for entry in entries:
+        stems = np.column_stack([measured, entry.value[shown], np.full(len(shown), np.nan)]).ravel()
+        marks.append(Line(np.repeat(samples, 3), stems, "", "muted", width=1))
+    marks.append(_points(first, shown, samples, measured, "Measured", "ink", hollow=True))
+    for entry in entries:
+        name = entry.name if len(entries) > 1 else "Predicted"
+        marks.append(_points(entry, shown, samples, entry.value[shown], name, entry.colour))
+    y = Axis(with_unit("Result", first.table.target))
+    return Chart(_title(entries, words), Axis(_SAMPLE_AXIS), y, marks, _caption(first))
 
 
-def by_study(model: TrainedModel, held_out: HeldOut) -> Chart:
-    study = model.table.study[held_out.rows]
+def largest_studies(entry: Scored) -> list[int]:
+    study = entry.table.study[entry.rows]
     codes, sizes = np.unique(study[study >= 0], return_counts=True)
-    largest = codes[np.argsort(-sizes, kind="stable")[:MOST_STUDIES]]
-    places = np.arange(len(largest))
-    marks = [
-        Bars(places + shift, np.array([values[study == code].mean() for code in largest]), 0, 0.38, True, name, colour)
-        for shift, values, name, colour in (
-            (-0.2, held_out.measured, "Measured", 0),
-            (0.2, held_out.value, "Predicted", 1),
-        )
+    return codes[np.argsort(-sizes, kind="stable")[:MOST_STUDIES]].tolist()
+
+
+def errors_by_study(entry: Scored) -> Chart:
+    """Every row's own error, since errors of opposite sign would cancel in a mean."""
+    table = entry.table
+    study = table.study[entry.rows]
+    largest = largest_studies(entry)
+    errors = entry.value - entry.measured
+    shown = np.flatnonzero(np.isin(study, largest))
+    shown = shown[thinned(len(shown))]
+    places = np.array([largest.index(code) for code in study[shown].tolist()], dtype=float)
+    ticks = []
+    for code in largest:
+        mae = np.abs(errors[study == code]).mean()
+        ticks.append(f"{shorten(table.studies[code], 22)}  ±{number(mae, 2)}")
+    marks: list[Mark] = [
+        Line(np.zeros(2), np.array([-0.5, len(largest) - 0.5]), colour="muted", dashed=True, width=1),
+        _points(entry, shown, errors[shown], places, "", entry.colour),
     ]
-    y = Axis(ticks=[shorten(model.table.studies[code], 30) for code in largest], inverted=True)
-    if len(codes) > MOST_STUDIES:
-        caption = f"The {MOST_STUDIES} largest of {len(codes)} studies."
-    else:
-        caption = ""
-    return Chart(f"{model.name}: study by study", Axis(with_unit("Mean result", model.table.target)), y, marks, caption)
+    sentences = ["Each point is one result. Beside each study's name is its typical error."]
+    if len(np.unique(study[study >= 0])) > len(largest):
+        sentences.append(f"The {len(largest)} largest studies are drawn.")
+    x = Axis(with_unit("Predicted less measured", table.target))
+    y = Axis(ticks=ticks, inverted=True)
+    return Chart(f"{entry.name}: errors study by study", x, y, marks, _caption(entry, *sentences))
 
 
-def relative_errors(model: TrainedModel, held_out: HeldOut) -> Chart:
-    whole = _first_repeat(held_out)
-    whole = whole.take(whole.measured != 0)
-    errors = 100 * (whole.value - whole.measured) / np.abs(whole.measured)
-    places = thinned(len(errors))
-    ends = np.array([0.0, len(errors) + 1])
+def relative_errors(entries: Sequence[Scored]) -> Chart:
+    first = entries[0]
+    nonzero = np.flatnonzero(first.measured != 0)
+    places = thinned(len(nonzero))
+    ends = np.array([0.0, len(nonzero) + 1])
     marks: list[Mark] = [
         Band(ends, np.full(2, -20), np.full(2, 20), "±20%", "muted"),
         Band(ends, np.full(2, -10), np.full(2, 10), "±10%", "good"),
         level_line(0, *ends),
-        _points(model, whole.take(places), places + 1, errors[places]),
     ]
-    within = [percent(float(np.mean(np.abs(errors) <= limit)) if errors.size else None) for limit in (10, 20)]
-    caption = f"{within[0]} of held-out predictions are within 10% of the measurement, and {within[1]} within 20%."
-    x = Axis("Sample, in the order of the table")
+    sentences = []
+    for entry in entries:
+        errors = 100 * (entry.value - entry.measured)[nonzero] / np.abs(entry.measured[nonzero])
+        name = entry.name if len(entries) > 1 else ""
+        marks.append(_points(entry, nonzero[places], places + 1.0, errors[places], name, entry.colour))
+        if errors.size and len(entries) <= 2:
+            close, near = (percent(float(np.mean(np.abs(errors) <= limit))) for limit in (10, 20))
+            sentences.append(f"{entry.name} is within 10% of {close} of the measurements, and within 20% of {near}.")
     y = Axis("Error (% of the measurement)")
-    return Chart(f"{model.name}: relative error", x, y, marks, caption + thinning_note(len(errors)))
-
-
-def convergence(models: list[TrainedModel]) -> Chart:
-    """Of models whose searches share a score."""
-    marks = [Line(model.curve[:, 0], model.curve[:, 1], model.name, place) for place, model in enumerate(models)]
-    caption = "The final model's search. A falling curve shows that the search works, not that the model is accurate."
-    return Chart("Convergence", Axis("Generation or iteration"), Axis(models[0].plan.score_label), marks, caption)
+    return Chart(_title(entries, "relative error"), Axis(_SAMPLE_AXIS), y, marks, _caption(first, *sentences))

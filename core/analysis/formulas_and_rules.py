@@ -80,7 +80,7 @@ def membership_chart(model: TrainedModel, index: int) -> Chart:
     tested = term.evaluate(model.table.X)
     steps = np.linspace(np.nanmin(tested), np.nanmax(tested), 101)
     lines = [
-        Line(_plain_values(term, steps), rule.membership(index, steps), f"Rule {place + 1}", place, place >= 10)
+        Line(_plain_values(term, steps), rule.membership(index, steps), f"Rule {place + 1}", place, place >= 16)
         for place, rule in enumerate(fitted.rules())
     ]
     caption = (

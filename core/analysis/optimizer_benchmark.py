@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import model_validator
 
-from core.analysis.comparison import holm
+from core.analysis.comparison import IMPROVES_ON, SIGNIFICANCE, holm
 from core.common.errors import InputError
 from core.common.formatting import count
 from core.common.monitor import SILENT, Monitor
@@ -22,8 +22,6 @@ from core.optimizers.registry import OPTIMIZERS
 from core.training.workers import Workers
 
 _CURVE_POINTS = 100
-_IMPROVES_ON = {"mwoa": "woa", "cfa": "fa"}
-_SIGNIFICANT = 0.05
 
 
 class BenchmarkSettings(Settings):
@@ -71,13 +69,12 @@ class Benchmark:
 
 
 def run_repeatedly(name: str, course: Course, settings: BenchmarkSettings, monitor: Monitor) -> Floats:
-    """One optimiser's curves. It gets the generations that the budget pays for, and nothing past the budget counts."""
+    """One optimiser's curves."""
     family = OPTIMIZERS[name].load()
     function = FUNCTIONS[course.function]
     dimensions = settings.dimensions
-    usual = family(family.Settings.parse({"population": settings.population}, settings.preset), settings.preset)
-    generations = -((settings.population - settings.evaluations) // usual.evaluations_per_generation(dimensions))
-    optimizer = family(usual.settings.replace(generations=generations), settings.preset)
+    budget = {"population": settings.population, "evaluations": settings.evaluations}
+    optimizer = family(family.Settings.parse(budget, settings.preset), settings.preset)
     objective = function.objective(dimensions, shifted=course.shifted)
     scores = list[Floats]()
 
@@ -91,7 +88,7 @@ def run_repeatedly(name: str, course: Course, settings: BenchmarkSettings, monit
         for generation in optimizer.search(
             recorded, function.box(dimensions), np.random.default_rng([settings.seed, run])
         ):
-            monitor.progress((run + generation.number / generations) / settings.runs)
+            monitor.progress((run + generation.evaluations / settings.evaluations) / settings.runs)
         best = np.minimum.accumulate(np.concatenate(scores))
         curves.append(best.take(settings.checkpoints.astype(int) - 1, mode="clip"))
     return np.array(curves)
@@ -186,7 +183,7 @@ def final_table(benchmark: Benchmark) -> Table:
 
 def _rivals(names: Sequence[str]) -> list[tuple[str, str]]:
     """Each improved optimiser against its original, and each against random search."""
-    pairs = [*_IMPROVES_ON.items(), *((name, "random") for name in names if name != "random")]
+    pairs = [*IMPROVES_ON.items(), *((name, "random") for name in names if name != "random")]
     return [(one, other) for one, other in pairs if one in names and other in names]
 
 
@@ -203,7 +200,7 @@ def head_to_head_table(benchmark: Benchmark) -> Table:
         second = OPTIMIZERS[other].short
         for course, pair, chance in zip(shifted, finals, chances, strict=True):
             mine, theirs = (float(np.median(values)) for values in pair)
-            if chance < _SIGNIFICANT:
+            if chance < SIGNIFICANCE:
                 verdict = f"{first if mine < theirs else second} is better"
             else:
                 verdict = "Within noise"

@@ -7,11 +7,12 @@ import numpy as np
 from core.common.records import Floats
 from core.concrete.columns import ColumnSpec
 from core.data.table import TrainingTable
-from core.figures.axes import column_axis, short_names, thinned, thinning_note
+from core.figures.axes import column_axis, short_name, short_names, thinned, thinning_note
 from core.figures.figure import Axis, Bars, Cell, Chart, Heatmap, LazyFigure, Points, Table, Text
 
 HIGH_CORRELATION = 0.8
 MOST_LABELLED = 16
+MOST_CATEGORIES = 4
 
 
 def overview(table: TrainingTable) -> list[LazyFigure]:
@@ -26,6 +27,25 @@ def overview(table: TrainingTable) -> list[LazyFigure]:
 
 def _columns(table: TrainingTable) -> list[tuple[ColumnSpec, Floats]]:
     return [(table.target, table.y), *zip(table.inputs, table.X.T, strict=True)]
+
+
+def inputs_as_numbers(table: TrainingTable) -> tuple[list[str], Floats]:
+    """Names and columns. Two categories count as 1 and 2; of more, each of the commonest is a column of 0 and 1."""
+    names = []
+    columns = []
+    for name, spec, values in zip(short_names(table.inputs), table.inputs, table.X.T, strict=True):
+        codes, sizes = np.unique(values[values >= 0], return_counts=True)
+        if spec.categories is None:
+            names.append(name)
+            columns.append(values)
+        elif len(codes) <= 2:
+            names.append(name)
+            columns.append(np.where(np.isnan(values), np.nan, np.searchsorted(codes, values) + 1))
+        else:
+            for code in codes[np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES]]:
+                names.append(f"{name}: {spec.categories[int(code)]}")
+                columns.append(np.where(np.isnan(values), np.nan, values == code))
+    return names, np.column_stack(columns)
 
 
 def statistics(table: TrainingTable) -> Table:
@@ -54,13 +74,14 @@ def histogram(table: TrainingTable, column: int) -> Chart:
 
 
 def correlation_map(table: TrainingTable) -> Chart:
-    """Pearson's r of each pair of number columns, over the rows that have both."""
-    columns = [(spec, v) for spec, v in _columns(table) if not spec.is_category and len(np.unique(v[~np.isnan(v)])) > 1]
-    if columns and columns[0][0] is table.target:
-        columns = columns[1:] + columns[:1]
-    names = short_names([spec for spec, _ in columns])
-    size = len(columns)
-    r = _pairwise_correlation(np.array([values for _, values in columns]).reshape(size, len(table)).T)
+    """Pearson's r of each pair of columns, over the rows that have both."""
+    names, X = inputs_as_numbers(table)
+    names.append(short_name(table.target))
+    values = np.column_stack([X, table.y])
+    varied = [place for place, each in enumerate(values.T) if len(np.unique(each[~np.isnan(each)])) > 1]
+    names = [names[place] for place in varied]
+    size = len(varied)
+    r = _pairwise_correlation(values[:, varied])
     high = (np.abs(r) > HIGH_CORRELATION) & ~np.eye(size, dtype=bool)
     labels = [
         Text(column, row, f"{r[row, column]:.2f}{'*' if high[row, column] else ''}")

@@ -5,32 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.analysis.comparison import Comparison
+from core.analysis.fitted_parameters import found_values
+from core.analysis.scored import HELD_OUT_NAMES, PAPER_NAMES, Basis, Scored, bases_of, scored
 from core.common.formatting import count, number, percent
 from core.concrete.columns import ColumnSpec
 from core.figures.axes import with_unit
 from core.figures.figure import Cell, Table
 from core.training.distribution import LEVELS
-from core.training.folds import Case
 from core.training.metrics import Scores
 from core.training.trained import TrainedModel
 
 SURPRISES = 10
 SURPRISING = 0.2
-
-HELD_OUT_NAMES: dict[Case, str] = {
-    "own": "Your own mixes, each hidden in turn",
-    "without_own": "Your own mixes, from reference data alone",
-    "mix": "Held-out mixes",
-    "study": "Held-out studies (a new laboratory)",
-}
+R_NOTE = "R² is 1 − SSE/SST. Pearson's r, which the whale paper's eq. 33 calls R², is blind to bias."
 
 
 def _score_headers(target: ColumnSpec) -> list[str]:
-    return ["R²", with_unit("RMSE", target), with_unit("MAE", target), "MAPE (%)"]
+    return ["R²", "Pearson's r", with_unit("RMSE", target), with_unit("MAE", target), "MAPE (%)"]
 
 
 def _cells(scores: Scores) -> list[Cell]:
-    return [scores.r2, scores.rmse, scores.mae, scores.mape]
+    return [scores.r2, scores.r, scores.rmse, scores.mae, scores.mape]
 
 
 def scores_table(model: TrainedModel) -> Table:
@@ -78,24 +73,26 @@ def ranking_table(comparison: Comparison, target: ColumnSpec) -> Table:
     return Table("Ranking", headers, rows, caption)
 
 
-def folds_table(comparison: Comparison, target: ColumnSpec) -> Table:
+def averages_table(entries: Sequence[Scored]) -> Table:
+    basis = entries[0].basis
+    rows: list[list[Cell]] = [[entry.name, *_cells(entry.scores)] for entry in entries]
+    over = "averaged over the folds" if basis.is_training or basis.is_papers else "over the pooled folds"
+    caption = f"{basis.name}, {over}. {basis.caution} {R_NOTE}"
+    return Table(f"Scores: {basis.name}", ["Model", *_score_headers(entries[0].table.target)], rows, caption)
+
+
+def folds_table(entries: Sequence[Scored]) -> Table:
+    basis = entries[0].basis
     rows: list[list[Cell]] = []
-    for entry in comparison.ranked:
-        trial = entry.model.deciding_trial if entry.model else None
-        for place, fold in enumerate(entry.held_out.by_fold()):
-            if trial:
-                training = [trial.training[place].r2, trial.training[place].rmse]
-            else:
-                training = [None, None]
-            rows.append([entry.name, place + 1, len(fold.rows), *_cells(fold.scores), *training])
-    headers = ["Model", "Fold", "Rows", *_score_headers(target), "Training R²", "Training RMSE"]
-    return Table("Scores fold by fold", headers, rows)
+    for entry in entries:
+        rows += [[entry.name, place, *_cells(scores)] for place, scores in enumerate(entry.folds, 1)]
+    headers = ["Model", "Fold", *_score_headers(entries[0].table.target)]
+    return Table(f"Fold by fold: {basis.name}", headers, rows, basis.caution)
 
 
 def tests_table(comparison: Comparison, target: ColumnSpec) -> Table:
     rows: list[list[Cell]] = [
-        [c.first.name, c.second.name, c.gain, c.low, c.high, c.p, "more than noise" if c.is_clear else "no clear gain"]
-        for c in comparison.contrasts
+        [c.first.name, c.second.name, c.gain, c.low, c.high, c.p, c.finding] for c in comparison.contrasts
     ]
     headers = ["Model", "Against", with_unit("MAE lower by", target), "95% from", "95% to", "p (Holm)", "Finding"]
     caption = (
@@ -112,31 +109,21 @@ def paper_table(models: Sequence[TrainedModel]) -> Table | None:
     unit_scale = models[0].plan.validation.paper == "firefly"
     for model in models:
         size = float(np.ptp(model.table.y)) if unit_scale else 1.0
-        for case, trial in model.validation.trials.items() if model.validation else ():
-            if case.startswith("paper"):
-                test = Scores.mean([fold.scores for fold in trial.held_out.by_fold()])
-                train = Scores.mean(list(trial.training))
-                if case == "paper_split":
-                    split = "80/20"
-                else:
-                    split = f"{len(trial.training)} folds"
-                rows.append(
-                    [
-                        model.name,
-                        split,
-                        test.r2,
-                        test.rmse / size,
-                        test.mae / size,
-                        test.mape,
-                        train.r2,
-                        train.rmse / size,
-                    ]
-                )
+        for case in PAPER_NAMES:
+            if Basis(case) not in bases_of(model):
+                continue
+            test = scored(model, Basis(case))
+            split = "80/20" if case == "paper_split" else f"{len(test.folds)} folds"
+            rows.append([model.name, split])
+            for scores in (test.scores, scored(model, Basis(case, is_training=True)).scores):
+                rows[-1] += _cells(scores.replace(rmse=scores.rmse / size, mae=scores.mae / size))
     caption = (
         "Optimistic: rows are split at random, so a mix can be in both training and testing. Use these figures only to "
         "compare with the paper." + (" RMSE and MAE are on a 0 to 1 scale of the result." if unit_scale else "")
     )
-    headers = ["Model", "Split", "R²", "RMSE", "MAE", "MAPE (%)", "Training R²", "Training RMSE"]
+    measures = ["R²", "Pearson's r", "RMSE", "MAE", "MAPE (%)"]
+    headers = ["Model", "Split", *measures, *(f"Training {measure}" for measure in measures)]
+    caption = f"{caption} {R_NOTE}"
     if rows:
         return Table("By the paper's own protocol (optimistic)", headers, rows, caption)
     return None
@@ -168,7 +155,8 @@ def surprises_table(model: TrainedModel) -> Table:
     return Table("The most surprising measurements", headers, rows, caption, keys)
 
 
-def settings_table(model: TrainedModel, with_file_names: bool = True) -> Table:
+def settings_table(model: TrainedModel, with_file_names: bool = True, *, brief: bool = False) -> Table:
+    """If `brief`, it leaves out what all the models of a run share."""
     validation = model.plan.validation
     tested = validation.describe(without=() if validation.scheme == "repeated" else ("repeats",))
     files = []
@@ -183,8 +171,8 @@ def settings_table(model: TrainedModel, with_file_names: bool = True) -> Table:
         ("Data fingerprint", model.data_fingerprint),
         ("Trained", f"{model.created[:16].replace('T', ' ')} UTC, by Chlorcast {model.program_version}"),
     ]
-    return Table(
-        "Method and settings",
-        ["Setting", "Value"],
-        [*model.plan.replace(settings=model.settings).describe(), *tested, *origin],
-    )
+    plan = model.plan.replace(settings=model.settings)
+    rows = [*plan.describe(model.fitted.found_settings()), *found_values(model)]
+    if not brief:
+        rows += [*tested, *origin]
+    return Table("Method and settings", ["Setting", "Value"], rows)

@@ -4,15 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.analysis.colours import colour_of
+from core.analysis.overview import inputs_as_numbers
 from core.common.records import Floats
-from core.data.table import TrainingTable
 from core.figures.axes import column_axis, short_names, with_unit
-from core.figures.figure import Axis, Band, Bars, Cell, Chart, Line, Mark, Points, Table
+from core.figures.figure import Axis, Band, Bars, Cell, Chart, Colour, Line, Mark, Points, Table
+from core.figures.labels import label_of
 from core.training.trained import TrainedModel
 
 MOST_BARS = 20
 EFFECT_ROWS = 100
+EFFECT_STEPS = 21
 COSINE_ROWS = 2000
+AT_CONSTANT_YIELD = "The mix stays a cubic metre: cement is the rest of the binder, and aggregate fills the volume."
+_COSINE_CAPTION = (
+    "The whale paper's measure, from 0 to 1. It is high for any input that varies little, whatever its effect, "
+    "so prefer “Which inputs matter”. A column of two names counts as 1 and 2, as in the paper."
+)
 
 
 def cosine_amplitude(X: Floats, y: Floats) -> Floats:
@@ -23,29 +31,41 @@ def cosine_amplitude(X: Floats, y: Floats) -> Floats:
         return y @ x / np.sqrt((x**2).sum(axis=0) * (y**2 @ present))
 
 
-def cosine_table(models: Sequence[TrainedModel]) -> Table:
-    """A row for the measurements and one for each model's predictions of the same rows."""
+def _cosines(models: Sequence[TrainedModel]) -> tuple[list[str], dict[str, Floats]]:
+    """The inputs' names, and their cosine amplitudes for the measurements and for each model's predictions."""
     table = max((model.table for model in models), key=lambda table: len(table.inputs))
     rows = np.random.default_rng(0).permutation(len(table))[:COSINE_ROWS]
-    results = {"Measured": table.y[rows]} | {
-        m.name: m.estimate(m.table.X[rows], m.table.study[rows]).value for m in models
-    }
-    numbers = [column for column, spec in enumerate(table.inputs) if not spec.is_category]
-    X = table.X[rows][:, numbers]
-    lines: list[list[Cell]] = [[name, *cosine_amplitude(X, y).tolist()] for name, y in results.items()]
-    caption = (
-        "The whale paper's measure, from 0 to 1. It is high for any input that varies little, whatever its effect, "
-        "so prefer “Which inputs matter”."
-    )
-    return Table("Cosine amplitude", ["", *short_names([table.inputs[c] for c in numbers])], lines, caption)
+    names, X = inputs_as_numbers(table)
+    results = {"Measured": table.y[rows]}
+    for model in models:
+        results[model.name] = model.predict(model.table.X[rows], model.table.study[rows])
+    return names, {name: cosine_amplitude(X[rows], y) for name, y in results.items()}
+
+
+def cosine_table(models: Sequence[TrainedModel]) -> Table:
+    names, amplitudes = _cosines(models)
+    lines: list[list[Cell]] = [[name, *values.tolist()] for name, values in amplitudes.items()]
+    return Table("Cosine amplitude", ["", *names], lines, _COSINE_CAPTION)
+
+
+def cosine_chart(models: Sequence[TrainedModel]) -> Chart:
+    names, amplitudes = _cosines(models)
+    colours: list[Colour] = ["ink", *(colour_of(model.plan) for model in models)]
+    thickness = 0.8 / len(colours)
+    places = np.arange(len(names))[:MOST_BARS]
+    marks: list[Mark] = []
+    for place, ((name, values), colour) in enumerate(zip(amplitudes.items(), colours, strict=True)):
+        positions = places - 0.4 + thickness * (place + 0.5)
+        marks.append(Bars(positions, values[places], 0.0, thickness, True, name, colour))
+    y = Axis(ticks=names[:MOST_BARS], inverted=True)
+    return Chart("Cosine amplitude", Axis("Strength of the relation"), y, marks, _COSINE_CAPTION)
 
 
 def _bars(
-    title: str, label: str, table: TrainingTable, values: Floats, caption: str, each: Floats | None = None
+    title: str, label: str, names: Sequence[str], values: Floats, caption: str, each: Floats | None = None
 ) -> Chart:
     order = np.argsort(-values, kind="stable")[:MOST_BARS]
     places = np.arange(len(order))
-    names = short_names(table.inputs)
     marks: list[Mark] = [Bars(places, values[order], horizontal=True)]
     if each is not None and len(each) > 1:
         marks.append(Points(each[:, order].ravel(), np.tile(places, len(each)), colour="ink", size=4))
@@ -55,12 +75,15 @@ def _bars(
 def permutation_chart(model: TrainedModel) -> Chart:
     assert model.validation is not None
     each = model.validation.importance
-    caption = (
-        "How much worse held-out predictions get when an input is swapped for another mix's. Dots are folds. "
-        "Inputs that move together share their importance."
-    )
+    keys = model.validation.factors
+    caption = "How much worse held-out predictions get when one thing is swapped for another mix's. Dots are folds."
+    if set(keys) <= {spec.header for spec in model.table.inputs}:
+        caption += " Inputs that move together share their importance."
+    else:
+        caption += f" {AT_CONSTANT_YIELD}"
     label = with_unit("Rise in typical error", model.table.target)
-    return _bars(f"{model.name}: which inputs matter", label, model.table, each.mean(axis=0), caption, each)
+    names = [label_of(key, model.table.inputs) for key in keys]
+    return _bars(f"{model.name}: which inputs matter", label, names, each.mean(axis=0), caption, each)
 
 
 def has_connections(model: TrainedModel) -> bool:
@@ -82,25 +105,56 @@ def garson_chart(model: TrainedModel) -> Chart:
         caption = "From the rules' slopes, weighted by how strongly each fires."
     else:
         caption = "From the absolute connection weights."
-    return _bars(f"{model.name}: Garson's importance", "Share (%)", model.table, connection_shares(model), caption)
+    return _bars(
+        f"{model.name}: Garson's importance",
+        "Share (%)",
+        short_names(model.table.inputs),
+        connection_shares(model),
+        caption,
+    )
 
 
-def effect_curve(model: TrainedModel, column: int) -> Chart:
-    """Partial dependence: the tested mixes, each with this one input moved across its range."""
+def factor_labels(model: TrainedModel) -> dict[int, str]:
+    """By its place, the label of each factor that varies."""
+    factors = model.factors
+    return {place: label_of(factors.keys[place], model.table.inputs) for place in factors.varied}
+
+
+def by_importance(model: TrainedModel) -> list[int]:
+    """The places of the factors that vary, the most important first if that was measured."""
+    rises = {}
+    if model.validation:
+        rises = dict(zip(model.validation.factors, model.validation.importance.mean(axis=0), strict=True))
+    return sorted(model.factors.varied, key=lambda place: -rises.get(model.factors.keys[place], 0))
+
+
+def effect_curve(model: TrainedModel, factor: int) -> Chart:
+    """Partial dependence: the tested mixes, each with one of its `Factors` moved across the tested range."""
     table = model.table
-    spec = model.table.inputs[column]
-    rows = np.random.default_rng(0).permutation(len(table))[:EFFECT_ROWS]
-    steps = table.tested_values(column, 21)
-    X = np.tile(table.X[rows], (len(steps), 1))
-    X[:, column] = np.repeat(steps, len(rows))
-    values = model.estimate(model.derived_columns.settle(X, column), np.tile(table.study[rows], len(steps))).value
-    lower, middle, upper = np.quantile(values.reshape(len(steps), len(rows)), [0.25, 0.5, 0.75], axis=1)
+    factors = model.factors
+    values = factors.values(table.X)
+    label = label_of(factors.keys[factor], table.inputs)
+    x = Axis(label)
+    if factor in factors.columns:
+        x = column_axis(table.inputs[factors.columns[factor]])
+    steps = np.unique(values[~np.isnan(values[:, factor]), factor])
+    if not x.ticks:
+        steps = np.linspace(steps[0], steps[-1], EFFECT_STEPS)
+
+    sample = np.random.default_rng(0).permutation(len(table))[:EFFECT_ROWS]
+    rows = np.tile(sample, len(steps))
+    moved = values[rows]
+    moved[:, factor] = np.repeat(steps, len(sample))
+    predicted = model.predict(factors.mixes(table.X[rows], moved, held=factor), table.study[rows])
+    lower, middle, upper = np.quantile(predicted.reshape(len(steps), -1), [0.25, 0.5, 0.75], axis=1)
     marks: list[Mark] = [Band(steps, lower, upper, "Middle half of the mixes"), Line(steps, middle, "Median mix")]
-    if spec.is_category or len(steps) < 2:
+    if x.ticks:
         marks = [
             Bars(steps, upper, lower, name="Middle half of the mixes", faint=True),
             Points(steps, middle, "Median mix"),
         ]
-    caption = "What the model predicts for the tested mixes as this input alone is changed. It is not proof of a cause."
+    caption = "What the model predicts for the tested mixes as this alone is changed. It is not proof of a cause."
+    if len(factors.columns) < len(factors.keys):
+        caption += f" {AT_CONSTANT_YIELD}"
     y = Axis(with_unit("Predicted", table.target))
-    return Chart(f"{model.name}: effect of {spec.header}", column_axis(spec), y, marks, caption)
+    return Chart(f"{model.name}: effect of {label}", x, y, marks, caption)

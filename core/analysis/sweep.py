@@ -30,20 +30,18 @@ _USUAL_VALUES: dict[str, tuple[float, ...]] = {
     "population": (10, 20, 30, 50, 100),
     "leaf": (1, 2, 3, 5, 10),
 }
-_IDLE_WITH_AN_OPTIMIZER = ("forest.leaf", "anfis.epochs")
-_IDLE_WITHOUT_ONE: tuple[str, ...] = ("forest.largest_leaf",)
 
 
 def sweepable(model: str, optimizer: str) -> dict[str, str]:
     """The label of each setting that bears on this model and optimiser, by a key such as "elm.neurons"."""
-    if optimizer == "none":
-        owners = [model]
-        idle = _IDLE_WITHOUT_ONE
-    else:
-        owners = [model, optimizer]
-        idle = _IDLE_WITH_AN_OPTIMIZER
-    fields = {f"{owner}.{name}": field for owner in owners for name, field in settings_of(owner).model_fields.items()}
-    return {key: str(field.title) for key, field in fields.items() if key not in idle}
+    owners = [model] if optimizer == "none" else [model, optimizer]
+    idle = (*TrainingPlan(model=model, optimizer=optimizer).regressor().idle_settings, "evaluations")
+    labels = {}
+    for owner in owners:
+        for name, field in settings_of(owner).model_fields.items():
+            if name not in idle:
+                labels[f"{owner}.{name}"] = str(field.title)
+    return labels
 
 
 class Sweep(Record):

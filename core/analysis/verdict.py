@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.analysis.comparison import Comparison, Contender, Contrast
+from core.analysis.comparison import CONTROLS, IMPROVES_ON, Comparison, Contender, Contrast, safest_of
 from core.common.formatting import count, number, percent
 from core.concrete.units import quantity
 from core.prediction.predictions import UNTESTED_NOTE
@@ -13,6 +13,8 @@ from core.training.summary import HeldOutError
 from core.training.trained import TrainedModel
 
 LEVEL = 0.9
+FAIR_EVALUATIONS = 2.0
+"""A search with more than this many times the evaluations of another has not beaten it fairly."""
 
 
 def mixes(amount: int) -> str:
@@ -135,6 +137,9 @@ def verdict(comparison: Comparison) -> list[str]:
             if level
             else f"{best.name} has the lowest error, and its lead is more than noise."
         )
+    models = [entry.model for entry in comparison.ranked if entry.model]
+    if best.model and models[safest_of(models)] is not best.model:
+        lines.append("Auto is the one to use: a lead as small as that is often luck.")
     if best.model and best.model.deciding_case != best.model.main_case:
         lines.append(
             "Your own mixes are too few to choose by, so this is judged on all mixes, with the reference data."
@@ -173,12 +178,39 @@ def _against_baselines(comparison: Comparison) -> list[str]:
 
 
 def _of_searches(comparison: Comparison) -> list[str]:
-    helped: dict[bool, list[Contender]] = {True: [], False: []}
+    findings: dict[str, list[str]] = {}
+    duels = []
     for entry in comparison.ranked:
-        if plain := comparison.unsearched(entry):
-            helped[_is_clear(comparison.contrast(entry, plain))].append(entry)
-    words = {True: "The search clearly helped", False: "The search did no better than none, allowing for noise,"}
-    return [f"{words[key]} in {_listed([e.name for e in entries])}." for key, entries in helped.items() if entries]
+        if entry.model is None or entry.model.plan.optimizer in CONTROLS:
+            continue
+        if finding := _search_finding(comparison, entry):
+            findings.setdefault(finding, []).append(entry.name)
+        original = IMPROVES_ON.get(entry.model.plan.optimizer)
+        if original and (duel := comparison.against(entry, original)):
+            duels.append(f"{entry.name} against {duel.second.name}: {duel.finding}.")
+    lines = [finding.format(_listed(names)) for finding, names in findings.items()]
+    return [*lines, " ".join(duels)] if duels else lines
+
+
+def _search_finding(comparison: Comparison, entry: Contender) -> str:
+    """A sentence with a place for the names, or "". Praise needs a clear lead over both controls, at a fair cost."""
+    unsearched = comparison.against(entry, "none")
+    random = comparison.against(entry, "random")
+    if unsearched is None:
+        return ""
+    if unsearched.is_clear_loss:
+        return "The search did harm in {}: the same model predicted better with none."
+    if not unsearched.is_clear:
+        return "The search did no better than none, allowing for noise, in {}."
+    if random is None:
+        return "The search beat none in {}, but random search, which might do as well, was not run."
+    if not random.is_clear:
+        return "The search beat none in {}, but did no better than random search."
+    assert entry.model is not None
+    assert random.second.model is not None
+    if entry.model.evaluations > FAIR_EVALUATIONS * random.second.model.evaluations:
+        return "The search beat none and random search in {}, but with far more evaluations: run the optimiser study."
+    return "The search clearly helped in {}: it beat both no search and random search."
 
 
 def _listed(names: list[str]) -> str:

@@ -4,9 +4,9 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from typing import Any, Protocol
 
 from core import __version__
 from core.common.errors import InputError
@@ -16,6 +16,7 @@ COMMANDS = {
     "inspect": "show how a spreadsheet is read",
     "train": "train and test one model, and save it",
     "compare": "train several models on the same folds, and rank them",
+    "study": "test whether the optimisers help on a table, over many seeds at equal evaluations",
     "predict": "predict the mixes of a spreadsheet",
     "report": "write a model's report as a PDF or a workbook",
     "calculator": "export a model as an Excel calculator",
@@ -26,7 +27,19 @@ COMMANDS = {
 """Each is a module of this package with `add_arguments(parser)` and `run(arguments)`."""
 
 
-def run(words: Sequence[str], pdf_bytes: Callable[[Any], bytes] | None = None) -> int:
+class Painter(Protocol):
+    """What draws for the commands. It needs Qt, which `core` never imports."""
+
+    def require(self) -> None:
+        """Raise `InputError` if Qt cannot be loaded."""
+
+    def pdf(self, report: Any) -> bytes: ...
+
+    def pictures(self, charts: Any, style: Any, monitor: Any) -> dict[str, bytes]:
+        """Each of `charts` in every format, by its path with the suffix."""
+
+
+def run(words: Sequence[str], painter: Painter | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -44,7 +57,7 @@ def run(words: Sequence[str], pdf_bytes: Callable[[Any], bytes] | None = None) -
         if words and words[0] == name:
             module = import_module(f"core.cli.{name}")
             module.add_arguments(command)
-            command.set_defaults(run=module.run, pdf_bytes=pdf_bytes)
+            command.set_defaults(run=module.run, painter=painter)
     arguments = parser.parse_args(words)
     try:
         arguments.run(arguments)

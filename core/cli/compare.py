@@ -6,11 +6,14 @@ from pathlib import Path
 from core.analysis.comparison import best_of, compare
 from core.analysis.score_tables import paper_table, ranking_table, tests_table
 from core.analysis.verdict import verdict
+from core.cli.export_arguments import add_export_arguments, export, export_style
 from core.cli.output import print_json, print_table
 from core.cli.training_run import add_training_arguments, base_choices, run_training, summary
 from core.common.errors import InputError
 from core.models.registry import COMPARED_MODELS, MODELS
 from core.optimizers.registry import OPTIMIZERS
+from core.project.publishing import study_of, undrawn_besides
+from core.project.state import ProjectState
 from core.storage.model_file import save_model
 from core.training.choices import STUDIES
 
@@ -23,6 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--outside", default="", metavar="COLUMN", help="rank somebody else's predictions too")
     parser.add_argument("--out", type=Path, metavar="M.chlormodel", help="save the best model")
     add_training_arguments(parser)
+    add_export_arguments(parser)
+    parser.add_argument(
+        "--draw", action="append", default=[], metavar="NAME", help="export charts of these models alone"
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -34,8 +41,16 @@ def run(arguments: argparse.Namespace) -> None:
     choices = choices.replace(
         models=tuple(dict.fromkeys(arguments.model or choices.models)),
         optimizers=tuple(dict.fromkeys(arguments.optimizer or choices.optimizers)),
+        preset=arguments.preset or choices.preset,
     )
-    results = run_training(arguments, choices, arguments.outside)
+    style = export_style(arguments)
+    if arguments.draw and not arguments.export:
+        raise InputError("--draw needs --export FOLDER.")
+    undrawn = undrawn_besides([plan.name for plan in choices.plans()], arguments.draw)
+    results = run_training(arguments, choices, arguments.outside, audits=bool(arguments.export))
+    if arguments.export:
+        state = ProjectState(choices=choices, outside_column=arguments.outside, results=results, undrawn=undrawn)
+        export(arguments, study_of(state, None), style)
     comparison = compare(results.models, results.outside)
     assert comparison is not None
     if arguments.out:

@@ -80,7 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         report = _project_report(state, arguments.mix)
     if out.suffix.lower() == ".pdf":
-        content = arguments.pdf_bytes(report)
+        content = arguments.painter.pdf(report)
     else:
         content = workbook_bytes(report)
     write_whole(out, content, overwrite=arguments.overwrite)

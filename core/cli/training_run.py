@@ -26,7 +26,9 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_arguments(parser)
     shipped = ", ".join(key for key, example in examples().items() if example.reference)
     parser.add_argument("--reference", metavar="NAME|FILE", help=f"add DATA to reference data: {shipped}, or a table")
-    parser.add_argument("--preset", choices=["recommended", "published"], default="recommended")
+    parser.add_argument(
+        "--preset", choices=["recommended", "published"], help="published with --paper, or else recommended"
+    )
     parser.add_argument("--scheme", choices=["kfold", "repeated", "split", "studies"], help="what is held out")
     parser.add_argument("--folds", metavar="K", help="5 by default; 0 skips testing")
     parser.add_argument("--repeats", metavar="N", help="for --scheme repeated")
@@ -40,10 +42,14 @@ def base_choices(arguments: argparse.Namespace) -> Choices:
     validation = ValidationSettings.parse({name: value for name, value in given.items() if value is not None})
     if arguments.repeats and validation.scheme != "repeated":
         raise InputError("--repeats needs --scheme repeated.")
-    return Choices(preset=arguments.preset, settings=assignments(arguments.set, "--set"), validation=validation)
+    return Choices(
+        preset=arguments.preset or "recommended", settings=assignments(arguments.set, "--set"), validation=validation
+    )
 
 
-def run_training(arguments: argparse.Namespace, choices: Choices, outside_column: str = "") -> TrainingRun:
+def run_training(
+    arguments: argparse.Namespace, choices: Choices, outside_column: str = "", audits: bool = False
+) -> TrainingRun:
     shipped = examples().get(arguments.reference)
     own_reference = None
     if arguments.reference and not shipped:
@@ -68,7 +74,7 @@ def run_training(arguments: argparse.Namespace, choices: Choices, outside_column
     # No other thread runs yet, so on Linux the workers can be forked, with the libraries already loaded.
     workers = Workers(0 if single_fit else None, "fork" if sys.platform == "linux" else "spawn")
     with closing(workers), progress_bar("Training") as monitor:
-        return train_models(state, prepared, monitor, workers)
+        return train_models(state, prepared, monitor, workers, audits=audits)
 
 
 def summary(model: TrainedModel) -> dict[str, Any]:

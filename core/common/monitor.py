@@ -1,5 +1,6 @@
 """How long work reports its progress and learns that it should stop."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,11 +9,18 @@ from core.common.errors import Stopped
 
 
 class Point(NamedTuple):
-    """One point of a convergence curve: the best score after `step` generations or iterations."""
+    """One point of a convergence curve: the best score after `step` generations, and the `evaluations` spent so far.
+
+    `held_out` is the best candidate's error on rows that the search never saw, where that was measured. A fit's last
+    point, and no other, has `weight`: the number of those rows, or 1 if it has none.
+    """
 
     curve: str
     step: int
     score: float
+    evaluations: int = 0
+    held_out: float = math.nan
+    weight: int = 0
 
 
 def _ignore(_: object) -> None:
@@ -44,10 +52,10 @@ class Monitor:
         self.check()
         self.on_progress(fraction)
 
-    def point(self, step: int, score: float, curve: str = "") -> None:
+    def point(self, point: Point) -> None:
         """Add a point to a live curve."""
         self.check()
-        self.on_point(Point(curve, step, float(score)))
+        self.on_point(point)
 
     def result(self, finished: object) -> None:
         """Hand over a finished part of the work, which is kept even if the rest is stopped."""
@@ -61,6 +69,11 @@ class Monitor:
             on_progress=lambda fraction: self.on_progress(start + (end - start) * fraction),
             on_point=self.on_point if curves else _ignore,
         )
+
+    @property
+    def quiet(self) -> "Monitor":
+        """One that heeds Stop and reports nothing."""
+        return Monitor(should_stop=self.should_stop)
 
 
 SILENT = Monitor()

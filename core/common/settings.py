@@ -10,6 +10,10 @@ from core.common.errors import InputError
 from core.common.records import Record
 
 Preset = Literal["recommended", "published"]
+PRESETS: dict[Preset, str] = {
+    "recommended": "Recommended: changed to predict well",
+    "published": "Published: the papers' own method",
+}
 
 
 def setting(

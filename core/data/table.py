@@ -94,14 +94,6 @@ class TrainingTable(Record):
         column = self.time_column
         return None if column is None else self.inputs[column]
 
-    def tested_values(self, column: int, points: int) -> Floats:
-        """Even steps across an input's tested range, or its tested categories."""
-        values = np.unique(self.X[:, column])
-        values = values[~np.isnan(values)]
-        if self.inputs[column].is_category or len(values) < 2:
-            return values
-        return np.linspace(values[0], values[-1], points)
-
     def differs_within_mix(self) -> Flags:
         """Like `X`: where an input other than a test condition differs from that on the mix's first row."""
         first = self.X[first_rows(self.mix)]

@@ -14,8 +14,8 @@ from core.concrete.materials import exposure_classes
 from core.concrete.proportions import Proportion, Quantity
 from core.data.programme import STANDARD_AGE
 from core.design.batching import Batching
-from core.design.labels import label_of
 from core.design.request import DesignRequest, Range
+from core.figures.labels import label_of
 from core.training.trained import TrainedModel
 
 Kind = Literal["amount", "property", "condition", "category", "proportion", "practice", "exposure"]

@@ -10,8 +10,8 @@ from core.concrete.meanings import STRENGTH
 from core.concrete.proportions import Quantity
 from core.design.batching import Batching, composition_to_design
 from core.design.bounds import Bound, tested_bounds
-from core.design.labels import ingredient_label
 from core.design.request import DesignRequest
+from core.figures.labels import ingredient_label
 from core.importing.names import find_name
 from core.training.trained import TrainedModel
 

@@ -43,7 +43,7 @@ class _Requirements:
         if strength_model is None:
             raise InputError("There are no strength results, so a least strength cannot be held.", "strength")
         self.strength = StrengthCheck(strength_model, space.batching, aims)
-        quiet = monitor.part(1, 1)
+        quiet = monitor.quiet
         self._strength_forecaster = Forecaster(self.strength.limit_check, self.strength.study, confidence, quiet)
 
     def strength_forecast(self, X: Floats) -> Forecast:

@@ -9,9 +9,9 @@ from core.common.records import Floats, Record, require_shape
 from core.concrete.columns import ColumnSpec
 from core.design.assumptions import Assumptions, BatchBasis, DesignBasis
 from core.design.batching import Batching
-from core.design.labels import ingredient_label
 from core.design.request import Aims, DesignRequest, Objective, Trials
 from core.design.space import DesignSpace
+from core.figures.labels import ingredient_label
 from core.prediction.limits import Limit
 from core.prediction.sheets import TypedMix
 from core.training.trained import TrainedModel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.common.monitor import Monitor
+from core.common.monitor import Monitor, Point
 from core.common.records import Floats, Ints
 from core.design.space import DesignSpace
 
@@ -74,7 +74,7 @@ def search(
             curve = MET
             best = archive.burden[ranked[0]]
         curves[curve].append((generation, best))
-        monitor.point(generation, best, curve)
+        monitor.point(Point(curve, generation, float(best)))
         monitor.progress(generation / GENERATIONS)
         if generation == GENERATIONS:
             break

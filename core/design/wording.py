@@ -11,9 +11,9 @@ from core.concrete.meanings import STRENGTH
 from core.concrete.units import quantity
 from core.design.assumptions import Assumptions, BatchBasis, DesignBasis, MaterialUsed, RangeUsed
 from core.design.batching import CUBIC_METRE, FILLER_GRAVITY
-from core.design.labels import label_of
 from core.design.proposal import Batch, Design, Proposal, ProposalWords
 from core.design.request import OBJECTIVES, Range
+from core.figures.labels import label_of
 from core.prediction.limits import DOUBT_WORDS, Limit, chance_in_words, limit_in_words, meets, scatter_in_words
 from core.prediction.verdicts import measured_verdict
 

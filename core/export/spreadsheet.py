@@ -98,7 +98,10 @@ class Book:
 
     def table(self, table: Table, title: str = "", given_columns: int = 0) -> Any:
         """On a sheet of its own, with a frozen header in row 1. The first `given_columns` are shown unrounded."""
-        sheet = self.sheet(title or table.title)
+        return self.fill(self.sheet(title or table.title), table, given_columns)
+
+    def fill(self, sheet: Any, table: Table, given_columns: int = 0) -> Any:
+        """As `table`, on a sheet that was made before."""
         widths = []
         heights = {0: float(LINE_POINTS)}
         for column, header in enumerate(table.headers):

@@ -3,7 +3,7 @@
 All text is plain text, never markup.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -148,3 +148,9 @@ class LazyFigure:
     title: str
     make: Callable[[int], Figure]
     variants: Sequence[str] = ()
+
+    @classmethod
+    def of_each(cls, title: str, figures: Mapping[str, Figure | None]) -> "LazyFigure":
+        """With a variant for each of those figures that exists."""
+        made = {variant: figure for variant, figure in figures.items() if figure}
+        return cls(title, list(made.values()).__getitem__, list(made))

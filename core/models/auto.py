@@ -13,7 +13,6 @@ from core.models.fitted import Fitted
 from core.models.forest.trees import Trees
 from core.models.gaussian_process.fit import MAX_CENTRES, GaussianProcessFit
 from core.models.gaussian_process.kernel import KernelInputs
-from core.models.gaussian_process.regressor import GaussianProcess
 from core.models.gaussian_process.training import fit_plain_process, fit_process, in_order, known_effects
 from core.models.inputs.derived import concrete_terms, proportion_terms
 from core.models.inputs.features import Features
@@ -78,7 +77,6 @@ class Auto(Regressor):
     """See docs/auto-model.md. It has no settings."""
 
     Fit = AutoFit
-    score_labels = GaussianProcess.score_labels
 
     def _fit(self, fitting: Fitting) -> AutoFit:
         fitting = in_order(fitting)
@@ -92,7 +90,7 @@ class Auto(Regressor):
         exact = len(y) <= MAX_CENTRES
         plain = None
         if exact:
-            plain = fit_plain_process(fitting, composition, target.power, monitor.part(0.5, 0.85, curves=False))
+            plain = fit_plain_process(fitting, composition, target.power, monitor.part(0.5, 0.85))
 
         features = Features.learn(concrete_terms(composition, X) + proportion_terms(composition), X)
         expected = np.array([effect.slope for effect in known_effects(fitting, composition)]) * target.per_log

@@ -1,7 +1,7 @@
 """The one interface of every model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -15,13 +15,19 @@ from core.common.records import Floats, Ints
 from core.common.settings import Preset, Settings
 from core.data.mixes import UNKNOWN_STUDY
 from core.models.fitted import Context, Fitted
+from core.models.measures import Measure
 from core.optimizers.base import Optimizer
 from core.optimizers.registry import OPTIMIZERS
+
+Audit = Callable[[Fitted], float]
 
 
 @dataclass(eq=False)
 class Fitting:
-    """One fit in progress: its rows and tools, and the tally that its searches add to."""
+    """One fit in progress: its rows and tools, and the tally that its searches add to.
+
+    `audit` gives a candidate's error on rows that the fit never sees. It is for the curve alone.
+    """
 
     X: Floats
     y: Floats
@@ -31,8 +37,10 @@ class Fitting:
     preset: Preset
     rng: np.random.Generator
     monitor: Monitor
+    audit: Audit | None = None
     evaluations: int = 0
     search_seconds: float = 0.0
+    audit_seconds: float = 0.0
 
 
 class Regressor(RegressorMixin, BaseEstimator, ABC):
@@ -50,8 +58,11 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):
     Settings: ClassVar[type[Settings]] = Settings
     search_defaults: ClassVar[Mapping[Preset, Mapping[str, Any]]] = {}
     """Optimiser settings that suit this model better than the optimiser's own defaults."""
-    score_labels: ClassVar[Mapping[Preset, str]] = {}
-    """What the live curve measures, for its axis."""
+    measures: ClassVar[Mapping[Preset, Measure]] = {}
+    """What its search lowers."""
+    only_unsearched: ClassVar[tuple[str, ...]] = ()
+    only_searched: ClassVar[tuple[str, ...]] = ()
+    """The settings that count only without an optimiser, and only with one."""
 
     def __init__(
         self,
@@ -78,15 +89,32 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):
             raise InputError(f"There is no setting called {next(iter(given))}.", next(iter(given)))
         return self.Settings.parse(own, self.preset), optimizer
 
-    def fit(self, X: Any, y: Any, *, context: Context | None = None, monitor: Monitor | None = None) -> Self:
+    @property
+    def idle_settings(self) -> tuple[str, ...]:
+        """Those that have no effect with this optimiser."""
+        if self.optimizer == "none":
+            return self.only_searched
+        return self.only_unsearched
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        context: Context | None = None,
+        monitor: Monitor | None = None,
+        audit: Audit | None = None,
+    ) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_all_finite="allow-nan")
         settings, optimizer = self.resolve()
         rng = np.random.default_rng(self.random_state)
         context = context or Context.plain(X)
         fitting = Fitting(X, y.astype(np.float64), context, settings, optimizer, self.preset, rng, monitor or SILENT)
+        fitting.audit = audit
         self.fitted_ = self._fit(fitting)
         self.evaluations_ = fitting.evaluations
         self.search_seconds_ = fitting.search_seconds
+        self.audit_seconds_ = fitting.audit_seconds
         return self
 
     def predict(self, X: Any, *, study: Ints | None = None) -> Floats:

@@ -44,7 +44,6 @@ class Distilled(Regressor):
     """It has no settings."""
 
     Fit = DistilledFit
-    score_labels = Auto.score_labels
 
     def _fit(self, fitting: Fitting) -> DistilledFit:
         fitting = in_order(fitting)

@@ -4,14 +4,16 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from core.common.monitor import Monitor
 from core.common.records import Floats
 from core.common.settings import Settings, setting
 from core.models.base import Fitting, Regressor
-from core.models.parts.evidence import PENALISED_ERROR, learn_variances, read_out, ridge_factors
+from core.models.measures import Measure
+from core.models.parts.evidence import learn_variances, read_out, ridge_factors, variance_sample
 from core.models.parts.network import NetworkFit, layer_gains, random_layer, with_ones
-from core.models.parts.relevance import Hidden, tuned_gains
-from core.models.parts.scaled_rows import SCORED_ROWS, TRAINING_RMSE, ScaledRows
-from core.models.parts.search import search
+from core.models.parts.relevance import Hidden, gain_space
+from core.models.parts.scaled_rows import SCORED_ROWS, ScaledRows
+from core.models.parts.search import SearchSpace, search
 from core.models.parts.trend import Trend
 from core.optimizers.base import Box, Objective
 
@@ -43,20 +45,25 @@ class Elm(Regressor):
     Fit = ElmFit
     Settings = ElmSettings
     search_defaults: ClassVar = {"recommended": {"population": 16, "generations": 20}}
-    score_labels: ClassVar = {"recommended": PENALISED_ERROR, "published": TRAINING_RMSE}
+    measures: ClassVar = {"recommended": Measure.PENALISED_ERROR, "published": Measure.TRAINING_RMSE}
 
     def _fit(self, fitting: Fitting) -> ElmFit:
         problem = ScaledRows.of(fitting)
-        layer, output, trend = (_published if fitting.preset == "published" else _recommended)(fitting, problem)
-        fitting.monitor.progress(1.0)
-        return ElmFit(
-            features=problem.features,
-            target=problem.target,
-            weights=layer[:, :-1].T.copy(),
-            biases=layer[:, -1].copy(),
-            output=output,
-            trend=trend,
-        )
+        if fitting.preset == "published":
+            return search(fitting, _published(fitting, problem), share=0.98)
+        return search(fitting, _recommended(fitting, problem))
+
+
+def _elm(problem: ScaledRows, layer: Floats, output: Floats, trend: Trend) -> ElmFit:
+    """`layer` has each neuron's input weights and then its bias."""
+    return ElmFit(
+        features=problem.features,
+        target=problem.target,
+        weights=layer[:, :-1].T.copy(),
+        biases=layer[:, -1].copy(),
+        output=output,
+        trend=trend,
+    )
 
 
 def training_error(problem: ScaledRows, neurons: int) -> Objective:
@@ -77,58 +84,55 @@ def training_error(problem: ScaledRows, neurons: int) -> Objective:
     return objective
 
 
-def _published(fitting: Fitting, problem: ScaledRows) -> tuple[Floats, Floats, Trend]:
+def _published(fitting: Fitting, problem: ScaledRows) -> SearchSpace[ElmFit]:
+    """Every input weight and bias is searched, for the least training RMSE."""
     neurons = fitting.settings.neurons
     searches = fitting.settings.searches
-    monitor = fitting.monitor
     sample = problem.sample(SCORED_ROWS, fitting.rng)
-    objective = training_error(sample, neurons)
+
+    def complete(positions: list[Floats], monitor: Monitor) -> ElmFit:
+        layers = np.reshape(positions, (searches, neurons, -1))
+        outputs = []
+        for layer in layers:
+            monitor.check()
+            hidden = sigmoid(layer @ with_ones(problem.Z)).T
+            ridged = np.vstack([hidden, np.sqrt(_ROUNDING_RIDGE * hidden.size) * np.eye(neurons)])
+            outputs.append(np.linalg.lstsq(ridged, np.append(problem.z, np.zeros(neurons)))[0])
+        monitor.progress(1.0)
+        return _elm(problem, np.vstack(list(layers)), np.concatenate(outputs) / searches, Trend.level(problem.width))
+
+    objectives = [training_error(sample, neurons)] * searches
     reach = np.ones(neurons * (problem.width + 1))
-    if fitting.optimizer is None:
-        found = list(Box(-reach, reach).sample(searches, fitting.rng))
-        monitor.point(0, objective(np.array(found)).mean())
-    else:
-        found = search(
-            fitting, [objective] * searches, Box(-reach, reach), neurons * len(sample), monitor.part(0, 0.98)
-        )
-    layers = np.reshape(found, (searches, neurons, -1))
-    outputs = []
-    for layer in layers:
-        monitor.check()
-        hidden = sigmoid(layer @ with_ones(problem.Z)).T
-        ridged = np.vstack([hidden, np.sqrt(_ROUNDING_RIDGE * hidden.size) * np.eye(neurons)])
-        outputs.append(np.linalg.lstsq(ridged, np.append(problem.z, np.zeros(neurons)))[0])
-    return np.vstack(list(layers)), np.concatenate(outputs) / searches, Trend.level(problem.width)
+    cells = neurons * len(sample)
+    return SearchSpace(objectives, Box(-reach, reach), cells, problem.target.unit_error, complete, audits=20)
 
 
-def _recommended(fitting: Fitting, problem: ScaledRows) -> tuple[Floats, Floats, Trend]:
+def _recommended(fitting: Fitting, problem: ScaledRows) -> SearchSpace[ElmFit]:
     """Tanh neurons, which are centred, with a ridge read-out; they are turned into sigmoid ones at the end."""
     settings = fitting.settings
-    rng = fitting.rng
-    monitor = fitting.monitor
-    layers = [random_layer(problem.width, settings.neurons, rng) for _ in range(settings.searches)]
+    layers = [random_layer(problem.width, settings.neurons, fitting.rng) for _ in range(settings.searches)]
     size = np.sqrt(settings.neurons * settings.searches)
+    sample = variance_sample(problem, fitting.rng)
 
-    def hidden_of(Z: Floats) -> Floats:
-        return np.tanh(np.vstack(layers) @ with_ones(Z)).T / size
+    def hidden(layer: Floats, rows: ScaledRows) -> Floats:
+        return np.tanh(layer @ with_ones(rows.Z)).T / size
 
-    variances = learn_variances(problem, hidden_of, rng, monitor)
+    def complete(gains: list[Floats], monitor: Monitor) -> ElmFit:
+        layer = np.vstack([each * layer_gains(own) for each, own in zip(layers, gains, strict=True)])
+        variances = starting_variances
+        if fitting.optimizer:
+            variances = learn_variances(sample, hidden(layer, sample), monitor)
+        output, trend = read_out(problem, hidden(layer, problem), variances, monitor)
+        monitor.progress(1.0)
+        # tanh(x) = 2 sigmoid(2x) - 1
+        trend = trend.replace(intercept=trend.intercept - output.sum() / size)
+        return _elm(problem, 2 * layer, 2 * output / size, trend)
+
+    starting_variances = learn_variances(sample, hidden(np.vstack(layers), sample), fitting.monitor)
     models = [_with_gains(layer[:_SCORED_NEURONS]) for layer in layers]
-    found = tuned_gains(
-        fitting,
-        problem,
-        variances,
-        models,
-        gains=problem.width + 1,
-        columns=_SCORED_NEURONS,
-        monitor=monitor.part(0, 0.9),
+    return gain_space(
+        fitting, problem, starting_variances, models, complete, gains=problem.width + 1, columns=_SCORED_NEURONS
     )
-    if fitting.optimizer is not None:
-        layers = [layer * layer_gains(gains) for layer, gains in zip(layers, found, strict=True)]
-        variances = learn_variances(problem, hidden_of, rng, monitor)
-    output, trend = read_out(problem, hidden_of(problem.Z), variances, monitor)
-    # tanh(x) = 2 sigmoid(2x) - 1
-    return 2 * np.vstack(layers), 2 * output / size, trend.replace(intercept=trend.intercept - output.sum() / size)
 
 
 def _with_gains(layer: Floats) -> Hidden:

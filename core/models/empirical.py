@@ -14,7 +14,7 @@ from core.models.fitted import Fitted
 from core.models.inputs.features import Features, column_terms
 from core.models.inputs.target import TargetScale
 from core.models.linear import least_squares
-from core.models.parts.evidence import learn_variances, read_out
+from core.models.parts.evidence import read_out, straight_line_variances
 from core.models.parts.formula import coefficient, unscaled, written_sum
 from core.models.parts.scaled_rows import ScaledRows
 from core.models.parts.trend import Trend
@@ -90,7 +90,7 @@ class Empirical(Regressor):
         if fitting.preset == "published":
             trend = Trend.level(problem.width).replace(slopes=least_squares(problem.Z, problem.z))
         else:
-            variances = learn_variances(problem, None, fitting.rng, fitting.monitor)._replace(study_slopes=_NOTHING)
+            variances = straight_line_variances(problem, fitting.rng, fitting.monitor)._replace(study_slopes=_NOTHING)
             _, trend = read_out(problem, problem.Z[:, :0], variances, fitting.monitor)
             trend = trend.replace(study_slopes=np.zeros_like(trend.study_slopes))
         fitting.monitor.progress(1.0)

@@ -50,3 +50,7 @@ class Fitted(Record):
     def spread(self, X: Floats, study: Ints) -> Floats | None:
         """The model's own idea of each prediction's standard deviation, before calibration, if it has one."""
         return None
+
+    def found_settings(self) -> dict[str, float]:
+        """By name, the value that it ended with for each setting that a search chooses."""
+        return {}

@@ -21,6 +21,7 @@ class ModelEntry(NamedTuple):
     help: str
     path: str
     optimizer: str = "none"
+    has_presets: bool = True
 
     @property
     def searchable(self) -> bool:
@@ -31,11 +32,12 @@ class ModelEntry(NamedTuple):
 
 
 MODELS = {
-    "auto": ModelEntry("Auto", "A blend that suits most tables and needs no settings.", "auto:Auto"),
+    "auto": ModelEntry("Auto", "A blend that suits most tables and needs no settings.", "auto:Auto", has_presets=False),
     "gp": ModelEntry(
         "Gaussian process",
         "A smooth surface that allows for each laboratory.",
         "gaussian_process.regressor:GaussianProcess",
+        has_presets=False,
     ),
     "elm": ModelEntry("ELM", "Extreme learning machine, from the whale paper.", "elm:Elm", "mwoa"),
     "forest": ModelEntry(
@@ -45,9 +47,17 @@ MODELS = {
     "anfis": ModelEntry(
         "ANFIS", "Fuzzy rules that you can read, from the firefly paper.", "anfis.regressor:Anfis", "cfa"
     ),
-    "linear": ModelEntry("Linear regression", "The baseline that every model should beat.", "linear:Linear"),
+    "boosting": ModelEntry(
+        "Gradient boosting", "Small trees that mend each other's errors.", "boosting:Boosting", "pso"
+    ),
+    "svr": ModelEntry("SVR", "Support-vector regression.", "support_vectors:SupportVectors", "pso"),
+    "linear": ModelEntry(
+        "Linear regression", "The baseline that every model should beat.", "linear:Linear", has_presets=False
+    ),
     "empirical": ModelEntry("Empirical formula", "A short formula fitted to your tests.", "empirical:Empirical"),
-    "distilled": ModelEntry("Distilled Auto", "A network that imitates Auto and holds no row.", "distilled:Distilled"),
+    "distilled": ModelEntry(
+        "Distilled Auto", "A network that imitates Auto and holds no row.", "distilled:Distilled", has_presets=False
+    ),
 }
 COMPARED_MODELS = tuple(name for name in MODELS if name != "distilled")
 """Those that the Model tab lists and that `compare` trains. The other is trained when a model is shared."""

@@ -1,5 +1,6 @@
 """The one interface of every optimiser."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,8 +17,11 @@ Objective = Callable[[Floats], Floats]
 
 @dataclass(frozen=True, eq=False)
 class Box:
+    """`start`, if there is one, is a good position that is known already. Every search tries it first."""
+
     lower: Floats
     upper: Floats
+    start: Floats | None = None
 
     @property
     def width(self) -> Floats:
@@ -26,6 +30,16 @@ class Box:
     def at(self, shares: Floats) -> Floats:
         """The positions that lie these shares, from 0 to 1, of the way along each side."""
         return self.lower + shares * self.width
+
+    def shares(self, positions: Floats) -> Floats:
+        """The inverse of `at`."""
+        return (positions - self.lower) / np.where(self.width > 0, self.width, 1)
+
+    def with_start(self, population: Floats) -> Floats:
+        """A starting population, with `start` in place of its first member."""
+        if self.start is not None:
+            population[0] = self.start
+        return population
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         return self.at(rng.random((count, len(self.lower))))
@@ -54,6 +68,9 @@ def generations_setting(published: int | None = None) -> Any:
 class SearchSettings(Settings):
     population: int = population_setting()
     generations: int = generations_setting()
+    evaluations: int | None = setting(
+        None, "Evaluations", "If given, the search scores exactly so many candidates, whatever the generations.", ge=10
+    )
 
 
 class LongSearchSettings(SearchSettings):
@@ -64,11 +81,12 @@ class LongSearchSettings(SearchSettings):
 
 
 class Tally:
-    """Scores candidates for one search, counts them, and remembers the best."""
+    """Scores candidates for one search, counts them, and remembers the best. It scores none beyond its `budget`."""
 
-    def __init__(self, objective: Objective, box: Box) -> None:
+    def __init__(self, objective: Objective, box: Box, budget: int | None = None) -> None:
         self._objective = objective
         self._box = box
+        self._budget = budget
         self.evaluations = 0
         self.best = box.lower
         self.best_score = np.inf
@@ -77,13 +95,18 @@ class Tally:
         """Move any position that is outside the box onto it, in place, and score them all. NaN is the worst score."""
         np.maximum(positions, self._box.lower, out=positions)
         np.minimum(positions, self._box.upper, out=positions)
-        scores = np.asarray(self._objective(positions), dtype=np.float64)
-        scores = np.where(np.isnan(scores), np.inf, scores)
+        affordable = len(positions)
+        if self._budget is not None:
+            affordable = min(affordable, self._budget - self.evaluations)
+        scores = np.full(len(positions), np.inf)
+        if affordable:
+            scores[:affordable] = self._objective(positions[:affordable])
+        scores[np.isnan(scores)] = np.inf
         leader = scores.argmin()
         if scores[leader] < self.best_score or not self.evaluations:
             self.best = positions[leader].copy()
             self.best_score = float(scores[leader])
-        self.evaluations += len(positions)
+        self.evaluations += affordable
         return scores
 
 
@@ -96,14 +119,23 @@ class Optimizer(ABC):
 
     def search(self, objective: Objective, box: Box, rng: np.random.Generator) -> Iterator[Generation]:
         """Yield once for the starting population and once for each generation."""
-        tally = Tally(objective, box)
-        for number, _ in enumerate(self._evolve(tally, box, rng)):
+        tally = Tally(objective, box, self.settings.evaluations)
+        generations = self.generations(len(box.lower))
+        for number, _ in enumerate(self._evolve(tally, box, generations, rng)):
             yield Generation(number, tally.evaluations, tally.best, tally.best_score)
 
+    def generations(self, dimensions: int) -> int:
+        """As many as are set, or as spend the evaluations that are set."""
+        settings = self.settings
+        if settings.evaluations is None:
+            return settings.generations
+        after_start = settings.evaluations - settings.population
+        return max(math.ceil(after_start / self.evaluations_per_generation(dimensions)), 1)
+
     def evaluations_per_generation(self, dimensions: int) -> int:
-        """The most that one generation scores, from which searches can be given equal budgets."""
+        """The least that one generation scores."""
         return self.settings.population
 
     @abstractmethod
-    def _evolve(self, tally: Tally, box: Box, rng: np.random.Generator) -> Iterator[None]:
+    def _evolve(self, tally: Tally, box: Box, generations: int, rng: np.random.Generator) -> Iterator[None]:
         """Score candidates through `tally`, and yield after the starting population and after each generation."""

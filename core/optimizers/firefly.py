@@ -3,6 +3,7 @@
 Fireflies move in the unit box, so that a distance means the same in every problem.
 """
 
+import math
 from collections.abc import Iterator
 from typing import ClassVar
 
@@ -15,6 +16,8 @@ from core.optimizers.chaos import gauss, levy_steps, logistic, orbit
 
 _STEP_DECAY = 1e-3
 """What is left of CFA's random step at the end of a run."""
+_ROUND_THE_BEST = 0.1
+"""The share of CFA's fireflies that search round the best solution in each generation."""
 
 
 def attraction(squared_distance: Floats, beta0: float, gamma: float) -> Floats:
@@ -62,21 +65,23 @@ class FireflySettings(LongSearchSettings):
 class Firefly(Optimizer):
     Settings: ClassVar[type[SearchSettings]] = FireflySettings
 
-    def _evolve(self, tally: Tally, box: Box, rng: np.random.Generator) -> Iterator[None]:
+    def _evolve(self, tally: Tally, box: Box, generations: int, rng: np.random.Generator) -> Iterator[None]:
         flies = self._start(len(box.lower), rng)
+        if box.start is not None:
+            flies[0] = box.shares(box.start)
         scores = tally.score(box.at(flies))
         yield
         # In hundreds of dimensions r² is so large that, as printed, FA stops attracting and CFA overshoots.
         divisor = 1 if self.preset == "published" else len(box.lower)
         chaos = rng.random(1)
-        for generation in range(self.settings.generations):
+        for generation in range(generations):
             order = np.argsort(scores, kind="stable")
             flies = flies[order]
             scores = scores[order]
             chaos = orbit(gauss, chaos, 1, rng)[0]
             beta = self._attraction(squared_distances(flies) / divisor, float(chaos[0]))
             flies = fly(flies, beta * (scores < scores[:, None]))
-            flies += self._wander(flies.shape, generation, rng)
+            self._wander(flies, box.shares(tally.best), generation / generations, rng)
             np.clip(flies, 0, 1, out=flies)
             scores = tally.score(box.at(flies))
             yield
@@ -87,7 +92,11 @@ class Firefly(Optimizer):
     def _attraction(self, squared_distance: Floats, chaos: float) -> Floats:
         return attraction(squared_distance, self.settings.beta0, self.settings.gamma)
 
-    def _wander(self, shape: tuple[int, ...], generation: int, rng: np.random.Generator) -> Floats:
+    def _wander(self, flies: Floats, best: Floats, elapsed: float, rng: np.random.Generator) -> None:
+        """Give each firefly its random step, in place. They are in order, the brightest first."""
+        flies += self._uniform_steps(flies.shape, rng)
+
+    def _uniform_steps(self, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
         """`alpha (rand - 1/2)` (eq. 10)."""
         return self.settings.alpha0 * (rng.random(shape, dtype=np.float32) - 0.5)
 
@@ -107,7 +116,9 @@ class ChaoticFirefly(Firefly):
     def _attraction(self, squared_distance: Floats, chaos: float) -> Floats:
         return chaotic_attraction(squared_distance, self.settings.beta0, self.settings.gamma, chaos)
 
-    def _wander(self, shape: tuple[int, ...], generation: int, rng: np.random.Generator) -> Floats:
-        """`alpha0 theta^t (rand - 1/2) L(s)` (eqs. 9-12)."""
-        decay = _STEP_DECAY ** (generation / self.settings.generations)
-        return decay * super()._wander(shape, generation, rng) * levy_steps(self.settings.levy_index, shape, rng)
+    def _wander(self, flies: Floats, best: Floats, elapsed: float, rng: np.random.Generator) -> None:
+        """The dimmest take their flights from the best solution so far (step 3 of section 3.3)."""
+        flies[-math.ceil(_ROUND_THE_BEST * len(flies)) :] = best
+        # alpha0 theta^t (rand - 1/2) L(s) (eqs. 9-12)
+        flights = self._uniform_steps(flies.shape, rng) * levy_steps(self.settings.levy_index, flies.shape, rng)
+        flies += _STEP_DECAY**elapsed * flights

@@ -23,13 +23,13 @@ class Genetic(Optimizer):
 
     Settings = GeneticSettings
 
-    def _evolve(self, tally: Tally, box: Box, rng: np.random.Generator) -> Iterator[None]:
+    def _evolve(self, tally: Tally, box: Box, generations: int, rng: np.random.Generator) -> Iterator[None]:
         settings = self.settings
         size = self.settings.population
-        members = box.sample(size, rng)
+        members = box.with_start(box.sample(size, rng))
         scores = tally.score(members)
         yield
-        for _ in range(settings.generations):
+        for _ in range(generations):
             one, other = rng.integers(size, size=(2, 2, size))
             mothers, fathers = members[np.where(scores[one] <= scores[other], one, other)]
             crossing = rng.random((size, 1)) < settings.crossover

@@ -8,7 +8,9 @@ from core.optimizers.base import Box, Optimizer, Tally
 
 
 class RandomSearch(Optimizer):
-    def _evolve(self, tally: Tally, box: Box, rng: np.random.Generator) -> Iterator[None]:
-        for _ in range(self.settings.generations + 1):
+    def _evolve(self, tally: Tally, box: Box, generations: int, rng: np.random.Generator) -> Iterator[None]:
+        tally.score(box.with_start(box.sample(self.settings.population, rng)))
+        yield
+        for _ in range(generations):
             tally.score(box.sample(self.settings.population, rng))
             yield

@@ -23,15 +23,15 @@ class ParticleSwarm(Optimizer):
 
     Settings = SwarmSettings
 
-    def _evolve(self, tally: Tally, box: Box, rng: np.random.Generator) -> Iterator[None]:
+    def _evolve(self, tally: Tally, box: Box, generations: int, rng: np.random.Generator) -> Iterator[None]:
         settings = self.settings
-        particles = box.sample(settings.population, rng)
+        particles = box.with_start(box.sample(settings.population, rng))
         own_scores = tally.score(particles)
         own_best = particles.copy()
         velocity = np.zeros_like(particles)
         top_speed = _TOP_SPEED * box.width
         yield
-        for inertia in np.linspace(_FIRST_INERTIA, _LAST_INERTIA, settings.generations):
+        for inertia in np.linspace(_FIRST_INERTIA, _LAST_INERTIA, generations):
             velocity *= inertia
             for pull, goal in ((settings.c1, own_best), (settings.c2, tally.best)):
                 velocity += (goal - particles) * (pull * rng.random(particles.shape))

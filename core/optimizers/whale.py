@@ -46,21 +46,24 @@ class WhaleSettings(SearchSettings):
 class Whale(Optimizer):
     Settings: ClassVar[type[SearchSettings]] = WhaleSettings
 
-    def _evolve(self, tally: Tally, box: Box, rng: np.random.Generator) -> Iterator[None]:
-        whales = box.sample(self.settings.population, rng)
+    def _evolve(self, tally: Tally, box: Box, generations: int, rng: np.random.Generator) -> Iterator[None]:
+        whales = box.with_start(box.sample(self.settings.population, rng))
         tally.score(whales)
         yield
-        for generation in range(self.settings.generations):
-            whales, _ = self._hunt(whales, tally.best, tally.best, generation, rng)
+        for generation in range(generations):
+            whales, _ = self._hunt(whales, tally.best, tally.best, generation / generations, rng)
             tally.score(whales)
             yield
 
     def _hunt(
-        self, whales: Floats, prey: Floats, anchor: Floats, generation: int, rng: np.random.Generator
+        self, whales: Floats, prey: Floats, anchor: Floats, elapsed: float, rng: np.random.Generator
     ) -> tuple[Floats, Flags]:
-        """Each whale's next position (eqs. 3-5, 8 and 10), and which of them went searching far from the prey."""
+        """Each whale's next position (eqs. 3-5, 8 and 10), and which of them went searching far from the prey.
+
+        `elapsed` is the share of the generations that have passed.
+        """
         r1, r2, turn, choice, other = rng.random((5, len(whales), 1))
-        a = 2 - 2 * generation / self.settings.generations
+        a = 2 - 2 * elapsed
         A = 2 * a * r1 - a
         C = 2 * r2
         spiralling = choice[:, 0] >= 0.5
@@ -85,32 +88,33 @@ class MixedWhale(Whale):
     Settings = MixedWhaleSettings
 
     def evaluations_per_generation(self, dimensions: int) -> int:
-        return self.settings.population + self._mutations(dimensions) + 1
+        return self.settings.population + self._mutations(dimensions)
 
     def _mutations(self, dimensions: int) -> int:
         if self.preset == "published":
             return dimensions
         return min(dimensions, self.settings.population)
 
-    def _evolve(self, tally: Tally, box: Box, rng: np.random.Generator) -> Iterator[None]:
+    def _evolve(self, tally: Tally, box: Box, generations: int, rng: np.random.Generator) -> Iterator[None]:
         settings = self.settings
-        whales = box.at(orbit(tent, rng.random(len(box.lower)), settings.population, rng))
+        whales = box.with_start(box.at(orbit(tent, rng.random(len(box.lower)), settings.population, rng)))
         scores = tally.score(whales)
         yield
-        for generation in range(1, settings.generations + 1):
+        for generation in range(1, generations + 1):
             worst = whales[scores.argmax()]
             best = whales[scores.argmin()]
             weight = adaptive_weight(worst, best, box.width, generation, settings.d1, settings.d2)
             # As printed the weight is nearly 0, which pulls every whale to the origin wherever the answer lies.
             anchor = (weight if self.preset == "published" else 1 + weight) * tally.best
-            whales, searching = self._hunt(whales, tally.best, anchor, generation - 1, rng)
+            elapsed = (generation - 1) / generations
+            whales, searching = self._hunt(whales, tally.best, anchor, elapsed, rng)
             restarting = searching & (rng.random(len(whales)) < restart_threshold(scores))
             whales[restarting] = box.sample(int(restarting.sum()), rng)
             scores = tally.score(whales)
-            self._mutate(tally, box, generation, rng)
+            self._mutate(tally, box, generation, elapsed, rng)
             yield
 
-    def _mutate(self, tally: Tally, box: Box, generation: int, rng: np.random.Generator) -> None:
+    def _mutate(self, tally: Tally, box: Box, generation: int, elapsed: float, rng: np.random.Generator) -> None:
         """Try `x + x t(generation)` on one dimension of the best at a time (eq. 18), then all that helped together."""
         prey = tally.best
         to_beat = tally.best_score
@@ -119,7 +123,7 @@ class MixedWhale(Whale):
             reach = prey[dimensions]
         else:
             # A step in proportion to x itself could never leave 0.
-            reach = _MUTATION_REACH * box.width[dimensions] * (1 - (generation - 1) / self.settings.generations) ** 2
+            reach = _MUTATION_REACH * box.width[dimensions] * (1 - elapsed) ** 2
         values = prey[dimensions] + reach * rng.standard_t(generation, len(dimensions))
         batch = max(_CELLS_AT_ONCE // len(prey), 1)
         scores = [

@@ -99,7 +99,12 @@ def _with_problems(dataset: Dataset, problems: list[Problem]) -> Dataset:
 
 
 def train_models(
-    state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT, workers: Workers | None = None
+    state: ProjectState,
+    prepared: Prepared | None,
+    monitor: Monitor = SILENT,
+    workers: Workers | None = None,
+    *,
+    audits: bool = False,
 ) -> TrainingRun:
     """`monitor.result` gets the `TrainingRun` so far each time that a model is finished."""
     if not (prepared and prepared.is_of(state)):
@@ -115,7 +120,9 @@ def train_models(
         finished.append(model)
         monitor.on_result(results(finished))
 
-    return results(train(prepared.data, state.choices.plans(), replace(monitor, on_result=keep), workers))
+    return results(
+        train(prepared.data, state.choices.plans(), replace(monitor, on_result=keep), workers, audits=audits)
+    )
 
 
 def predict_sheet(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> PredictedSheet | None:

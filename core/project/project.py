@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from core.analysis.comparison import best_of
+from core.analysis.comparison import safest_of
 from core.importing.dataset import Dataset
 from core.importing.options import ReadOptions
 from core.project.out_of_date import what_changed
@@ -58,10 +58,10 @@ class Project:
         self.update(options=options)
 
     def set_results(self, results: TrainingRun) -> None:
-        """The best model so far becomes the one in use, unless the user has picked another of the same run."""
+        """The safest model so far becomes the one in use, unless the user has picked another of the same run."""
         kept = [place for place, model in enumerate(results.models) if model is self.model]
-        picked = self.state.results and self.state.selected != best_of(self.state.results.models)
-        self.update(results=results, selected=kept[0] if kept and picked else best_of(results.models))
+        picked = self.state.results and self.state.selected != safest_of(self.state.results.models)
+        self.update(results=results, selected=kept[0] if kept and picked else safest_of(results.models))
 
     def accept(self, prepared: Prepared) -> None:
         if prepared.is_of(self.state):

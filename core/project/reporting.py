@@ -52,8 +52,9 @@ class Part:
 
 def _comparison(sources: Sources) -> list[Block]:
     results = sources.state.results
-    found = results and compare(results.models, results.outside)
-    return sections.comparison(sources.model, found) if found else []
+    if results and (found := compare(results.models, results.outside)):
+        return sections.comparison(sources.model, found, results.outside)
+    return []
 
 
 def _has_rivals(state: ProjectState) -> bool:

@@ -9,6 +9,7 @@ from core.common.records import Record
 from core.design.proposal import Batch, Design
 from core.design.request import DesignRequest, Trials
 from core.export.report.settings import ReportSettings
+from core.figures.style import PictureStyle
 from core.importing.options import ReadOptions
 from core.importing.reading import read_workbook
 from core.importing.workbook import Workbook
@@ -74,6 +75,8 @@ class ProjectState(Record):
         The header of a column of somebody else's predictions.
     selected
         The place in `results.models` of the model in use.
+    undrawn
+        The names of the models that the charts of all models leave out.
     form, mixes
         The mix in the Predict form, and those kept beside it.
     """
@@ -86,6 +89,8 @@ class ProjectState(Record):
     choices: Choices = Choices()
     results: TrainingRun | None = None
     selected: int = 0
+    undrawn: tuple[str, ...] = ()
+    pictures: PictureStyle = PictureStyle()
     level: float = Field(0.9, gt=0, lt=1)
     form: TypedMix | None = None
     mixes: tuple[TypedMix, ...] = ()

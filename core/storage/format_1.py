@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from core.common.records import Floats
 from core.common.settings import detail
 from core.concrete.columns import ColumnSpec
@@ -12,6 +14,9 @@ from core.data.table import TrainingTable
 from core.figures.axes import short_names
 from core.importing.headers import read_header
 from core.importing.stated_methods import with_stated_method
+from core.models.inputs.target import TargetScale
+from core.models.measures import Measure
+from core.training.curves import FINAL, Curve
 from core.training.plan import TrainingPlan
 from core.training.scope import Scope
 
@@ -67,7 +72,9 @@ def _upgrade_model(model: Content, project: Content) -> None:
     table["target"]["unit_assumed"] = _unit_was_assumed(model)
     model["range_check"]["scope"] = Scope.learn(TrainingTable.model_validate(table)).model_dump()
     model["settings"] = _setting_values(model)
-    del model["score_label"]
+    model["curves"] = _curves(model)
+    if model["validation"]:
+        model["validation"]["factors"] = [spec["header"] for spec in table["inputs"]]
     calibrations = [model["calibration"]]
     if model["early"]:
         model["early"]["spans_surprises"] = False
@@ -75,6 +82,27 @@ def _upgrade_model(model: Content, project: Content) -> None:
     for calibration in filter(None, calibrations):
         for spread in (calibration["known"], calibration["new"]):
             spread["degrees_of_freedom"] = spread.pop("freedom")
+
+
+def _curves(model: Content) -> list[Content]:
+    """Format 1 kept the final fit's steps and scores, on the model's own scale."""
+    del model["score_label"]
+    generation, score = model.pop("curve").T
+    plan = TrainingPlan.model_validate(model["plan"])
+    if plan.model in ("auto", "gp"):
+        measure = Measure.EVIDENCE
+    else:
+        measure = plan.measure
+        if plan.optimizer == "none" and len(generation) > 1:
+            measure = Measure.TRAINING_RMSE
+        score = score * TargetScale.model_validate(model["fitted"]["target"]).unit_error
+    if not len(generation):
+        return []
+    unknown = np.full(len(generation), np.nan)
+    curve = Curve(
+        fit=FINAL, measure=measure, generation=generation, evaluations=unknown, score=score, held_out=unknown, weight=1
+    )
+    return [curve.model_dump()]
 
 
 def _add_ages(specs: Sequence[Content]) -> None:

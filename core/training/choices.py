@@ -10,8 +10,8 @@ from core.optimizers.registry import OPTIMIZERS
 from core.training.plan import TrainingPlan, ValidationSettings
 
 STUDIES = {
-    "whale": (("elm", "forest", "elman", "linear", "empirical"), ("none", "woa", "mwoa")),
-    "firefly": (("anfis", "linear"), ("none", "fa", "cfa", "pso", "ga")),
+    "whale": (("elm", "forest", "elman", "linear", "empirical"), ("none", "woa", "mwoa", "random")),
+    "firefly": (("anfis", "linear"), ("none", "fa", "cfa", "pso", "ga", "random")),
 }
 
 
@@ -29,7 +29,7 @@ class Choices(Record):
         If there are any, each model is also trained on these inputs alone.
     """
 
-    models: tuple[str, ...] = ("auto", "linear")
+    models: tuple[str, ...] = ("auto", "elm", "anfis", "linear")
     optimizers: tuple[str, ...] = ()
     preset: Preset = "recommended"
     settings: dict[str, Any] = {}
@@ -37,9 +37,10 @@ class Choices(Record):
     validation: ValidationSettings = ValidationSettings()
 
     def as_study(self, paper: str) -> "Choices":
-        """The models, optimisers and test of one of the two papers."""
+        """One of the two papers' models as published, its optimisers and its test, with random search as a control."""
         models, optimizers = STUDIES[paper]
-        return self.replace(models=models, optimizers=optimizers, validation=self.validation.replace(paper=paper))
+        validation = self.validation.replace(paper=paper)
+        return self.replace(models=models, optimizers=optimizers, preset="published", validation=validation)
 
     def optimizers_for(self, model: str) -> tuple[str, ...]:
         entry = MODELS[model]

@@ -92,3 +92,17 @@ class HeldOut(Estimates):
 
     def by_fold(self) -> "list[HeldOut]":
         return [self.take(self.fold == fold) for fold in np.unique(self.fold)]
+
+
+class TrainingFit(Record):
+    """What a model says of rows that it learned from. That is no measure of accuracy. `rows` index the table."""
+
+    rows: Ints
+    measured: Floats
+    value: Floats
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        for name in type(self).model_fields:
+            require_shape(name, getattr(self, name), self.value.size)
+        return self

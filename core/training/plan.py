@@ -1,5 +1,6 @@
 """What to train and how to test it."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import field_validator, model_validator
@@ -7,7 +8,8 @@ from pydantic import field_validator, model_validator
 from core.common.errors import InputError
 from core.common.formatting import count
 from core.common.records import Record
-from core.common.settings import Preset, Settings, setting
+from core.common.settings import PRESETS, Preset, Settings, setting
+from core.models.measures import Measure
 from core.models.registry import MODELS
 from core.optimizers.registry import OPTIMIZERS
 
@@ -81,20 +83,32 @@ class TrainingPlan(Record):
         return MODELS[self.model].load()(self.optimizer, self.preset, self.settings, seed)
 
     @property
-    def score_label(self) -> str:
-        """What its live curve measures."""
-        return self.regressor().score_labels.get(self.preset, "Score")
+    def measure(self) -> Measure:
+        """What its search lowers."""
+        return self.regressor().measures.get(self.preset, Measure.NONE)
 
     def settings_in_force(self) -> dict[str, Any]:
         """Those of the model and its optimiser, defaults included. Raises `InputError` if one is wrong."""
         settings, optimizer = self.regressor().resolve()
         return settings.model_dump() | (optimizer.settings.model_dump() if optimizer else {})
 
-    def describe(self) -> list[tuple[str, str]]:
-        """Every setting in force, with its label. Raises `InputError` if one is wrong."""
-        settings, optimizer = self.regressor().resolve()
+    def describe(self, found: Mapping[str, float] | None = None) -> list[tuple[str, str]]:
+        """Every setting that has an effect, with its label. Raises `InputError` if one is wrong.
+
+        `found` are the values that a search chose, by the name of their setting.
+        """
+        regressor = self.regressor()
+        settings, optimizer = regressor.resolve()
         lines = [("Model", MODELS[self.model].short)]
         if MODELS[self.model].searchable:
             lines.append(("Optimiser", OPTIMIZERS[self.optimizer].label if optimizer else "none"))
-            lines.append(("Preset", self.preset))
-        return lines + settings.describe() + (optimizer.settings.describe() if optimizer else [])
+        if MODELS[self.model].has_presets:
+            lines.append(("Preset", PRESETS[self.preset]))
+        if optimizer is None:
+            return lines + settings.describe(without=regressor.idle_settings)
+        found = found or {}
+        for name, value in found.items():
+            lines.append((str(type(settings).model_fields[name].title), f"{value:.4g}, found by the search"))
+        lines += settings.describe(without=(*regressor.idle_settings, *found))
+        unused = ("generations",) if optimizer.settings.evaluations else ()
+        return lines + optimizer.settings.describe(without=unused)

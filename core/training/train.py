@@ -4,18 +4,19 @@ from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor, Point
+from core.concrete.factors import Factors
 from core.concrete.units import quantity
 from core.data.programme import Programme
 from core.data.table import TrainingTable
 from core.importing.dataset import Dataset, Problem
 from core.importing.programme import programme_of
 from core.training.calibration import Calibration
+from core.training.curves import FINAL, Curve
 from core.training.early import EarlyLink
 from core.training.fitting import FoldResult, fit_fold
 from core.training.folds import LEAST_MIXES, Fold, check_trainable, make_folds
@@ -24,10 +25,10 @@ from core.training.range_check import RangeCheck
 from core.training.screening import find_impossible_mixes, find_slips
 from core.training.trained import Origin, TrainedModel
 from core.training.validation import Validation
-from core.training.workers import Workers
+from core.training.workers import Task, Workers
 
 CURVE_SEPARATOR = " / "
-"""A live curve is named by its plan and its fold, joined by this."""
+"""A live curve is named by its plan and its `Curve.fit`, joined by this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,39 +94,123 @@ def _slip_problem(dataset: Dataset, row: int, expected: float) -> Problem:
 
 
 def train(
-    data: TrainingData, plans: Sequence[TrainingPlan], monitor: Monitor = SILENT, workers: Workers | None = None
+    data: TrainingData,
+    plans: Sequence[TrainingPlan],
+    monitor: Monitor = SILENT,
+    workers: Workers | None = None,
+    *,
+    audits: bool = False,
 ) -> list[TrainedModel]:
-    """Each model also goes to `monitor.result` as soon as its last fold is done."""
+    """Each model also goes to `monitor.result` as soon as its last fold is done.
+
+    With `audits`, the curves follow the held-out error through each search. That takes time, and changes no model.
+    """
     check_trainable(data.table)
-    settings = [plan.settings_in_force() for plan in plans]
-    tables = [_only_inputs(data.table, plan.inputs) for plan in plans]
-    folds = [make_folds(data.table, plan.validation, data.origin.own_study) for plan in plans]
-    fits = [(place, fold) for place in range(len(plans)) for fold in folds[place]]
-    tasks = [partial(fit_fold, tables[place], plans[place], fold) for place, fold in fits]
-    weights = np.array([_effort(plans[place]) for place, _ in fits])
+    trainings = [_Training(data, plan) for plan in plans]
+    fits = _in_racing_order(trainings)
+    tasks = [training.task(fold, audits) for training, fold in fits]
+    weights = np.array([_effort(training.plan) for training, _ in fits])
     done = np.zeros(len(fits))
     drawn = [0] * len(fits)
 
     def listen(index: int, fraction: float, points: list[Point]) -> None:
-        place, fold = fits[index]
-        for point in points:
-            monitor.point(point.step, point.score, plans[place].name + CURVE_SEPARATOR + fold.name)
+        training, fold = fits[index]
+        if fit := _curve_of(fold):
+            for point in points:
+                monitor.point(point._replace(curve=training.plan.name + CURVE_SEPARATOR + fit))
         drawn[index] += len(points)
         done[index] = fraction
         monitor.progress(float(np.average(done, weights=weights)))
 
-    results: list[dict[Fold, FoldResult]] = [{} for _ in plans]
     models = {}
     with closing((workers or Workers(0)).run(tasks, monitor, listen)) as finished:
         for index, result in finished:
-            listen(index, 1.0, result.curve[drawn[index] :])
-            place, fold = fits[index]
-            results[place][fold] = result
-            if len(results[place]) == len(folds[place]):
-                ordered = [results[place].pop(fold) for fold in folds[place]]
-                models[place] = _assemble(data, tables[place], plans[place], settings[place], folds[place], ordered)
-                monitor.result(models[place])
-    return [models[place] for place in range(len(plans))]
+            listen(index, 1.0, result.points[drawn[index] :])
+            training, fold = fits[index]
+            if model := training.take(fold, result):
+                models[training] = model
+                monitor.result(model)
+    return [models[training] for training in trainings]
+
+
+class _Training:
+    """The fits of one plan, and their results so far."""
+
+    def __init__(self, data: TrainingData, plan: TrainingPlan) -> None:
+        self.plan = plan
+        self.folds = make_folds(data.table, plan.validation, data.origin.own_study)
+        self._data = data
+        self._settings = plan.settings_in_force()
+        self._table = _only_inputs(data.table, plan.inputs)
+        self._factors = Factors(self._table.composition, self._table.X)
+        self._results: dict[Fold, FoldResult] = {}
+
+    def task(self, fold: Fold, audits: bool) -> Task[FoldResult]:
+        if fold.case == "mix":
+            return partial(fit_fold, self._table, self.plan, fold, audits=audits, factors=self._factors)
+        return partial(fit_fold, self._table, self.plan, fold)
+
+    def take(self, fold: Fold, result: FoldResult) -> TrainedModel | None:
+        """The model, if this was its last fit."""
+        self._results[fold] = result
+        if len(self._results) < len(self.folds):
+            return None
+        return self._assemble([self._results.pop(each) for each in self.folds])
+
+    def _assemble(self, results: list[FoldResult]) -> TrainedModel:
+        table = self._table
+        final = results[0]
+        assert final.fitted is not None
+        validation = Validation.gather(table, self._factors, self.folds, results)
+        calibration = early = None
+        if validation:
+            new_mixes = validation.trials["mix"].held_out
+            calibration = Calibration.learn(table.y, new_mixes, validation.held_out("study"), table.study)
+            if own := validation.held_out("own"):
+                calibration = calibration.for_laboratory(table.y, own)
+            early = EarlyLink.learn(table, new_mixes)
+        curves = []
+        for fold, result in zip(self.folds, results, strict=True):
+            if fit := _curve_of(fold):
+                curves.append(Curve.of(fit, self.plan.measure, result.points))
+        return TrainedModel(
+            plan=self.plan,
+            settings=self._settings,
+            table=table,
+            data_fingerprint=self._data.table.fingerprint,
+            origin=self._data.origin,
+            fitted=final.fitted,
+            training=final.training,
+            validation=validation,
+            calibration=calibration,
+            early=early,
+            range_check=RangeCheck.learn(table),
+            evaluations=final.evaluations,
+            search_seconds=final.search_seconds,
+            seconds=sum(result.seconds for result in results),
+            curves=tuple(curves),
+        )
+
+
+def _curve_of(fold: Fold) -> str:
+    """Its `Curve.fit`, or "" if its curve is not kept."""
+    if fold.case == "mix":
+        return str(fold.number + 1)
+    return FINAL if fold.case == "final" else ""
+
+
+def _in_racing_order(trainings: Sequence[_Training]) -> list[tuple[_Training, Fold]]:
+    """First the models with no search, whole. The searches then take each fold of mixes in turn, side by side."""
+
+    def turn(fit: tuple[_Training, Fold]) -> tuple[int, int]:
+        training, fold = fit
+        if training.plan.optimizer == "none":
+            return 0, 0
+        if fold.case == "mix":
+            return 1, fold.number
+        return 2, 0
+
+    return sorted(((training, fold) for training in trainings for fold in training.folds), key=turn)
 
 
 def _effort(plan: TrainingPlan) -> float:
@@ -144,40 +229,3 @@ def _only_inputs(table: TrainingTable, headers: Sequence[str]) -> TrainingTable:
         raise InputError(f"“{header}” is not one of the inputs of {table.source}.")
     kept = [column for column, header in enumerate(known) if header in headers]
     return table.replace(inputs=tuple(table.inputs[column] for column in kept), X=table.X[:, kept])
-
-
-def _assemble(
-    data: TrainingData,
-    table: TrainingTable,
-    plan: TrainingPlan,
-    settings: dict[str, Any],
-    folds: list[Fold],
-    results: list[FoldResult],
-) -> TrainedModel:
-    final = results[0]
-    assert final.fitted is not None
-    validation = Validation.gather(table, folds, results)
-    calibration = early = None
-    if validation:
-        new_mixes = validation.trials["mix"].held_out
-        calibration = Calibration.learn(table.y, new_mixes, validation.held_out("study"), table.study)
-        if own := validation.held_out("own"):
-            calibration = calibration.for_laboratory(table.y, own)
-        early = EarlyLink.learn(table, new_mixes)
-    return TrainedModel(
-        plan=plan,
-        settings=settings,
-        table=table,
-        data_fingerprint=data.table.fingerprint,
-        origin=data.origin,
-        fitted=final.fitted,
-        training=final.training,
-        validation=validation,
-        calibration=calibration,
-        early=early,
-        range_check=RangeCheck.learn(table),
-        evaluations=final.evaluations,
-        search_seconds=final.search_seconds,
-        seconds=sum(result.seconds for result in results),
-        curve=np.array([(point.step, point.score) for point in final.curve], dtype=float).reshape(-1, 2),
-    )

@@ -11,10 +11,12 @@ from core import __version__
 from core.common.errors import InputError
 from core.common.records import Floats, Ints, Record, require_shape
 from core.concrete.derived_columns import DerivedColumns
+from core.concrete.factors import Factors
 from core.data.mixes import UNKNOWN_STUDY
 from core.data.table import TrainingTable
 from core.models.registry import AnyFitted
 from core.training.calibration import Calibration
+from core.training.curves import Curve
 from core.training.distribution import Distribution
 from core.training.early import EarlyLink
 from core.training.estimates import Estimates, floor_of
@@ -69,7 +71,8 @@ class TrainedModel(Record):
     """`table` holds the rows that it learned from, in the inputs that it uses. `data_fingerprint` covers all inputs.
 
     `settings` are the values that were in force for the model and its optimiser, by name.
-    `evaluations`, `search_seconds` and `curve` (steps and scores) are of the final fit; `seconds` is of every fit.
+    `evaluations` and `search_seconds` are of the final fit, and `seconds` of every fit. `curves` are of the final fit
+    and of each fold of held-out mixes.
     `validation` and `calibration` are None if testing was skipped.
 
     A shared model has a `summary` in place of its rows: its `table` has only columns, and its `validation` is None.
@@ -89,7 +92,7 @@ class TrainedModel(Record):
     evaluations: int
     search_seconds: float
     seconds: float
-    curve: Floats
+    curves: tuple[Curve, ...]
     program_version: str = __version__
     created: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     summary: Summary | None = None
@@ -97,13 +100,11 @@ class TrainedModel(Record):
     @model_validator(mode="after")
     def _check_parts_agree(self) -> Self:
         width = len(self.table.inputs)
-        require_shape("curve", self.curve, None, 2)
         if len(self.range_check.seen) != width or (self.early and not 0 <= self.early.time < width):
             raise ValueError("its parts disagree on the number of inputs")
         if self.summary:
             require_shape("made_up_row", self.summary.made_up_row, width)
         if self.validation:
-            require_shape("importance", self.validation.importance, None, width)
             rows = np.concatenate([trial.held_out.rows for trial in self.validation.trials.values()])
             if ((rows < 0) | (rows >= len(self.table))).any():
                 raise ValueError("a held-out row is not in the table")
@@ -181,6 +182,10 @@ class TrainedModel(Record):
         return Neighbours(self.table)
 
     @cached_property
+    def factors(self) -> Factors:
+        return Factors(self.table.composition, self.table.X)
+
+    @cached_property
     def derived_columns(self) -> DerivedColumns:
         if self.summary:
             return self.summary.derived_columns
@@ -202,6 +207,10 @@ class TrainedModel(Record):
                 known=np.full(len(X), self.summary.is_known_laboratory),
             )
         return Estimates.of(self.fitted, self.table, self.neighbours, X, study)
+
+    def predict(self, X: Floats, study: Ints) -> Floats:
+        """The values of `estimate` alone, which is quicker."""
+        return np.maximum(self.fitted.predict(X, study), self.floor)
 
     def distribution(self, X: Floats, study: Ints | None = None) -> Distribution | None:
         if self.calibration:

@@ -7,9 +7,10 @@ import numpy as np
 from pydantic import model_validator
 
 from core.common.records import Floats, Record, require_shape
+from core.concrete.factors import Factors
 from core.data.table import TrainingTable
 from core.training.calibration import held_out_chances
-from core.training.estimates import HeldOut
+from core.training.estimates import HeldOut, TrainingFit
 from core.training.fitting import FoldResult
 from core.training.folds import Case, Fold
 from core.training.metrics import Scores
@@ -22,12 +23,15 @@ class Trial(Record):
     ----------
     training
         Each fold's scores on its own training rows.
+    first_fit
+        The first fold's answers for its own training rows. A file of format 1 has none.
     chances
         Where each held-out measurement fell in its predicted distribution, from 0 to 1, or NaN.
     """
 
     held_out: HeldOut
     training: tuple[Scores, ...]
+    first_fit: TrainingFit | None = None
     chances: Floats
 
     @model_validator(mode="after")
@@ -44,19 +48,23 @@ class Trial(Record):
 
 
 class Validation(Record):
-    """`importance` has a row for each fold and a column for each input."""
+    """`importance` has a row for each fold, and a column for each of `factors`, which are keys of `Factors`."""
 
     trials: dict[Case, Trial]
+    factors: tuple[str, ...]
     importance: Floats
 
     @model_validator(mode="after")
     def _check_trials(self) -> Self:
         if "mix" not in self.trials:
             raise ValueError("the test on held-out mixes is missing")
+        require_shape("importance", self.importance, None, len(self.factors))
         return self
 
     @classmethod
-    def gather(cls, table: TrainingTable, folds: Sequence[Fold], results: Sequence[FoldResult]) -> "Validation | None":
+    def gather(
+        cls, table: TrainingTable, factors: Factors, folds: Sequence[Fold], results: Sequence[FoldResult]
+    ) -> "Validation | None":
         by_case: dict[Case, list[FoldResult]] = {}
         for fold, result in zip(folds, results, strict=True):
             if fold.case != "final":
@@ -71,8 +79,15 @@ class Validation(Record):
                 chances = held_out_chances(
                     table.y, held["mix"], held.get("study"), studies=case == "study", study=table.study
                 )
-            trials[case] = Trial(held_out=held[case], training=tuple(r.training for r in found), chances=chances)
-        return cls(trials=trials, importance=np.array([result.importance for result in by_case["mix"]]))
+            training = tuple(result.training for result in found)
+            trials[case] = Trial(
+                held_out=held[case], training=training, first_fit=found[0].training_fit, chances=chances
+            )
+        return cls(
+            trials=trials,
+            factors=tuple(factors.keys[place] for place in factors.varied),
+            importance=np.array([result.importance for result in by_case["mix"]]),
+        )
 
     def held_out(self, case: Case) -> HeldOut | None:
         return self.trials[case].held_out if case in self.trials else None

@@ -12,6 +12,7 @@ from PySide6.QtCore import QRectF
 from core.common.formatting import given, superscript
 from core.figures.axes import shorten
 from core.figures.figure import Axis
+from gui.charts.shape import plain_pen
 from gui.theme import Theme
 
 LONGEST_LABEL = 60
@@ -33,7 +34,7 @@ class ValueAxis(pg.AxisItem):
         self._axis = axis
         self._power = 3 * math.floor(math.log10(largest) / 3) if extreme else 0
         text = shorten(axis.label, LONGEST_LABEL) + (f"  ×10{superscript(self._power)}" if self._power else "")
-        self.setPen(colours.colour("muted"))
+        self.setPen(plain_pen(colours.colour("muted")))
         self.setTextPen(colours.colour("ink"))
         self.setLabel(html.escape(text), color=colours.ink)
         self.setGrid(False if axis.ticks else 45)

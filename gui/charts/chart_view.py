@@ -63,12 +63,12 @@ class ChartView(pg.GraphicsView):
             self.plot.showAxis(item.orientation, not chart.bare)
             spans.append(_span(item.place(axis.limits or values), exact=bool(axis.limits), axis=axis))
         for mark in chart.marks:
-            if (item := draw(mark, self._x.place, self._y.place, colours)) is not None:
-                if isinstance(item, pg.TextItem):
-                    item.setFont(self._heading.font())
-                self.plot.addItem(item, ignoreBounds=True)
-                if isinstance(mark, Points) and mark.keys is not None:
-                    item.sigClicked.connect(partial(self._click, mark.keys))
+            item = draw(mark, self._x.place, self._y.place, colours)
+            if isinstance(item, pg.TextItem):
+                item.setFont(self._heading.font())
+            self.plot.addItem(item, ignoreBounds=True)
+            if isinstance(mark, Points) and mark.keys is not None:
+                item.sigClicked.connect(partial(self._click, mark.keys))
         self.plot.invertY(chart.y.inverted)
         self.plot.setRange(xRange=spans[0], yRange=spans[1], padding=0)
         self._shape = float(np.ptp(spans[0]) / np.ptp(spans[1]))

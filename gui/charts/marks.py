@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QGraphicsPathItem
 
 from core.figures.figure import Band, Bars, Heatmap, Line, Mark, Points, Text
+from gui.charts.shape import Area, Polyline, Rectangles, plain_pen
 from gui.theme import Theme
 from gui.widgets.basics import tooltip
 
@@ -55,17 +54,11 @@ def draw(mark: Mark, x: Place, y: Place, colours: Theme) -> Any:
         case Points():
             return _points(mark, x(mark.x), y(mark.y), colour)
         case Line():
-            pen = pg.mkPen(
-                colour, width=mark.width, style=Qt.PenStyle.DashLine if mark.dashed else Qt.PenStyle.SolidLine
-            )
-            return pg.PlotCurveItem(x(mark.x), y(mark.y), pen=pen, connect="finite", antialias=True)
+            return Polyline(x(mark.x), y(mark.y), plain_pen(colour, mark.width, mark.dashed))
         case Band():
-            outline = np.r_[x(mark.x), x(mark.x)[::-1]], np.r_[y(mark.lower), y(mark.upper)[::-1]]
-            known = np.isfinite(outline[0] + outline[1])
-            item = QGraphicsPathItem(pg.arrayToQPath(outline[0][known], outline[1][known]))
-            item.setPen(pg.mkPen(None))
-            item.setBrush(_faded(colour, 30 if mark.colour == "muted" else 50))
-            return item
+            across = np.r_[x(mark.x), x(mark.x)[::-1]]
+            up = np.r_[y(mark.lower), y(mark.upper)[::-1]]
+            return Area(across, up, _faded(colour, 30 if mark.colour == "muted" else 50))
         case Bars():
             return _bars(mark, x, y, colour)
         case Text():
@@ -82,7 +75,7 @@ def _points(mark: Points, x: np.ndarray, y: np.ndarray, colour: QColor) -> Any:
         data=shown,
         size=mark.size,
         symbol=_symbol(mark),
-        pen=pg.mkPen(colour) if mark.hollow else None,
+        pen=plain_pen(colour, 1.1 / mark.size) if mark.hollow else None,
         brush=pg.mkBrush(None if mark.hollow else _faded(colour, 255 if len(shown) < 30 else 175)),
         antialias=True,
         hoverable=bool(len(mark.tips)),
@@ -94,25 +87,16 @@ def _points(mark: Points, x: np.ndarray, y: np.ndarray, colour: QColor) -> Any:
 def _bars(mark: Bars, x: Place, y: Place, colour: QColor) -> Any:
     along, across = (x, y) if mark.horizontal else (y, x)
     sides = [across(mark.position + side * mark.thickness / 2) for side in (-1, 1)]
-    edges = np.array(np.broadcast_arrays(along(mark.start), along(mark.end), *sides))
-    edges = edges[:, np.isfinite(edges).all(axis=0)]
-    if not edges.size:
-        return None
-    if mark.horizontal:
-        names = ("x0", "x1", "y0", "y1")
-    else:
-        names = ("y0", "y1", "x0", "x1")
-    return pg.BarGraphItem(
-        **dict(zip(names, edges, strict=True)), pen=pg.mkPen(None), brush=_faded(colour, 90 if mark.faint else 225)
-    )
+    ends = [along(mark.start), along(mark.end)]
+    edges = np.column_stack(np.broadcast_arrays(*(ends + sides if mark.horizontal else sides + ends)))
+    edges = edges[np.isfinite(edges).all(axis=1)]
+    return Rectangles(edges, [_faded(colour, 90 if mark.faint else 225)] * len(edges))
 
 
 def _heatmap(mark: Heatmap, colours: Theme) -> Any:
     rows, columns = np.nonzero(~np.isnan(mark.values))
-    if not rows.size:
-        return None
-    brushes = [_faded(colours.colour(0 if v > 0 else 1), round(150 * abs(v))) for v in mark.values[rows, columns]]
-    return pg.BarGraphItem(x=columns, y=rows, width=0.97, height=0.95, pen=pg.mkPen(None), brushes=brushes)
+    fills = [_faded(colours.colour(0 if v > 0 else 1), round(150 * abs(v))) for v in mark.values[rows, columns]]
+    return Rectangles(np.column_stack([columns - 0.485, columns + 0.485, rows - 0.475, rows + 0.475]), fills)
 
 
 def legend_html(marks: Sequence[Mark], colours: Theme) -> str:

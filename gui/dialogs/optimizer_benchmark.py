@@ -1,18 +1,24 @@
-"""Tools > Optimiser benchmark: the optimisers on test functions, and a sweep of one setting on the open data."""
+"""Tools > Optimiser benchmark: the optimisers on test functions and on the open data, and a sweep of one setting."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QLayout, QLineEdit, QTabWidget, QWidget
 
 from core.analysis.optimizer_benchmark import BenchmarkSettings, benchmark_offers, run_benchmark
+from core.analysis.optimizer_study import StudySettings, run_study, study_offers
 from core.analysis.sweep import Sweep, run_sweep, sweep_offers, sweepable
 from core.common.errors import InputError
 from core.common.monitor import Monitor
+from core.export.study.contents import StudyContents
+from core.export.study.searches import figures_contents, optimizer_study_contents
 from core.figures.figure import LazyFigure
 from core.models.registry import MODELS
 from core.optimizers.functions import FUNCTIONS
 from core.optimizers.registry import OPTIMIZERS
+from core.training.train import TrainingData
+from gui.dialogs.study_export import StudyExportDialog
 from gui.widgets.basics import STRETCH, Part, button, card, column, combo, fill_combo, label, row, scrolling
 from gui.widgets.figure_view import FigureBrowser
 from gui.widgets.notice import Notice
@@ -32,6 +38,8 @@ class _Page(QWidget):
         self._offers = offers
         self._lane = f"benchmark {id(self)}"
         self.run_button = button("&Run", self.run, "primary")
+        self.export_button = button("E&xport…", self._export, tip="Every figure, with its numbers.")
+        self._results: Any = None
         self.progress = ProgressLine(self.stop)
         self.notice = Notice()
         self.notice.say(purpose, "info")
@@ -42,11 +50,28 @@ class _Page(QWidget):
     def lay_out(self, *controls: Part) -> None:
         left = scrolling(column(*controls, STRETCH))
         left.setFixedWidth(_CONTROLS_WIDTH)
-        right = column(self.notice, (self.figures, 1), row(self.run_button, (self.progress, 1), spacing=12))
+        right = column(
+            self.notice, (self.figures, 1), row(self.run_button, (self.progress, 1), self.export_button, spacing=12)
+        )
         self.setLayout(row(left, (right, 1), margin=10, spacing=10))
 
     def run(self) -> None:
         raise NotImplementedError
+
+    def contents(self, results: Any, monitor: Monitor) -> StudyContents:
+        return figures_contents(self._offers(results), monitor)
+
+    def training_data(self) -> TrainingData | None:
+        """With none, the notice says why."""
+        prepared = self._workspace.project.prepared
+        if prepared is None or prepared.data is None or prepared.obstacle:
+            self.notice.say(prepared.obstacle if prepared else "Open a spreadsheet first: this trains on your data.")
+            return None
+        return prepared.data
+
+    def _export(self) -> None:
+        name = f"{self._workspace.stem} optimisers"
+        StudyExportDialog(self._workspace, name, partial(self.contents, self._results), self).open()
 
     def stop(self) -> None:
         self._workspace.jobs.stop(self._lane)
@@ -72,10 +97,13 @@ class _Page(QWidget):
         )
 
     def _show(self, results: Any) -> None:
+        self._results = results
+        self.export_button.setEnabled(True)
         self.figures.list.show()
         self.figures.show_offers(self._offers(results))
 
     def _clear(self) -> None:
+        self.export_button.setEnabled(False)
         self.figures.list.hide()
         self.figures.show_offers([])
 
@@ -126,6 +154,27 @@ class FunctionsPage(_Page):
             self._start(lambda monitor: run_benchmark(optimizers, functions, settings, monitor, workers))
 
 
+class StudyPage(_Page):
+    def __init__(self, workspace: Workspace) -> None:
+        purpose = (
+            "Press Run to learn whether any optimiser helps on your data: each is tried over several seeds, at equal "
+            "evaluations, beside random search and no search."
+        )
+        super().__init__(workspace, purpose, study_offers)
+        self.form = SettingsForm(StudySettings)
+        self.form.show_defaults({"evaluations": "the usual"})
+        self.lay_out(card("", self.form))
+        workspace.started.connect(self.abandon)
+
+    def run(self) -> None:
+        workers = self._workspace.workers
+        if (settings := self.form.parse()) and (data := self.training_data()):
+            self._start(lambda monitor: run_study(data.table, settings, monitor, workers))
+
+    def contents(self, results: Any, monitor: Monitor) -> StudyContents:
+        return optimizer_study_contents(results, monitor)
+
+
 class SweepPage(_Page):
     def __init__(self, workspace: Workspace) -> None:
         purpose = (
@@ -173,14 +222,11 @@ class SweepPage(_Page):
         self.values.setText(self._sweep().suggestion(len(prepared.dataset.with_role("input")) if prepared else 0))
 
     def run(self) -> None:
-        prepared = self._workspace.project.prepared
         workers = self._workspace.workers
-        if prepared is None or prepared.data is None or prepared.obstacle:
-            self.notice.say(prepared.obstacle if prepared else "Open a spreadsheet first: a sweep trains on your data.")
+        if (data := self.training_data()) is None:
             return
         sweep = self._sweep()
         typed = self.values.text()
-        data = prepared.data
         try:
             sweep.plans(typed)
         except InputError as error:
@@ -197,6 +243,8 @@ class OptimizerBenchmarkDialog(QDialog):
         self.sweep_page = SweepPage(workspace)
         self.pages = QTabWidget()
         self.pages.addTab(self.functions_page, "Test functions")
+        self.study_page = StudyPage(workspace)
+        self.pages.addTab(self.study_page, "Study on your data")
         self.pages.addTab(self.sweep_page, "Sweep a setting")
         self.pages.currentChanged.connect(self._prepare_sweep)
         self.setLayout(column(self.pages))
@@ -204,10 +252,19 @@ class OptimizerBenchmarkDialog(QDialog):
 
     def _prepare_sweep(self) -> None:
         """Listing a model's settings loads scikit-learn, so that waits until the page is first shown."""
-        if not self.sweep_page.setting.count():
+        if self.pages.currentWidget() is self.sweep_page and not self.sweep_page.setting.count():
             self.sweep_page.follow_model()
 
     def done(self, result: int) -> None:
         self.functions_page.abandon()
+        self.study_page.abandon()
         self.sweep_page.abandon()
         super().done(result)
+
+
+class OptimizerStudyDialog(OptimizerBenchmarkDialog):
+    """The same, opened at the study."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+        super().__init__(workspace, parent)
+        self.pages.setCurrentWidget(self.study_page)

@@ -79,5 +79,5 @@ class Flow:
             caption = setter.block(chart.caption, SMALL, x, title.height + 1, width)
             marks += [*title.marks, *caption.marks]
             top = max(top, caption.height + 2)
-        marks += [Picture(x, top, scale, self._drawn[chart].strokes) for x, chart in zip(places, charts, strict=True)]
+        marks += [Picture(x, top, scale, self._drawn[chart]) for x, chart in zip(places, charts, strict=True)]
         return Piece(top + max(self._drawn[chart].size.height() for chart in charts) * scale, marks, gap=12)

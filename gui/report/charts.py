@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QFont, QFontMetricsF, QPicture
+from PySide6.QtGui import QFont, QFontMetricsF
 
 from core.export.report.document import Pair, Report
 from core.figures.axes import shorten
 from core.figures.figure import Chart
 from gui.charts.axis import LONGEST_LABEL
-from gui.charts.pictures import chart_drawing
+from gui.charts.pictures import Drawing, chart_drawing
 from gui.report.typesetting import report_font
 
 FULL_WIDTH = 720
@@ -20,18 +19,13 @@ LETTER_PIXELS = 12
 """In the pixels of a chart on the screen."""
 
 
-class Drawing(NamedTuple):
-    strokes: QPicture
-    size: QSize
-
-
 def drawings(report: Report) -> Iterator[tuple[Chart, Drawing]]:
     """One chart at each step. Titles are left for the page to set, with the figure's number."""
     font = report_font(LETTER_PIXELS)
     for block in report.blocks:
         for chart in block.charts if isinstance(block, Pair) else [block] if isinstance(block, Chart) else []:
             size = _size(chart, isinstance(block, Pair), font)
-            yield chart, Drawing(chart_drawing(replace(chart, title=""), size, font), size)
+            yield chart, chart_drawing(replace(chart, title=""), size, font)
 
 
 def _size(chart: Chart, is_small: bool, font: QFont) -> QSize:

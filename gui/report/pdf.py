@@ -16,16 +16,15 @@ from core.common.monitor import SILENT, Monitor
 from core.export.marks import INTERNAL
 from core.export.report.document import INTERNAL_REASON, Callout, Report
 from core.figures.figure import Chart
+from gui.charts.pictures import Drawing
 from gui.report import page_frame
 from gui.report.blocks import Flow
-from gui.report.charts import Drawing
 from gui.report.typesetting import FINENESS, PageBox, Picture, Piece, Typesetter, Words
 
 SIDE = 54
 TOP = 56
 BOTTOM = 58
 RESOLUTION = 108
-"""A chart's pens are so many dots wide whatever its scale, so a dot must be about the size of its pixel."""
 BASELINE = 1.02
 
 Page = list[tuple[float, Piece]]
@@ -143,7 +142,5 @@ def _paint_picture(painter: QPainter, picture: Picture, corner: QPointF) -> None
     if isinstance(picture.content, QImage):
         painter.drawImage(0, 0, picture.content)
     else:
-        # Qt enlarges a drawing by the ratio of the two resolutions, which is undone here.
-        painter.scale(picture.content.logicalDpiX() / RESOLUTION, picture.content.logicalDpiY() / RESOLUTION)
-        painter.drawPicture(0, 0, picture.content)
+        picture.content.replay(painter, 1)
     painter.restore()

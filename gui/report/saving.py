@@ -14,7 +14,8 @@ from core.export.report.workbook import workbook_bytes
 from core.figures.figure import Chart
 from core.project.reported_mixes import MixKey
 from core.project.reporting import client_report, technical_report
-from gui.report.charts import Drawing, drawings
+from gui.charts.pictures import Drawing
+from gui.report.charts import drawings
 from gui.report.pdf import pdf_bytes
 from gui.workspace import WRITING, Workspace
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPicture, QTextLayout, QTextOption
+from PySide6.QtGui import QFont, QFontMetricsF, QImage, QTextLayout, QTextOption
 
+from gui.charts.pictures import Drawing
 from gui.theme import LIGHT
 
 FAMILIES = ["Segoe UI", "Helvetica Neue", "Liberation Sans", "Arial", "DejaVu Sans"]
@@ -51,7 +52,7 @@ class Picture(NamedTuple):
     x: float
     y: float
     scale: float
-    content: QPicture | QImage
+    content: Drawing | QImage
 
 
 Mark = Words | PageBox | Picture

@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 from core.common.files import write_whole
 from core.export.marks import marked_chart
 from core.figures.figure import Chart, Figure, LazyFigure
+from core.figures.style import PictureStyle
 from gui.charts.chart_view import ChartView
-from gui.charts.pictures import chart_image, png_bytes, svg_bytes
+from gui.charts.pictures import picture_bytes, picture_image, styled_drawing
 from gui.tabs.base import Tab
 from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, quietly, row, side_list
 from gui.widgets.table_view import TableView
 from gui.workspace import Workspace
 
-PICTURE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing"}
+PICTURE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF drawing"}
 
 
 class FigureView(QWidget):
@@ -32,7 +33,7 @@ class FigureView(QWidget):
         self._stack.addWidget(QWidget())
         self._caption = label(role="muted", wrap=True)
         self.copy_button = button("Copy", self.copy, "link", "Copy, to paste into Word or Excel.")
-        self.save_button = button("Save picture…", self.save, "link", "Save as PNG or SVG.")
+        self.save_button = button("Save picture…", self.save, "link", "Save as PNG, SVG or PDF.")
         self._compact = compact
         self.setLayout(
             column((self._stack, 1), row((self._caption, 1), self.copy_button, self.save_button, spacing=12), spacing=4)
@@ -73,7 +74,9 @@ class FigureView(QWidget):
 
     def copy(self) -> None:
         if isinstance(self.figure, Chart):
-            QApplication.clipboard().setImage(chart_image(marked_chart(self.figure, Tab.out_of_date_at(self)), scale=2))
+            style = PictureStyle(dpi=200)
+            drawing = styled_drawing(marked_chart(self.figure, Tab.out_of_date_at(self)), style)
+            QApplication.clipboard().setImage(picture_image(drawing, style))
         else:
             self.table_view.copy_all()
         self._workspace.status.emit("Copied.")
@@ -81,12 +84,9 @@ class FigureView(QWidget):
     def save(self) -> None:
         chart = self.figure
         if isinstance(chart, Chart) and (path := self._workspace.ask_save("Save picture", "Chart", PICTURE_KINDS)):
-            chart = marked_chart(chart, Tab.out_of_date_at(self))
-            if path.suffix.lower() == ".svg":
-                content = svg_bytes(chart)
-            else:
-                content = png_bytes(chart)
-            self._workspace.write(path, lambda _: write_whole(path, content))
+            style = PictureStyle()
+            drawing = styled_drawing(marked_chart(chart, Tab.out_of_date_at(self)), style)
+            self._workspace.write(path, lambda _: write_whole(path, picture_bytes(drawing, style, path.suffix.lower())))
 
 
 class FigureBrowser(QWidget):
@@ -99,12 +99,13 @@ class FigureBrowser(QWidget):
         self._workspace = workspace
         self._offers: Sequence[LazyFigure] = ()
         self.list = side_list("Charts and tables", list_width)
-        self.variant = combo(tip="Which one to show.", characters=30)
+        self.variant = combo(tip="Which one to show.", characters=44)
         self.view = FigureView(workspace)
         self.view.key_clicked.connect(self.key_clicked)
         self.list.currentRowChanged.connect(self._choose)
         self.variant.currentIndexChanged.connect(self._make)
-        self.setLayout(row(self.list, (column(row(self.variant, STRETCH), (self.view, 1), spacing=2), 1), spacing=10))
+        self.beside_variant = row(self.variant, STRETCH)
+        self.setLayout(row(self.list, (column(self.beside_variant, (self.view, 1), spacing=2), 1), spacing=10))
 
     def show_offers(self, offers: Sequence[LazyFigure]) -> None:
         """The same figure stays chosen, if it is still on offer."""

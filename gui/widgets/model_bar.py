@@ -18,7 +18,8 @@ class ModelBar(QWidget):
         super().__init__()
         self._workspace = workspace
         self.chooser = combo(
-            tip="The model that predicts, and that is exported. At first it is the best.", characters=18
+            tip="The model that predicts, and that is exported. At first it is Auto, unless another is clearly better.",
+            characters=18,
         )
         self.chooser.activated.connect(lambda place: workspace.project.update(selected=place))
         self.stale = Notice()

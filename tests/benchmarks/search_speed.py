@@ -98,7 +98,7 @@ def studies():
         for paper in STUDIES:
             for preset in ("recommended", "published"):
                 started = time.perf_counter()
-                models = train(data, Choices(preset=preset).as_study(paper).plans(), workers=workers)
+                models = train(data, Choices().as_study(paper).replace(preset=preset).plans(), workers=workers)
                 print(f"{paper} study, {preset}: {len(models)} models in {time.perf_counter() - started:.1f} s")
     finally:
         workers.close()

@@ -9,35 +9,23 @@ from core.analysis import comparison_charts, error_charts, score_tables, sensiti
 from core.analysis.comparison import Comparison
 from core.analysis.formulas_and_rules import readings
 from core.analysis.overview import statistics
+from core.analysis.race import Runner, race_offers
+from core.analysis.scored import Basis, all_scored, scored
 from core.analysis.verdict import mixes, verdict
 from core.common.formatting import count
 from core.common.monitor import Monitor
+from core.export.methods import model_sentences, with_references
 from core.export.report.answer import FEW_MIXES
 from core.export.report.document import Block, Pair
 from core.figures.figure import Chart, Table
-from core.models.registry import MODELS
 from core.prediction.predictions import UNTESTED_NOTE
 from core.prediction.sheets import PredictedSheet
 from core.training.distribution import LEVELS
+from core.training.outside import OutsidePredictions
 from core.training.trained import TrainedModel
 
 MOST_EFFECTS = 4
 MOST_COEFFICIENTS = 60
-_PROCESS = (
-    "starts from the known effects of water/binder ratio, additions and age, where the table gives them, learns a "
-    "smooth correction from the tests, and allows for each laboratory."
-)
-METHODS = {
-    "auto": f"Auto is a blend of Gaussian processes and regression trees. Its main process {_PROCESS}",
-    "gp": f"The model is a Gaussian process. It {_PROCESS}",
-    "elm": "The model is an extreme learning machine, a network of one hidden layer, after Polymers 2023, 15, 308.",
-    "forest": "The model is a random forest, the mean of many regression trees, after Polymers 2023, 15, 308.",
-    "elman": "The model is an Elman recurrent network, after Polymers 2023, 15, 308.",
-    "anfis": "The model is a set of fuzzy rules (first-order ANFIS), after doi:10.1007/s11709-022-0801-9.",
-    "linear": "The model is a multiple linear regression, fitted by least squares.",
-    "empirical": "The model is a short formula whose coefficients are fitted to the tests.",
-}
-"""For a reader outside the laboratory. A model that is not listed is described by its help text."""
 
 
 def changes_table(title: str, changes: Sequence[tuple[str, str]]) -> Table:
@@ -72,29 +60,27 @@ def data(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
 
 def method(model: TrainedModel) -> list[Block]:
     settings = replace(score_tables.settings_table(model), title="Settings")
-    words = METHODS.get(model.plan.model, MODELS[model.plan.model].help)
-    blocks: list[Block] = [f"{words} The same data, settings and seed give the same model.", settings]
+    words, references = with_references([model_sentences(model)])
+    blocks: list[Block] = [f"{words[0]} The same data, settings and seed give the same model.", *references, settings]
     for offer in readings(model):
         if not offer.variants and isinstance(formula := offer.make(0), Table):
             is_short = len(formula.rows) <= MOST_COEFFICIENTS
             blocks.append(replace(formula, title="Formula") if is_short else formula.caption.partition("\n")[0])
-    if len(model.curve) > 1:
-        blocks.append(error_charts.convergence([model]))
+    blocks += [offer.make(0) for offer in race_offers([Runner.of(model)], model.table.target)]
     return blocks
 
 
 def validation(model: TrainedModel) -> list[Block]:
     scores = score_tables.scores_table(model)
-    if not (trial := model.main_trial):
+    if not model.main_trial:
         return [UNTESTED_NOTE, replace(scores, caption="")]
-    scored_on = score_tables.HELD_OUT_NAMES[model.main_case]
-    parity = error_charts.parity(model, trial.held_out)
+    held_out = [scored(model, Basis(model.main_case))]
     blocks: list[Block] = [
         "Mixes were hidden from the model, with all their ages and replicates, and then predicted. "
         "Every figure for accuracy in this report comes from those predictions.",
         scores,
-        replace(parity, caption=f"{scored_on}. {parity.caption}"),
-        error_charts.relative_errors(model, trial.held_out),
+        error_charts.parity(held_out),
+        error_charts.relative_errors(held_out),
     ]
     tables = (_coverage(model), score_tables.surprises_table(model), score_tables.paper_table([model]))
     return blocks + [table for table in tables if table and table.rows]
@@ -109,24 +95,22 @@ def _coverage(model: TrainedModel) -> Table:
     )
 
 
-def comparison(model: TrainedModel, found: Comparison) -> list[Block]:
+def comparison(model: TrainedModel, found: Comparison, outside: OutsidePredictions | None) -> list[Block]:
     target = model.table.target
     blocks: list[Block] = [" ".join([*verdict(found), f"The predictions in this report are those of {model.name}."])]
     blocks += [score_tables.ranking_table(found, target), score_tables.tests_table(found, target)]
-    return [*blocks, comparison_charts.fold_boxes(found, target, "mae")]
+    models = [entry.model for entry in found.ranked if entry.model]
+    return [*blocks, comparison_charts.fold_boxes(all_scored(models, outside, Basis(model.deciding_case)), "mae")]
 
 
 def importance(model: TrainedModel, monitor: Monitor) -> list[Block]:
     blocks: list[Block] = []
-    varied = [c for c, values in enumerate(model.table.X.T) if len(np.unique(values[~np.isnan(values)])) > 1]
     if model.validation:
         blocks.append(sensitivity.permutation_chart(model))
-        rises = model.validation.importance.mean(axis=0)
-        varied.sort(key=lambda column: -rises[column])
     effects: list[Chart] = []
-    for column in varied[:MOST_EFFECTS]:
+    for factor in sensitivity.by_importance(model)[:MOST_EFFECTS]:
         monitor.check()
-        effects.append(sensitivity.effect_curve(model, column))
+        effects.append(sensitivity.effect_curve(model, factor))
     if effects:
         if model.validation:
             which = "the inputs that matter most"

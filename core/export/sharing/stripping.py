@@ -65,7 +65,7 @@ def without_rows(model: TrainedModel) -> TrainedModel:
         evaluations=model.evaluations,
         search_seconds=model.search_seconds,
         seconds=model.seconds,
-        curve=model.curve[:0],
+        curves=(),
         program_version=model.program_version,
         created=model.created,
         summary=summary,

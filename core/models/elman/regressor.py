@@ -1,5 +1,6 @@
 """The Elman network: the optimiser chooses its starting weights, and Levenberg-Marquardt trains it from there."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import ClassVar, Literal, Self
 
@@ -13,11 +14,12 @@ from core.common.settings import Settings, setting
 from core.models.base import Fitting, Regressor
 from core.models.elman.marquardt import levenberg_marquardt
 from core.models.elman.recurrence import ElmanWeights, settle
-from core.models.parts.evidence import PENALISED_ERROR, Variances, learn_variances, read_out, ridge_fit, whitener
+from core.models.measures import Measure
+from core.models.parts.evidence import Variances, learn_variances, read_out, ridge_fit, variance_sample, whitener
 from core.models.parts.network import NetworkFit, layer_deviations, layer_gains, random_layer, with_ones
-from core.models.parts.relevance import Hidden, tuned_gains
-from core.models.parts.scaled_rows import SCORED_ROWS, TRAINING_RMSE, ScaledRows
-from core.models.parts.search import last_step, search
+from core.models.parts.relevance import Hidden, gain_space
+from core.models.parts.scaled_rows import SCORED_ROWS, ScaledRows
+from core.models.parts.search import SearchSpace, search
 from core.models.parts.trend import Trend
 from core.optimizers.base import Box
 
@@ -27,6 +29,8 @@ _TRAINED_ROWS = 600
 """The most rows on which each recommended network's hidden weights are trained. Its read-out uses every row."""
 _GOAL = 1e-5
 """Published training stops at this mean squared error."""
+_AUDITS = 3
+"""A candidate is only a start, which must be trained before it can be audited."""
 
 
 class ElmanFit(NetworkFit):
@@ -54,32 +58,35 @@ class Elman(Regressor):
     Fit = ElmanFit
     Settings = ElmanSettings
     search_defaults: ClassVar = {"recommended": {"population": 16, "generations": 20}}
-    score_labels: ClassVar = {"recommended": PENALISED_ERROR, "published": TRAINING_RMSE}
+    measures: ClassVar = {"recommended": Measure.PENALISED_ERROR, "published": Measure.TRAINING_RMSE}
 
     def _fit(self, fitting: Fitting) -> ElmanFit:
         problem = ScaledRows.of(fitting)
         problem.refuse_too_many(ElmanWeights.size(fitting.settings.neurons, problem.width), "neurons")
-        networks, trend = (_published if fitting.preset == "published" else _recommended)(fitting, problem)
-        layer = np.vstack([network.layer for network in networks])
-        fitting.monitor.progress(1.0)
-        return ElmanFit(
-            features=problem.features,
-            target=problem.target,
-            weights=layer[:, :-1].T.copy(),
-            biases=layer[:, -1].copy(),
-            context=block_diag(*(network.context for network in networks)),
-            output=np.concatenate([network.output for network in networks]) / len(networks),
-            trend=trend,
-        )
+        if fitting.preset == "published":
+            return search(fitting, _published(fitting, problem), share=0.8)
+        return search(fitting, _recommended(fitting, problem), share=0.6)
 
 
-def _published(fitting: Fitting, problem: ScaledRows) -> tuple[list[ElmanWeights], Trend]:
-    """Every weight is searched for the least training RMSE, and the curve runs on through the epochs."""
+def _elman(problem: ScaledRows, networks: list[ElmanWeights], trend: Trend) -> ElmanFit:
+    """The mean of the networks, as one."""
+    layer = np.vstack([network.layer for network in networks])
+    return ElmanFit(
+        features=problem.features,
+        target=problem.target,
+        weights=layer[:, :-1].T.copy(),
+        biases=layer[:, -1].copy(),
+        context=block_diag(*(network.context for network in networks)),
+        output=np.concatenate([network.output for network in networks]) / len(networks),
+        trend=trend,
+    )
+
+
+def _published(fitting: Fitting, problem: ScaledRows) -> SearchSpace[ElmanFit]:
+    """Every starting weight is searched, for the least training RMSE before training."""
     settings = fitting.settings
-    monitor = fitting.monitor
     sample = problem.sample(SCORED_ROWS, fitting.rng)
     inputs = with_ones(sample.Z)
-    reach = np.ones(ElmanWeights.size(settings.neurons, problem.width))
     single = inputs.astype(np.float32)
 
     def errors_at(flat: Floats) -> Floats:
@@ -92,69 +99,73 @@ def _published(fitting: Fitting, problem: ScaledRows) -> tuple[list[ElmanWeights
         errors = ElmanWeights.unpack(population.astype(np.float32), settings.neurons).outputs(single) - sample.z
         return np.sqrt((errors**2).mean(axis=1))
 
-    box = Box(-reach, reach)
+    def trained(start: Floats, monitor: Monitor) -> ElmanWeights:
+        training = levenberg_marquardt(errors_at, jacobian_at, start, monitor, damping=1e-3)
+        for epoch in range(settings.epochs + 1):
+            step = next(training, None)
+            if step is None:
+                break
+            weights, cost = step
+            monitor.progress(epoch / (settings.epochs + 1))
+            if cost / len(sample) < _GOAL:
+                break
+        monitor.progress(1.0)
+        return ElmanWeights.unpack(weights, settings.neurons)
+
+    def complete(starts: list[Floats], monitor: Monitor) -> ElmanFit:
+        networks = []
+        for place, start in enumerate(starts):
+            networks.append(trained(start, monitor.part(place / len(starts), (place + 1) / len(starts))))
+        bias = float(np.mean([network.bias for network in networks]))
+        return _elman(problem, networks, Trend.level(problem.width, bias))
+
+    reach = np.ones(ElmanWeights.size(settings.neurons, problem.width))
     cells = 4 * settings.neurons * len(sample)
-    if fitting.optimizer is None:
-        flats = list(box.sample(settings.searches, fitting.rng))
-        monitor.point(0, objective(np.array(flats)).mean())
-    else:
-        flats = search(fitting, [objective] * settings.searches, box, cells, monitor.part(0, 0.8))
-    trainings = [levenberg_marquardt(errors_at, jacobian_at, flat, monitor, damping=1e-3) for flat in flats]
-    latest = [next(training) for training in trainings]
-    for epoch in range(1, settings.epochs + 1):
-        before = latest
-        latest = [next(training, last) for training, last in zip(trainings, latest, strict=True)]
-        if all(new is old for new, old in zip(latest, before, strict=True)):
-            break
-        mean_squares = np.array([cost for _, cost in latest]) / len(sample)
-        monitor.point(last_step(fitting) + epoch, np.sqrt(mean_squares).mean())
-        monitor.part(0.8 * bool(fitting.optimizer), 1).progress(epoch / settings.epochs)
-        if mean_squares.max() < _GOAL:
-            break
-    networks = [ElmanWeights.unpack(flat, settings.neurons) for flat, _ in latest]
-    return networks, Trend.level(problem.width, float(np.mean([network.bias for network in networks])))
+    objectives = [objective] * settings.searches
+    return SearchSpace(objectives, Box(-reach, reach), cells, problem.target.unit_error, complete, _AUDITS)
 
 
-def _recommended(fitting: Fitting, problem: ScaledRows) -> tuple[list[ElmanWeights], Trend]:
+def _recommended(fitting: Fitting, problem: ScaledRows) -> SearchSpace[ElmanFit]:
     """The mean of several networks, each held near its searched start while it trains."""
     settings = fitting.settings
     rng = fitting.rng
-    monitor = fitting.monitor
     neurons = settings.neurons
-    searches = settings.searches
-    starts = [
-        ElmanWeights(
-            random_layer(problem.width, neurons, rng),
-            rng.normal(0, _CONTEXT_SIZE / neurons**0.5, (neurons, neurons)),
-            np.zeros(neurons),
-            np.zeros(1),
-        )
-        for _ in range(searches)
-    ]
+    drawn = [_random_network(problem.width, neurons, rng) for _ in range(settings.searches)]
+    ridge_sample = variance_sample(problem, rng)
+    training_samples = [problem.sample(_TRAINED_ROWS, rng) for _ in drawn]
 
-    def hidden_of(Z: Floats) -> Floats:
-        return np.vstack([start.states(with_ones(Z))[-1] for start in starts]).T / (neurons * searches) ** 0.5
+    def pooled(networks: list[ElmanWeights], rows: ScaledRows) -> Floats:
+        states = np.vstack([network.states(with_ones(rows.Z))[-1] for network in networks])
+        return states.T / len(states) ** 0.5
 
-    variances = learn_variances(problem, hidden_of, rng, monitor)
-    models = [_with_gains(start) for start in starts]
-    found = tuned_gains(
-        fitting, problem, variances, models, gains=problem.width + 1, columns=4 * neurons, monitor=monitor.part(0, 0.6)
+    def complete(gains: list[Floats], monitor: Monitor) -> ElmanFit:
+        factors = [layer_gains(each) for each in gains]
+        starts = [each._replace(layer=each.layer * factor) for each, factor in zip(drawn, factors, strict=True)]
+        variances = starting_variances
+        if fitting.optimizer:
+            variances = learn_variances(ridge_sample, pooled(starts, ridge_sample), monitor)
+        networks = []
+        trends = []
+        for start, factor, sample in zip(starts, factors, training_samples, strict=True):
+            network = _train_near(start, factor, sample, pooled(starts, sample), variances, settings.epochs, monitor)
+            output, trend = read_out(problem, pooled([network], problem), variances, monitor)
+            networks.append(network._replace(output=output / neurons**0.5))
+            trends.append(trend)
+            monitor.progress(len(networks) / len(starts))
+        return _elman(problem, networks, Trend.mean(trends))
+
+    starting_variances = learn_variances(ridge_sample, pooled(drawn, ridge_sample), fitting.monitor)
+    models = [_with_gains(network) for network in drawn]
+    space = gain_space(
+        fitting, problem, starting_variances, models, complete, gains=problem.width + 1, columns=4 * neurons
     )
-    factors = [layer_gains(gains) for gains in found]
-    if fitting.optimizer is not None:
-        starts = [start._replace(layer=start.layer * factor) for start, factor in zip(starts, factors, strict=True)]
-        variances = learn_variances(problem, hidden_of, rng, monitor)
-    networks = []
-    trends = []
-    for start, factor in zip(starts, factors, strict=True):
-        sample = problem.sample(_TRAINED_ROWS, rng)
-        network = _train_near(start, factor, sample, hidden_of(sample.Z), variances, settings.epochs, monitor)
-        hidden = network.states(with_ones(problem.Z))[-1].T / neurons**0.5
-        output, trend = read_out(problem, hidden, variances, monitor)
-        networks.append(network._replace(output=output / neurons**0.5))
-        trends.append(trend)
-        monitor.part(0.6, 1).progress(len(networks) / searches)
-    return networks, Trend.mean(trends)
+    return replace(space, audits=_AUDITS)
+
+
+def _random_network(width: int, neurons: int, rng: np.random.Generator) -> ElmanWeights:
+    layer = random_layer(width, neurons, rng)
+    context = rng.normal(0, _CONTEXT_SIZE / neurons**0.5, (neurons, neurons))
+    return ElmanWeights(layer, context, np.zeros(neurons), np.zeros(1))
 
 
 def _with_gains(start: ElmanWeights) -> Hidden:

@@ -17,15 +17,13 @@ from core.models.fitted import Fitted
 from core.models.forest.trees import Trees
 from core.models.inputs.features import Features
 from core.models.inputs.target import TargetScale
-from core.models.parts.evidence import learn_variances, read_out
-from core.models.parts.scaled_rows import SCORED_ROWS, TRAINING_RMSE, ScaledRows
-from core.models.parts.search import search
+from core.models.measures import Measure
+from core.models.parts.baseline import baseline, residuals, tree_columns
+from core.models.parts.scaled_rows import SCORED_ROWS, ScaledRows
+from core.models.parts.search import SearchSpace, search
 from core.models.parts.trend import Trend
 from core.optimizers.base import Box
 
-_LINE_SHARE = 0.5
-"""How much of the straight line is taken out before the trees grow. Trees alone cannot follow a slope past the tested
-mixes, and with all of it taken out they must first undo it wherever it is wrong."""
 _TREE_ROWS = 4000
 """About the most rows drawn for one tree, which bounds the size of a saved forest."""
 
@@ -50,19 +48,16 @@ class ForestFit(Fitted):
 
     def predict(self, X: Floats, study: Ints) -> Floats:
         Z = self.features.transform(X)
-        columns = _guided_columns(Z, study, self.trend) if self.guided else Z
+        columns = tree_columns(Z, study, self.trend, self.guided)
         return self.target.inverse(self.trend.predict(Z, study) + self.trees.mean(columns))
 
-
-def _guided_columns(Z: Floats, study: Ints, trend: Trend) -> Floats:
-    return np.column_stack([Z, (Z * trend.slopes).sum(axis=1), trend.offsets(study)])
+    def found_settings(self) -> dict[str, float]:
+        return {"trees": len(self.trees), "leaf": self.leaf}
 
 
 class ForestSettings(Settings):
     trees: int = setting(150, "Trees", "How many trees; with an optimiser, the most.", published=100, ge=1, le=1000)
-    leaf: int = setting(
-        1, "Rows per leaf", "The least rows in a leaf, without an optimiser.", published=5, ge=1, le=100
-    )
+    leaf: int = setting(1, "Rows per leaf", "The least rows in a leaf, without an optimiser.", ge=1, le=100)
     largest_leaf: int = setting(
         5, "Largest leaf searched", "An optimiser tries 1 up to this many rows per leaf.", published=10, ge=1, le=30
     )
@@ -73,12 +68,8 @@ class _Nursery:
 
     def __init__(self, fitting: Fitting, problem: ScaledRows, trend: Trend, guided: bool) -> None:
         self.published = fitting.preset == "published"
-        if guided:
-            columns = _guided_columns(problem.Z, problem.study, trend)
-        else:
-            columns = problem.Z
-        self.columns = np.ascontiguousarray(columns, dtype=np.float32)
-        self.z = (problem.z - trend.predict(problem.Z, problem.study)).round(10)
+        self.columns = np.ascontiguousarray(tree_columns(problem.Z, problem.study, trend, guided), dtype=np.float32)
+        self.z = residuals(problem, trend)
         # Drawing whole mixes makes the rows that a tree did not see new mixes, as in validation.
         if self.published:
             self.group = np.arange(len(problem))
@@ -125,54 +116,62 @@ class Forest(Regressor):
     Fit = ForestFit
     Settings = ForestSettings
     search_defaults: ClassVar = {"recommended": {"population": 16, "generations": 20}}
-    score_labels: ClassVar = {"recommended": "Out-of-bag RMSE (scaled)", "published": TRAINING_RMSE}
+    measures: ClassVar = {"recommended": Measure.OUT_OF_BAG_RMSE, "published": Measure.TRAINING_RMSE}
+    only_unsearched = ("leaf",)
+    only_searched = ("largest_leaf",)
 
     def _fit(self, fitting: Fitting) -> ForestFit:
+        """One forest for each leaf size scores every number of trees, so a candidate is only a look-up."""
         problem = ScaledRows.of(fitting)
         settings = fitting.settings
-        monitor = fitting.monitor
-        trend = Trend.level(problem.width)
+        trend = baseline(fitting, problem)
         guided = fitting.preset == "recommended" or not problem.width
-        if fitting.preset == "recommended":
-            variances = learn_variances(problem, None, fitting.rng, monitor)
-            _, trend = read_out(problem, problem.Z[:, :0], variances, monitor)
-            trend = trend.replace(slopes=_LINE_SHARE * trend.slopes)
         nursery = _Nursery(fitting, problem, trend, guided)
-        if fitting.optimizer is None:
-            leaf = settings.leaf
-            trees, errors = nursery.try_out(settings.trees, leaf, monitor)
-            monitor.point(0, errors[-1])
-        elif len(problem) <= SCORED_ROWS:
-            trees, leaf = _search(fitting, nursery, monitor)
-        else:
-            sample = problem.sample(SCORED_ROWS, fitting.rng)
-            trees, leaf = _search(fitting, _Nursery(fitting, sample, trend, guided), monitor.part(0, 0.7))
-            trees = [tree for tree, _ in nursery.grow(len(trees), leaf, monitor.part(0.7, 1))]
-        monitor.progress(1.0)
-        return ForestFit(
-            features=problem.features,
-            target=problem.target,
-            trend=trend,
-            guided=guided,
-            leaf=leaf,
-            trees=Trees.of(trees),
-        )
+        trial_nursery = nursery
+        leaves = [settings.leaf]
+        if fitting.optimizer:
+            leaves = list(range(1, settings.largest_leaf + 1))
+            if len(problem) > SCORED_ROWS:
+                trial_nursery = _Nursery(fitting, problem.sample(SCORED_ROWS, fitting.rng), trend, guided)
+        growing = 0.9 if trial_nursery is nursery else 0.6
+        forests, errors = _try_out(fitting, trial_nursery, leaves, fitting.monitor.part(0, growing))
+
+        def objective(positions: Floats) -> Floats:
+            return errors[*positions.astype(np.int64).T]
+
+        def complete(positions: list[Floats], monitor: Monitor) -> ForestFit:
+            place, last_tree = positions[0].astype(np.int64).tolist()
+            trees = forests[place][: last_tree + 1]
+            if trial_nursery is not nursery:
+                trees = [tree for tree, _ in nursery.grow(len(trees), leaves[place], monitor)]
+            monitor.progress(1.0)
+            return ForestFit(
+                features=problem.features,
+                target=problem.target,
+                trend=trend,
+                guided=guided,
+                leaf=leaves[place],
+                trees=Trees.of(trees),
+            )
+
+        # More trees never harm a forest, so a small one that scores best out of bag has only been lucky.
+        fewest = 0 if nursery.published else settings.trees // 2
+        upper = np.array([len(leaves), settings.trees]) - 1e-9
+        box = Box(np.array([0.0, fewest]), upper, start=np.array([0.0, upper[1]]))
+        fitting.monitor = fitting.monitor.part(growing, 1)
+        return search(fitting, SearchSpace([objective], box, 1, problem.target.unit_error, complete), share=0.1)
 
 
-def _search(fitting: Fitting, nursery: _Nursery, monitor: Monitor) -> tuple[list[Any], int]:
-    """One forest for each leaf size scores every number of trees, so a candidate is only a look-up."""
-    most = fitting.settings.trees
-    largest = fitting.settings.largest_leaf
+def _try_out(fitting: Fitting, nursery: _Nursery, leaves: list[int], monitor: Monitor) -> tuple[list[Any], Floats]:
+    """For each leaf size, its trees, and the error of each number of them."""
     started = time.perf_counter()
-    forests = [
-        nursery.try_out(most, index + 1, monitor.part(0.95 * index / largest, 0.95 * (index + 1) / largest))
-        for index in range(largest)
-    ]
-    fitting.search_seconds += time.perf_counter() - started
-    errors = np.array([each for _, each in forests])
-    # More trees never harm a forest, so a small one that scores best out of bag has only been lucky.
-    fewest = 0 if nursery.published else most // 2
-    box = Box(np.array([0.0, fewest]), np.array([largest, most]) - 1e-9)
-    (best,) = search(fitting, [lambda tried: errors[*tried.astype(np.int64).T]], box, 1, monitor.part(0.95, 1))
-    leaf, count = best.astype(np.int64) + 1
-    return forests[leaf - 1][0][:count], int(leaf)
+    forests = []
+    errors = []
+    for place, leaf in enumerate(leaves):
+        part = monitor.part(place / len(leaves), (place + 1) / len(leaves))
+        trees, running_errors = nursery.try_out(fitting.settings.trees, leaf, part)
+        forests.append(trees)
+        errors.append(running_errors)
+    if fitting.optimizer:
+        fitting.search_seconds += time.perf_counter() - started
+    return forests, np.array(errors)

@@ -90,7 +90,7 @@ class KernelSearch:
     re-estimated, so that stray results, stray mixes and untidy studies count for less.
     """
 
-    def __init__(self, sample: Sample, hyperprior: Hyperprior, report: Callable[[float], None]) -> None:
+    def __init__(self, sample: Sample, hyperprior: Hyperprior, report: Callable[[], None]) -> None:
         self.sample = sample
         self.report = report
         inputs, trend, study = sample.points
@@ -202,7 +202,7 @@ class KernelSearch:
         lengths = decay.sum(axis=1) @ scaled**2 - (scaled * (decay @ scaled)).sum(axis=0)
         gradient = np.r_[lengths, [size[name] * value for name, value in slope.items()], stretch]
         value = misfit + position @ position / 2
-        self.report(value)
+        self.report()
         return value, self.root.T @ gradient + position
 
     def _batch_scatter(self) -> Floats:

@@ -181,14 +181,19 @@ def _search(
     y = fitting.y
     textbook_slopes = np.array([effect.slope for effect in prior.textbook])
     textbook_sds = np.array([effect.prior_sd for effect in prior.textbook])
-    tracker = _Tracker(monitor, len(searched), 20 + 20 * len(prior.powers))
+    expected_steps = 20 + 20 * len(prior.powers)
+    steps_taken = count()
+
+    def report_step() -> None:
+        monitor.progress(min(next(steps_taken) / expected_steps, 0.95))
+
     candidates = []
     for power in prior.powers:
         target = PowerScale.learn(y, power)
         prior_slopes = np.r_[0.0, textbook_slopes * target.per_log, np.zeros(len(recipe))]
         residuals = target.forward(y) - points.trend @ prior_slopes
         sample = Sample(points, residuals, batch, textbook_sds * target.per_log, recipe)
-        search = KernelSearch(sample.take(searched), prior.hyperprior, tracker)
+        search = KernelSearch(sample.take(searched), prior.hyperprior, report_step)
         search.advance(prior.searches[0])
         log_jacobian = target.log_stretch(y[searched]) if y.min() > 0 else 0.0
         candidates.append(_Candidate(search.score - log_jacobian, target, prior_slopes, sample, search))
@@ -212,23 +217,6 @@ def _scatter(search: KernelSearch, searched: Ints, groups: _Groups) -> _Scatter:
     noise[searched] = search.row_scatter
     variances = search.variances()
     return _Scatter(by_study[:-1], variances["batch"] * casting, variances["noise"] * noise + JITTER)
-
-
-class _Tracker:
-    """Turns each evaluation of the evidence into progress and a point on the live curve."""
-
-    def __init__(self, monitor: Monitor, rows: int, expected_steps: int) -> None:
-        self.monitor = monitor
-        self.rows = rows
-        self.expected_steps = expected_steps
-        self.steps = count()
-        self.best = np.inf
-
-    def __call__(self, score: float) -> None:
-        step = next(self.steps)
-        self.best = min(self.best, score / self.rows)
-        self.monitor.point(step, self.best)
-        self.monitor.progress(min(step / self.expected_steps, 0.95))
 
 
 def _powers(y: Floats, context: Context) -> tuple[float, ...]:

@@ -48,6 +48,13 @@ class TargetScale(Record):
             limits = (float(z.min() - margin), float(z.max() + margin))
         return cls(log=log, centre=float(centre), scale=float(scale), limits=limits)
 
+    @property
+    def unit_error(self) -> float:
+        """What an error of 1 on this scale is in the result's unit; with logarithms, at the geometric mean result."""
+        if self.log:
+            return self.scale * float(np.exp(self.centre))
+        return self.scale
+
     def forward(self, y: Floats) -> Floats:
         return ((np.log(y) if self.log else y) - self.centre) / self.scale
 

@@ -18,7 +18,6 @@ from core.common.records import Floats
 from core.models.parts.scaled_rows import ScaledRows
 from core.models.parts.trend import Trend
 
-PENALISED_ERROR = "Error with a penalty for complexity"
 _VARIANCE_ROWS = 500
 """The most rows from which the variances are learned; the cost grows with the cube."""
 _ROWS_AT_ONCE = 1000
@@ -51,13 +50,21 @@ def _covariances(problem: ScaledRows, hidden: Floats) -> Floats:
     return np.array([hidden @ hidden.T, line, same_study, same_study * line, same_mix])
 
 
-def learn_variances(
-    problem: ScaledRows, hidden_of: Callable[[Floats], Floats] | None, rng: np.random.Generator, monitor: Monitor
-) -> Variances:
-    """The most probable variances. `hidden_of` gives the hidden columns, if there are any, from the scaled inputs."""
-    problem = problem.sample(_VARIANCE_ROWS, rng)
+def variance_sample(problem: ScaledRows, rng: np.random.Generator) -> ScaledRows:
+    """As many of the rows as `learn_variances` can take."""
+    return problem.sample(_VARIANCE_ROWS, rng)
+
+
+def straight_line_variances(problem: ScaledRows, rng: np.random.Generator, monitor: Monitor) -> Variances:
+    """Those of a model with no hidden columns."""
+    sample = variance_sample(problem, rng)
+    return learn_variances(sample, sample.Z[:, :0], monitor)
+
+
+def learn_variances(problem: ScaledRows, hidden: Floats, monitor: Monitor) -> Variances:
+    """The most probable variances, given the `hidden` columns of the rows of a `variance_sample`."""
     rows = len(problem)
-    parts = _covariances(problem, hidden_of(problem.Z) if hidden_of else problem.Z[:, :0]).reshape(len(_USUAL), -1)
+    parts = _covariances(problem, hidden).reshape(len(_USUAL), -1)
     usual = np.log(_USUAL)
 
     def cost(logs: Floats) -> tuple[float, Floats]:

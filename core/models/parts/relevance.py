@@ -12,7 +12,7 @@ from core.common.records import Floats
 from core.models.base import Fitting
 from core.models.parts.evidence import Variances, penalised_error
 from core.models.parts.scaled_rows import ScaledRows
-from core.models.parts.search import search
+from core.models.parts.search import Model, SearchSpace
 from core.optimizers.base import Box, Objective
 
 Hidden = Callable[[Floats, Floats], Floats]
@@ -24,28 +24,31 @@ _PRIOR_LOG_SD = 0.5
 """The prior deviation of a gain's logarithm."""
 
 
-def tuned_gains(
+def gain_space(
     fitting: Fitting,
     problem: ScaledRows,
     variances: Variances,
     models: Sequence[Hidden],
+    complete: Callable[[list[Floats], Monitor], Model],
     *,
     gains: int,
     columns: int,
-    monitor: Monitor,
-) -> list[Floats]:
-    """The best gains that a search finds for each of `models`, or all ones if there is no optimiser."""
+) -> SearchSpace[Model]:
+    """A search of the gains of each of `models`, from all ones. `complete` takes the gains of each."""
     objectives = []
     for hidden in models:
-        monitor.check()
+        fitting.monitor.check()
         objectives.append(_objective(problem.sample(SEARCH_ROWS, fitting.rng), variances, hidden))
+
+    def complete_at(positions: list[Floats], monitor: Monitor) -> Model:
+        return complete([np.exp(_logarithms(position[:-1])) for position in positions], monitor)
+
     # The last dimension is the ridge.
     corner = np.ones(gains + 1)
-    if fitting.optimizer is None:
-        monitor.point(0, float(np.mean([objective(0 * corner[None]) for objective in objectives])))
-        return [np.ones(gains)] * len(models)
-    found = search(fitting, objectives, Box(-corner, corner), columns * min(len(problem), SEARCH_ROWS), monitor)
-    return [np.exp(_logarithms(position[:-1])) for position in found]
+    box = Box(-corner, corner, start=np.zeros(gains + 1))
+    return SearchSpace(
+        objectives, box, columns * min(len(problem), SEARCH_ROWS), problem.target.unit_error, complete_at
+    )
 
 
 def _logarithms(positions: Floats) -> Floats:

@@ -16,7 +16,6 @@ from core.models.inputs.target import TargetScale
 
 SCORED_ROWS = 2000
 """The most rows on which a forest or a published model scores the candidates of its search."""
-TRAINING_RMSE = "Training RMSE (0–1 scale)"
 MOST_WEIGHTS = 3500
 """The most weights that are solved for together; the time grows with the cube."""
 _DECIMALS = 10

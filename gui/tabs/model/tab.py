@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout
 
 from core.common.formatting import count
+from core.common.settings import PRESETS
 from core.models.registry import COMPARED_MODELS, MODELS
 from core.optimizers.registry import OPTIMIZERS
 from core.training.choices import Choices
@@ -17,13 +18,12 @@ from gui.widgets.basics import STRETCH, button, card, check_box, column, combo, 
 from gui.widgets.notice import Notice
 from gui.widgets.settings_form import SettingsForm
 
-PRESETS = {"recommended": "Recommended: made to predict well", "published": "Published: the papers' own settings"}
 PRESET_HELP = (
     "Published reproduces the papers. Recommended keeps their methods, with changes that predict new mixes better."
 )
 STUDY_HELP = {
-    "whale": "ELM, random forest and Elman, each plain, with WOA and with MWOA, beside both baselines.",
-    "firefly": "ANFIS, plain and with FA, CFA, PSO and GA, beside linear regression.",
+    "whale": "ELM, random forest and Elman, as published: plain, and with WOA, MWOA and random search.",
+    "firefly": "ANFIS, as published: plain, and with FA, CFA, PSO, GA and random search.",
 }
 
 
@@ -42,6 +42,7 @@ class ModelTab(Tab):
             "optimizers", {"none": ("None", "No search, to see what a search adds")} | optimizers
         )
         self.preset = combo(PRESETS.items(), PRESET_HELP)
+        self.preset.setAccessibleName("Preset")
         self.preset.currentIndexChanged.connect(lambda: self._choose(preset=self.preset.currentData()))
         self.validation = SettingsForm(ValidationSettings)
         self.validation.changed.connect(self._read_validation)
@@ -55,9 +56,12 @@ class ModelTab(Tab):
             for paper, words in STUDY_HELP.items()
         }
         self._optimizer_hint = label(role="muted", wrap=True)
-        self._searching = card("Optimisers", self._optimizer_hint, _grid(self.optimizers), STRETCH, self.preset)
+        preset = row(label("Preset"), (self.preset, 1))
+        self._searching = card("Optimisers", self._optimizer_hint, _grid(self.optimizers), STRETCH, preset)
         reset = button(
-            "Defaults", lambda: self.project.update(choices=Choices()), tip="Auto, beside linear regression."
+            "Defaults",
+            lambda: self.project.update(choices=Choices()),
+            tip="Auto, each paper's best model, and linear regression.",
         )
         models = card("Models", _grid(self.models), STRETCH, row(reset, *self.study_buttons.values(), STRETCH))
         cards = QGridLayout()
@@ -83,9 +87,9 @@ class ModelTab(Tab):
         for control in (self.preset, *self.optimizers.values()):
             control.setEnabled(searchable)
         self._optimizer_hint.setText(
-            "With none ticked, each model takes its own paper's."
+            "With none ticked, each model takes its usual one."
             if searchable
-            else "For ELM, random forest, Elman and ANFIS."
+            else "None of the ticked models has a search."
         )
         self._show_validation(choices.validation)
         self.reference.refresh()

@@ -5,6 +5,7 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
+from core.analysis.shapley import why_this_value
 from core.common.monitor import Monitor
 from core.prediction.form import fits_model
 from core.prediction.sheets import TypedMix
@@ -44,6 +45,7 @@ class OneMixPage(QWidget):
         self.varied = combo(tip="The input to move across its tested range.", characters=24)
         self.varied.activated.connect(self._predict)
         self.curve = FigureView(self._workspace, compact=True)
+        self.why = FigureView(self._workspace, compact=True)
         self.nearest = FigureView(self._workspace)
         self.kept_chart = FigureView(self._workspace, compact=True)
         self.kept_table = FigureView(self._workspace, compact=True)
@@ -57,12 +59,14 @@ class OneMixPage(QWidget):
         self.pages = QTabWidget()
         layouts = {
             "What if": column(row(label("Change"), self.varied, STRETCH), (self.curve, 1), spacing=0),
+            "Why this value": column(self.why),
             "Nearest tested mixes": column(self.nearest),
             "Side by side": column((kept, 1), row((self._kept_hint, 1), self.remove_button, self.export_button)),
         }
         for title, layout in layouts.items():
             layout.setContentsMargins(0, 6, 0, 0)
             self.pages.addTab(holder(layout), title)
+        self.pages.currentChanged.connect(self._explain)
         return self.pages
 
     def refresh(self) -> None:
@@ -95,6 +99,14 @@ class OneMixPage(QWidget):
             )
 
         self._workspace.jobs.start("one mix", run, lambda found: self._show(*found))
+        self._explain()
+
+    def _explain(self) -> None:
+        """Only while its page is in view, since it takes thousands of predictions."""
+        if self.form and self.pages.currentWidget().isAncestorOf(self.why):
+            model = self.form.model
+            mix = self.form.mix
+            self._workspace.jobs.start("why this value", lambda _: why_this_value(model, mix), self.why.show_figure)
 
     def _show(self, view: MixView, verdict: str) -> None:
         self.view = view
@@ -122,7 +134,7 @@ class OneMixPage(QWidget):
         kept: dict[str, TypedMix] = {each.name: each for each in (*self._project.state.mixes, mix)}
         name = next(name for number in range(len(kept) + 1, 2 * len(kept) + 3) if (name := f"Mix {number}") not in kept)
         self._project.update(mixes=tuple(kept.values()), form=mix.replace(name=name))
-        self.pages.setCurrentIndex(2)
+        self.pages.setCurrentIndex(self.pages.count() - 1)
 
     def _remove(self) -> None:
         mixes = self._project.state.mixes

@@ -1,24 +1,22 @@
 """Is it converging?"""
 
-from PySide6.QtWidgets import QLayout
+from PySide6.QtWidgets import QLayout, QListWidget
 
+from core.analysis.race import LiveRace, Runner
 from core.analysis.verdict import typical_error
 from core.common.formatting import count
 from core.common.monitor import Monitor, Point
-from core.figures.live import CurveLog
-from core.project.preparation import train_models
+from core.project.preparation import prepare, train_models
 from core.project.state import TrainingRun
-from core.training.train import CURVE_SEPARATOR
 from gui.steps import Step
 from gui.tabs.base import Need, Tab
-from gui.widgets.basics import STRETCH, button, card, column, label, quietly, row, side_list
-from gui.widgets.figure_view import FigureView
+from gui.tabs.training.race import RacePanel
+from gui.widgets.basics import STRETCH, button, card, column, row, side_list
 from gui.widgets.notice import Notice
 from gui.widgets.progress_line import ProgressLine
 from gui.workspace import Workspace
 
 LANE = "training"
-CAPTION = "One curve for each fit. A falling curve shows that the search works; only the held-out error shows accuracy."
 
 
 class TrainingTab(Tab):
@@ -30,26 +28,23 @@ class TrainingTab(Tab):
 
     step = Step.TRAINING
     title = "Training"
-    watches = frozenset[str]()
+    watches = frozenset({"results"})
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.log = CurveLog()
-        self._labels: dict[str, str] = {}
+        self.live: LiveRace | None = None
         self._outcomes: dict[str, str] = {}
-        self._following = True
         self._has_run = False
         self._is_holding = False
         self._held_results: TrainingRun | None = None
+        self._shown_results: TrainingRun | None = None
         workspace.training_wanted.connect(self.train)
         workspace.started.connect(self._forget)
 
     def need(self) -> Need | None:
-        if self._has_run:
+        if self._has_run or (self.project.model and self.project.model.curves):
             return None
-        return self.need_data() or Need(
-            "Here you can watch the models converge as they train.", "Train now", self.train
-        )
+        return self.need_data() or Need("Here you can watch the models race as they train.", "Train now", self.train)
 
     def out_of_date(self) -> str:
         return self.project.out_of_date
@@ -57,10 +52,9 @@ class TrainingTab(Tab):
     def build(self) -> QLayout:
         self.progress = ProgressLine(self.stop)
         self.held = Notice()
-        self.plans = side_list("Models in this run", 290)
-        self.plans.currentRowChanged.connect(self._pick)
-        self.curves = FigureView(self.workspace)
-        self._no_curve = label(role="muted")
+        self.plans = side_list("Models in this run", 240)
+        self.plans.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.race = RacePanel(self.workspace)
         self.again_button = button("Train &again", self.train)
         self.results_button = button(
             "See the &results", lambda: self.workspace.tab_wanted.emit(Step.RESULTS), "primary"
@@ -69,10 +63,23 @@ class TrainingTab(Tab):
         return column(
             card("", self.progress),
             self.held,
-            (row(listing, (card("", self._no_curve, (self.curves, 1)), 1), spacing=10), 1),
+            (row(listing, (card("", (self.race, 1)), 1), spacing=10), 1),
             row(STRETCH, self.again_button, self.results_button),
             spacing=10,
         )
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        """Results that this tab did not just make, such as those of an opened project, bring their own curves."""
+        results = self.project.state.results
+        if results is None or self.workspace.jobs.is_busy(LANE) or results is self._shown_results:
+            return
+        self._forget()
+        self._shown_results = results
+        self._note_outcomes(results)
+        self._show_plans([model.name for model in results.models])
+        self.race.show_race([Runner.of(model) for model in results.models], results.models[0].table.target)
+        self.progress.end(" ")
+        self._enable()
 
     def train(self) -> None:
         state = self.project.state
@@ -87,15 +94,19 @@ class TrainingTab(Tab):
         self._forget()
         self._has_run = True
         self._is_holding = state.results is not None
+        self._shown_results = state.results
         self.workspace.message.emit("", "info")
         self.workspace.tab_wanted.emit(self.step)
         self.catch_up()
         self.progress.begin()
-        self._show_plans()
+        self.race.was_touched = False
+        self._show_live()
 
         def run(monitor: Monitor) -> TrainingRun:
-            monitor.result({plan.name: plan.score_label for plan in state.choices.plans()})
-            return train_models(state, prepared, monitor, workers)
+            current = prepared if prepared.is_of(state) else prepare(state, monitor)
+            if current.data:
+                monitor.result(LiveRace(state.choices.plans(), current.data.table.target))
+            return train_models(state, current, monitor, workers, audits=True)
 
         self.workspace.jobs.start(
             LANE,
@@ -113,78 +124,53 @@ class TrainingTab(Tab):
         self._end("Stopped")
 
     def _forget(self) -> None:
-        self.log = CurveLog()
-        self._labels = {}
+        self.live = None
         self._outcomes = {}
-        self._following = True
         self._has_run = False
+        self._is_holding = False
         self._held_results = None
+        self._shown_results = None
         self.workspace.mistyped = False
 
-    def _keep(self, finished: TrainingRun | dict[str, str]) -> None:
-        """First the names of the plans with what their curves measure, then the results as they grow."""
-        if isinstance(finished, TrainingRun):
+    def _keep(self, finished: TrainingRun | LiveRace) -> None:
+        """First the race that the points will fill, then the results as they grow."""
+        if isinstance(finished, LiveRace):
+            self.live = finished
+        else:
             if self._is_holding:
                 self._held_results = finished
             else:
+                self._shown_results = finished
                 self.project.set_results(finished)
-            for model in finished.models:
-                trial = model.main_trial
-                if trial:
-                    self._outcomes[model.name] = f"Typical error {typical_error(model, trial.held_out)}"
-                else:
-                    self._outcomes[model.name] = "Not tested"
-        else:
-            self._labels = finished
-        self._show_plans()
+            self._note_outcomes(finished)
+        self._show_live()
         self._enable()
 
+    def _note_outcomes(self, results: TrainingRun) -> None:
+        for model in results.models:
+            self._outcomes[model.name] = "Not tested"
+            if trial := model.main_trial:
+                self._outcomes[model.name] = f"Typical error {typical_error(model, trial.held_out)}"
+
     def _plot(self, points: list[Point]) -> None:
-        self.log.add(points)
-        if self._following:
-            running = [name for name in self._labels if name not in self._outcomes and self._has_curves(name)]
-            if running:
-                newest = running[0]
-            else:
-                newest = points[-1].curve.partition(CURVE_SEPARATOR)[0]
-            if newest in self._labels:
-                with quietly(self.plans):
-                    self.plans.setCurrentRow(list(self._labels).index(newest))
-        self._draw()
+        if self.live:
+            self.live.add(points)
+            self.race.show_race(self.live.runners, self.live.target)
 
-    def _has_curves(self, name: str) -> bool:
-        return any(curve.startswith(name + CURVE_SEPARATOR) for curve in self.log.curves)
+    def _show_live(self, unfinished: str = "Not finished yet") -> None:
+        runners = self.live.runners if self.live else []
+        self._show_plans([runner.name for runner in runners], unfinished)
+        if not any(runner.curves for runner in runners):
+            self.race.show_race(runners, None)
 
-    def _pick(self) -> None:
-        self._following = False
-        self._draw()
-
-    def _show_plans(self, unfinished: str = "Not finished yet") -> None:
-        with quietly(self.plans):
-            current = max(self.plans.currentRow(), 0)
-            self.plans.clear()
-            self.plans.addItems([f"{name}\n{self._outcomes.get(name, unfinished)}" for name in self._labels])
-            self.plans.setCurrentRow(current)
-        self._draw()
-
-    def _draw(self) -> None:
-        if self._labels:
-            name = list(self._labels)[max(self.plans.currentRow(), 0)]
-        else:
-            name = ""
-        drawn = self._has_curves(name)
-        self.curves.show_figure(
-            self.log.chart(name, self._labels[name], name + CURVE_SEPARATOR, caption=CAPTION) if drawn else None
-        )
-        self._no_curve.setText(
-            "This model is solved in one step, so it has no curve." if name in self._outcomes else "No curve yet."
-        )
-        self._no_curve.setVisible(not drawn)
+    def _show_plans(self, names: list[str], unfinished: str = "") -> None:
+        self.plans.clear()
+        self.plans.addItems([f"{name}\n{self._outcomes.get(name, unfinished)}" for name in names])
 
     def _finish(self, results: TrainingRun) -> None:
         self._use(results)
         self._end("")
-        if self.isVisible() and self._following:
+        if self.isVisible() and not self.race.was_touched:
             self.workspace.tab_wanted.emit(Step.RESULTS)
 
     def _use(self, results: TrainingRun) -> None:
@@ -198,7 +184,7 @@ class TrainingTab(Tab):
 
     def _end(self, words: str) -> None:
         self.progress.end(words)
-        self._show_plans(words)
+        self._show_live(words)
         self._enable()
 
     def _enable(self) -> None:

@@ -9,6 +9,7 @@ from core.analysis.catalogue import comparison_offers, model_offers
 from core.analysis.comparison import compare, holm
 from core.analysis.comparison_charts import taylor
 from core.analysis.overview import correlation_map
+from core.analysis.scored import Basis, all_scored
 from core.analysis.sensitivity import connection_shares, cosine_amplitude
 from core.analysis.verdict import error_in_words, verdict
 from core.figures.figure import Chart, Points
@@ -72,7 +73,11 @@ def test_somebody_elses_predictions_enter_the_ranking():
 def test_a_taylor_points_distance_from_the_measurements_is_its_centred_error():
     comparison = compare(run())
     best = comparison.ranked[0]
-    point = next(mark for mark in taylor(comparison).marks if isinstance(mark, Points) and mark.name == best.name)
+    point = next(
+        mark
+        for mark in taylor(all_scored(run(), None, Basis("mix"))).marks
+        if isinstance(mark, Points) and mark.name == best.name
+    )
     error = np.std(best.held_out.value - best.held_out.measured) / np.std(best.held_out.measured)
     assert np.hypot(point.x[0] - 1, point.y[0]) == pytest.approx(error)
 

@@ -24,7 +24,7 @@ def test_train_counts_the_final_search_and_predict_answers_row_for_row(chlorcast
     status, output, _ = chlorcast(*words, *QUICK, "--out", "m.chlormodel")
     summary = json.loads(output)
     assert (status, summary["evaluations"]) == (0, 12)
-    assert summary["validation"].keys() == {"r2", "rmse", "mae", "mape"}
+    assert summary["validation"].keys() == {"r2", "r", "rmse", "mae", "mape", "spread"}
     assert summary["held_out"].keys() == {"new_mix", "new_laboratory"}
     Path("new.csv").write_text(
         "Mix,Age (days),Water (kg/m3),Cement (kg/m3),Slag (kg/m3),Fly ash (kg/m3),"
@@ -66,9 +66,9 @@ def test_a_whole_study_with_outside_predictions(chlorcast, mixes):
     )
     found = json.loads(output)
     assert status == 0
-    names = {"ANFIS", "FA-ANFIS", "CFA-ANFIS", "PSO-ANFIS", "GA-ANFIS", "Linear regression", "Guess"}
+    names = {"ANFIS", "FA-ANFIS", "CFA-ANFIS", "PSO-ANFIS", "GA-ANFIS", "Random-ANFIS", "Linear regression", "Guess"}
     assert {entry["model"] for entry in found["ranking"]} == names
-    assert len(found["optimistic_paper_protocol"]) == 12
+    assert len(found["optimistic_paper_protocol"]) == 14
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ SMALL = {
     "elman": {"neurons": 4, "searches": 2, "epochs": 8},
     "forest": {"trees": 20, "largest_leaf": 2},
     "anfis": {"clusters": 3, "epochs": 3},
+    "boosting": {"trees": 15},
 }
 WHOLE = made_up.table(mixes=60, studies=3)
 TRAIN, NEW = WHOLE.take(WHOLE.mix % 2 == 0), WHOLE.take(WHOLE.mix % 2 == 1)
@@ -169,13 +170,14 @@ def test_every_searchable_model_works_with_every_optimiser(name, preset, optimiz
     fitted = fit(name, preset, monitor=Monitor(fractions.append, points.append), optimizer=optimizer)
     assert error(fitted, TRAIN) < TRAIN.y.std()
     assert [point.step for point in points] == list(range(len(points)))
+    assert points[-1].evaluations == fitted.evaluations_
     assert len(points) >= (1 if optimizer == "none" else 4)
     assert (np.diff([point.score for point in points]) <= 1e-6).all()
     assert (np.diff(fractions) >= -1e-12).all()
     assert fractions[-1] == 1
     assert fitted.evaluations_ == 0 if optimizer == "none" else fitted.evaluations_ >= 24
     assert (fitted.search_seconds_ > 0) == (optimizer != "none")
-    assert fitted.score_labels[preset]
+    assert fitted.measures[preset]
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -183,3 +185,18 @@ def test_every_searchable_model_works_with_every_optimiser(name, preset, optimiz
 def test_the_seed_settles_the_model(name, preset):
     assert np.array_equal(predict(fit(name, preset)), predict(usual(name, preset)))
     assert not np.array_equal(predict(fit(name, preset, seed=1)), predict(usual(name, preset)))
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("name", SEARCHABLE)
+def test_held_out_errors_are_reported_and_steer_nothing(name, preset):
+    points = []
+
+    def misleading(candidate):
+        return -float(np.abs(candidate.predict(NEW.X, NEW.study) - NEW.y).mean())
+
+    audited = model(name, preset).fit(
+        TRAIN.X, TRAIN.y, context=Context.of(TRAIN), monitor=Monitor(on_point=points.append), audit=misleading
+    )
+    assert points[0].held_out < 0
+    assert np.array_equal(predict(audited), predict(usual(name, preset)))

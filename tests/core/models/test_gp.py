@@ -37,7 +37,7 @@ def random_search(studies):
     trend = np.column_stack([np.ones(30), rng.normal(size=(30, 2)), inputs])
     points = KernelInputs(inputs, trend, batch % 3 if studies else np.full(30, -1))
     sample = Sample(points, rng.normal(size=30), batch, np.array([0.3, 0.5]), np.array([True, True, False]))
-    search = KernelSearch(sample, CAUTIOUS, lambda _: None)
+    search = KernelSearch(sample, CAUTIOUS, lambda: None)
     search.position = rng.normal(0, 0.5, len(search.position))
     search.reweigh()
     return search
@@ -153,17 +153,15 @@ def test_a_table_with_more_rows_than_centres_learns_from_them_all(monkeypatch):
     assert log_error(fitted, rest) - scatter < 0.7 * (log_error(fit(large.take(large.rows < 120)), rest) - scatter)
 
 
-def test_training_draws_a_falling_curve_and_can_be_stopped_part_way():
-    points, fractions = [], []
-    fit(monitor=Monitor(fractions.append, points.append))
-    assert [point.step for point in points] == list(range(len(points)))
-    assert points[-1].score < points[0].score
+def test_training_reports_its_progress_and_can_be_stopped_part_way():
+    fractions = []
+    fit(monitor=Monitor(fractions.append))
     assert fractions == sorted(fractions)
     assert fractions[-1] == 1
-    points.clear()
+    fractions.clear()
     with pytest.raises(Stopped):
-        fit(monitor=Monitor(on_point=points.append, should_stop=lambda: len(points) >= 5))
-    assert len(points) == 5
+        fit(monitor=Monitor(fractions.append, should_stop=lambda: len(fractions) >= 5))
+    assert len(fractions) == 5
 
 
 @pytest.mark.parametrize(("y", "power"), [([1e-12, 3e-12, 9e-12], 0.15), ([0, 4, 9], 0.5), ([-3, 0, 8], 1)])

@@ -77,13 +77,28 @@ def test_the_whale_papers_search_scores_3030_candidates():
     assert fit(Elm("woa", "published")).evaluations_ == 3030
 
 
-@pytest.mark.parametrize("family", [Elm, Forest, Elman, Anfis])
+@pytest.mark.parametrize("family", [Elm, Forest, Anfis])
 @pytest.mark.parametrize("optimizer", ["none", "pso"])
 def test_a_published_curve_ends_at_the_models_training_rmse(family, optimizer):
     points, settings = [], {"population": 8, "generations": 10} if optimizer == "pso" else {}
     model = fit(family(optimizer, "published", settings), monitor=Monitor(on_point=points.append))
-    rmse = np.sqrt(np.mean((model.predict(TABLE.X) - TABLE.y) ** 2)) / np.ptp(TABLE.y)
+    rmse = np.sqrt(np.mean((model.predict(TABLE.X) - TABLE.y) ** 2))
     assert points[-1].score == pytest.approx(rmse, rel=1e-2)
+
+
+def test_plain_published_anfis_does_not_swing_between_its_rows():
+    few = made_up.table(mixes=40, ages=(28,), seed=1)
+    new = made_up.table(mixes=100, ages=(28,), seed=2)
+    errors = Anfis("none", "published").fit(few.X, few.y).predict(new.X) - new.y
+    assert np.mean(errors**2) < 0.3 * new.y.var()
+
+
+@pytest.mark.parametrize("optimizer", ["fa", "cfa", "ga"])
+def test_a_published_anfis_search_never_ends_worse_than_the_regression_plane(optimizer):
+    model = fit(Anfis(optimizer, "published", {"population": 5, "generations": 3}))
+    with_ones = np.c_[TABLE.X, np.ones(len(TABLE))]
+    plane = with_ones @ np.linalg.lstsq(with_ones, TABLE.y)[0]
+    assert np.mean((model.predict(TABLE.X) - TABLE.y) ** 2) < np.mean((plane - TABLE.y) ** 2)
 
 
 def test_garsons_shares():

@@ -18,9 +18,12 @@ def bowl(positions):
 def make(request):
     name, preset = request.param
     family = OPTIMIZERS[name].load()
-    return lambda population=12, generations=15: family(
-        family.Settings.parse({"population": population, "generations": generations}, preset), preset
-    )
+
+    def optimizer(population=12, generations=15, **others):
+        settings = {"population": population, "generations": generations} | others
+        return family(family.Settings.parse(settings, preset), preset)
+
+    return optimizer
 
 
 def run(optimizer, objective=bowl, seed=0, box=BOX):
@@ -39,9 +42,28 @@ def test_stays_in_bounds_counts_its_work_and_keeps_the_best(make, population):
     history, tried = run(optimizer, recording), np.vstack(tried)
     assert ((tried >= BOX.lower) & (tried <= BOX.upper)).all()
     assert [generation.number for generation in history] == list(range(16))
-    assert history[-1].evaluations == len(tried) <= population + 15 * optimizer.evaluations_per_generation(4)
+    assert history[-1].evaluations == len(tried) >= population + 15 * optimizer.evaluations_per_generation(4)
     for generation in history:
         assert generation.score == bowl(generation.best[None])[0] == bowl(tried[: generation.evaluations]).min()
+
+
+@pytest.mark.parametrize("evaluations", [30, 101, 400])
+def test_a_budget_of_evaluations_is_spent_exactly(make, evaluations):
+    counts = []
+
+    def counting(positions):
+        counts.append(len(positions))
+        return bowl(positions)
+
+    history = run(make(evaluations=evaluations), counting)
+    assert history[-1].evaluations == sum(counts) == evaluations
+
+
+def test_a_known_good_start_is_tried_first_and_never_lost(make):
+    good = run(make(30, 60))[-1].best
+    history = run(make(3, 2), box=Box(BOX.lower, BOX.upper, start=good))
+    assert history[0].score == pytest.approx(bowl(good[None])[0], abs=1e-9)
+    assert history[-1].score <= history[0].score
 
 
 def test_repeats_with_a_seed_and_differs_without(make):

@@ -29,6 +29,10 @@ def test_a_model_keeps_the_settings_that_it_was_trained_with(path):
     described = dict(model.plan.replace(settings=model.settings).describe())
     saved = dict(saved_content(path)["settings"])
     saved.pop("Preset", None)
+    if model.plan.model in ("anfis", "forest"):
+        # A search has no use for these, so they are not shown.
+        saved.pop("Epochs", None)
+        saved.pop("Rows per leaf", None)
     assert saved.items() <= described.items()
 
 

@@ -1,5 +1,6 @@
 """Format 1 read some headers as a better-known test, and did not record that a unit was assumed."""
 
+import numpy as np
 import pytest
 
 from core.importing.options import ColumnChoice, ReadOptions
@@ -21,7 +22,7 @@ def saved_work(folder, header, meaning):
     (model,) = train(prepare(state).data, [quick_plan("empirical", "none", folds=0)])
     content = state.replace(results=TrainingRun(models=(model,)), limit=Limit(value=5).of(model)).model_dump()
     content["brief"] = content.pop("request")
-    content["results"]["models"][0].update(settings=model.plan.describe(), score_label="Score")
+    content["results"]["models"][0].update(settings=model.plan.describe(), score_label="Score", curve=np.zeros((0, 2)))
     return content
 
 

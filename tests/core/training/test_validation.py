@@ -86,7 +86,8 @@ def test_permutation_importance_finds_the_input_that_matters():
     columns = (*data.columns[:-1], replace(data.columns[-1], values=10 * data.columns[6].values))
     (model,) = train(TrainingData.of(replace(data, columns=columns)), [quick_plan()])
     importance = model.validation.importance.mean(axis=0)
-    assert importance[6] > 50 * np.abs(importance[:6]).max()
+    assert model.validation.factors[-1] == "Age (days)"
+    assert importance[-1] > 50 * np.abs(importance[:-1]).max()
 
 
 def test_tables_that_cannot_be_tested_are_refused():
