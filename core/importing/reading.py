@@ -12,7 +12,8 @@ from core.common.files import SPREADSHEET_SUFFIXES, why_unreadable
 from core.common.monitor import SILENT, Monitor
 from core.importing.readers.delimited import decode, read_delimited
 from core.importing.readers.ods import read_ods
-from core.importing.readers.shared import PROTECTED
+from core.importing.readers.shared import NOT_A_TABLE, PROTECTED
+from core.importing.readers.web_page import is_markup, read_web_page
 from core.importing.readers.xlsx import read_xlsx
 from core.importing.workbook import Sheet, Workbook, check_size
 
@@ -20,7 +21,6 @@ SUFFIXES = SPREADSHEET_SUFFIXES
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ExpatError, LookupError, ValueError, OverflowError, NotImplementedError)
-_NOT_A_TABLE = "is not a spreadsheet that can be read: save it as xlsx or csv."
 
 
 @contextmanager
@@ -48,9 +48,7 @@ def _read_archive(path: Path, monitor: Monitor) -> list[Sheet]:
         check_size(size=sum(part.file_size for part in parts if "/media/" not in part.filename))
         if "content.xml" in names or "encrypted-package" in names:
             return read_ods(archive, monitor)
-        if any(name.startswith("xl/") for name in names) and "xl/workbook.bin" not in names:
-            return read_xlsx(archive, monitor)
-    raise InputError(_NOT_A_TABLE)
+        return read_xlsx(archive, monitor)
 
 
 def read_workbook(path: Path | str, *, encoding: str | None = None, monitor: Monitor = SILENT) -> Workbook:
@@ -72,8 +70,12 @@ def read_workbook(path: Path | str, *, encoding: str | None = None, monitor: Mon
 
             return Workbook(name=path.name, sheets=tuple(read_xls(path.read_bytes(), monitor)))
         if start == b"%PDF":
-            raise InputError(_NOT_A_TABLE)
+            raise InputError(NOT_A_TABLE)
         text, found = decode(path.read_bytes(), encoding)
+        if is_markup(text):
+            # Its numbers are text, like those of pasted cells.
+            sheets = tuple(read_web_page(text, monitor))
+            return Workbook(name=path.name, sheets=sheets, encoding=found, chosen_encoding=encoding, separator="\t")
         sheet, separator = read_delimited(path.stem, text, monitor)
         return Workbook(name=path.name, sheets=(sheet,), encoding=found, chosen_encoding=encoding, separator=separator)
 

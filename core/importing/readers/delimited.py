@@ -10,6 +10,7 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import Monitor
+from core.importing.readers.lone_quotes import has_lone_quote, with_lone_quotes_escaped
 from core.importing.workbook import MOST_ROWS, NUMBER, Sheet, SheetBuilder, check_size
 
 # What Windows and spreadsheets save, with the name that the user is shown.
@@ -37,6 +38,7 @@ _DETECTED = [
 ]
 # A number that means the same in every locale and loses nothing as a float: not 3.592, 007 or 1.10.
 _PLAIN = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)(?:0|[1-9]\d{0,14})(?:\.\d{0,20}[1-9])?", re.ASCII)
+_LONE_QUOTE = re.compile(r'([,;\t|])"(?=\1)')
 _LONGEST_LINE = 1_000_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
 
@@ -67,18 +69,29 @@ def _separator(text: str) -> str:
     import clevercsv
 
     sample = "".join(line[:2000].rstrip("\n") + "\n" for line in islice(filter(str.strip, _lines(text[:200_000])), 50))
-    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=[",", ";", "\t", "|"])
+    sample = _LONE_QUOTE.sub(r"\1x", sample.replace("\0", ""))
+    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
     return dialect.delimiter if dialect and dialect.delimiter else " "
+
+
+def add_field(sheet: SheetBuilder, row: int, column: int, field: str) -> None:
+    """Exports write ="007" to keep Excel from changing a value."""
+    if field.startswith('="') and field.endswith('"') and field.count('"') == 2:
+        field = field[2:-1]
+    if _PLAIN.fullmatch(field):
+        sheet.add(row, column, NUMBER, float(field))
+    else:
+        sheet.add_text(row, column, field)
 
 
 def read_delimited(name: str, text: str, monitor: Monitor, separator: str | None = None) -> tuple[Sheet, str]:
     """The cells, and the separator between them."""
-    if re.match(r"\s*<(?:!doctype|html|\?xml|table|meta)", text[:200], re.IGNORECASE):
-        raise InputError("is a web page or XML, not a spreadsheet: open it in Excel and save it as xlsx.")
     if hint := re.match(r'"?sep=(.)"?[,;]*(?:\r\n|\r|\n)', text):
         separator = hint[1]
         text = text[hint.end() :]
     separator = separator or _separator(text)
+    if has_lone_quote(text, separator):
+        text = "".join(with_lone_quotes_escaped(list(_lines(text)), separator))
     line_count = text.count("\n") or text.count("\r")
     sheet = SheetBuilder(name, [])
     widths = array("q")
@@ -92,10 +105,7 @@ def read_delimited(name: str, text: str, monitor: Monitor, separator: str | None
             if row % 100 == 0:
                 monitor.progress(min(reader.line_num / (line_count + 1), 1))
             for column, field in enumerate(fields):
-                if _PLAIN.fullmatch(field):
-                    sheet.add(row, column, NUMBER, float(field))
-                else:
-                    sheet.add_text(row, column, field)
+                add_field(sheet, row, column, field)
     except csv.Error:
         raise InputError(f"has a quotation mark out of place, or an overlong cell, in row {len(widths) + 1}.") from None
     return sheet.finish(widths=np.asarray(widths)), separator

@@ -5,11 +5,14 @@ from zipfile import ZipFile
 
 from core.common.errors import InputError
 from core.common.monitor import Monitor
+from core.importing.readers.number_formats import NumberFormat, add_formatted, format_shown_by
 from core.importing.readers.shared import PROTECTED, stream
-from core.importing.workbook import DATE, DAY_ZERO, NUMBER, PERCENT, UNCALCULATED, Sheet, SheetBuilder, check_size
+from core.importing.workbook import DATE, DAY_ZERO, PERCENT, UNCALCULATED, Sheet, SheetBuilder, check_size
 
 _CELLS = ("table:table-cell", "table:covered-table-cell")
 _SPACES = {"text:s": " ", "text:tab": " ", "text:line-break": "\n"}
+# Comments, text boxes and other drawings lie over a cell, and are no part of it.
+_OVERLAYS = ("office:annotation", "draw:", "dr3d:")
 _LAST_ROW = 1 << 20
 _LAST_COLUMN = 1 << 14
 
@@ -19,7 +22,7 @@ class _Content:
         self.sheets: list[Sheet] = []
         self._monitor = monitor
         self._sheet = SheetBuilder("", [])
-        self._row = self._column = self._row_count = self._declared_columns = self._comments = 0
+        self._row = self._column = self._row_count = self._declared_columns = self._overlays = 0
         self._cell: dict[str, str] = {}
         self._lines: list[str] = []
         self._reading = False
@@ -27,17 +30,19 @@ class _Content:
         self._hidden_styles: set[str] = set()
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag.startswith(_OVERLAYS):
+            self._overlays += 1
+        if self._overlays:
+            return
         hidden = attributes.get("table:visibility", "visible") != "visible"
         if tag in _CELLS:
             self._cell = attributes
             self._lines = []
-        elif tag == "text:p" and not self._comments:
+        elif tag == "text:p":
             self._lines.append("")
             self._reading = True
         elif tag in _SPACES:
             self.text(_SPACES[tag])
-        elif tag == "office:annotation":
-            self._comments += 1
         elif tag == "table:table-row":
             self._column = 0
             self._row_count = int(attributes.get("table:number-rows-repeated", 1))
@@ -58,19 +63,21 @@ class _Content:
             self._hidden_styles.add(self._style)
 
     def text(self, text: str) -> None:
-        if self._reading:
+        if self._reading and not self._overlays:
             self._lines[-1] += text
 
     def end(self, tag: str) -> None:
-        if tag == "text:p":
+        if tag.startswith(_OVERLAYS):
+            self._overlays -= 1
+        elif self._overlays:
+            return
+        elif tag == "text:p":
             self._reading = False
         elif tag in _CELLS:
             repeats = int(self._cell.get("table:number-columns-repeated", 1))
             if tag == _CELLS[0]:
                 self._keep_cell(repeats)
             self._column += repeats
-        elif tag == "office:annotation":
-            self._comments -= 1
         elif tag == "table:table-row":
             self._row += self._row_count
         elif tag == "table:table":
@@ -87,16 +94,16 @@ class _Content:
             kind = "error"
         text = "\n".join(self._lines) or cell.get("office:string-value", "")
         if kind is None and not self._lines and "table:formula" in cell:
-            code = UNCALCULATED
+            shown = NumberFormat(UNCALCULATED)
             number = 0.0
         elif kind in ("float", "currency", "percentage"):
-            code = PERCENT if kind == "percentage" else NUMBER
+            shown = NumberFormat(PERCENT) if kind == "percentage" else format_shown_by(text)
             number = float(cell["office:value"])
         elif kind == "date":
-            code = DATE
+            shown = NumberFormat(DATE)
             number = (datetime.fromisoformat(cell["office:date-value"][:19]) - DAY_ZERO) / timedelta(1)
         elif text.strip():
-            code = None
+            shown = None
             number = 0.0
         else:
             return
@@ -105,10 +112,10 @@ class _Content:
             if row > self._row:
                 self._monitor.check()
             for column in range(self._column, self._column + repeats):
-                if code is None:
+                if shown is None:
                     sheet.add_text(row, column, text)
                 else:
-                    sheet.add_number(row, column, number, code)
+                    add_formatted(sheet, row, column, number, shown)
 
 
 def read_ods(archive: ZipFile, monitor: Monitor) -> list[Sheet]:

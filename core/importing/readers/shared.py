@@ -1,15 +1,14 @@
 """What the spreadsheet readers have in common."""
 
-import re
 from typing import Protocol
 from xml.parsers import expat
 from zipfile import ZipFile
 
 from core.common.errors import InputError
 from core.common.monitor import Monitor
-from core.importing.workbook import DATE, NUMBER, PERCENT
 
 PROTECTED = "is password-protected: save a copy without the password, and open that."
+NOT_A_TABLE = "is not a spreadsheet that can be read: save it as xlsx or csv."
 DAYS_TO_1904 = 1462
 _CHUNK = 1 << 16
 
@@ -38,13 +37,3 @@ def stream(archive: ZipFile, part: str, handler: Handler, monitor: Monitor) -> N
             parser.Parse(chunk, False)
             monitor.progress(source.tell() / size)
     parser.Parse(b"", True)
-
-
-def shown_as(number_format: str) -> int:
-    """Whether an Excel number format shows a NUMBER, a PERCENT or a DATE. Quoted and escaped text does not count."""
-    bare = re.sub(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]', "", number_format.lower()).partition(";")[0]
-    if "%" in bare:
-        return PERCENT
-    if re.search("[dmyhs]", bare) and bare not in ("general", "standard", "g/standard"):
-        return DATE
-    return NUMBER

@@ -6,8 +6,9 @@ import xlrd
 
 from core.common.errors import InputError
 from core.common.monitor import Monitor
-from core.importing.readers.shared import DAYS_TO_1904, PROTECTED, shown_as
-from core.importing.workbook import DATE, NUMBER, Sheet, SheetBuilder
+from core.importing.readers.number_formats import NumberFormat, add_formatted, read_format
+from core.importing.readers.shared import DAYS_TO_1904, PROTECTED
+from core.importing.workbook import DATE, Sheet, SheetBuilder
 
 
 def read_xls(data: bytes, monitor: Monitor) -> list[Sheet]:
@@ -20,8 +21,8 @@ def read_xls(data: bytes, monitor: Monitor) -> list[Sheet]:
         if "encrypted" in str(error):
             raise InputError(PROTECTED) from None
         raise ValueError(error) from error
-    formats = {key: shown_as(entry.format_str or "") for key, entry in book.format_map.items()}
-    styles = [formats.get(style.format_key, NUMBER) for style in book.xf_list]
+    formats = {key: read_format(entry.format_str or "") for key, entry in book.format_map.items()}
+    styles = [formats.get(style.format_key, NumberFormat()) for style in book.xf_list]
     sheets: list[Sheet] = []
     for source in book.sheets():
         sheet = SheetBuilder(source.name, sheets)
@@ -29,7 +30,7 @@ def read_xls(data: bytes, monitor: Monitor) -> list[Sheet]:
             monitor.progress((len(sheets) + row / source.nrows) / book.nsheets)
             for column, cell in enumerate(source.row(row)):
                 if cell.ctype == xlrd.XL_CELL_NUMBER:
-                    sheet.add_number(row, column, cell.value, styles[cell.xf_index])
+                    add_formatted(sheet, row, column, cell.value, styles[cell.xf_index])
                 elif cell.ctype == xlrd.XL_CELL_DATE:
                     sheet.add_number(row, column, cell.value + DAYS_TO_1904 * book.datemode, DATE)
                 elif cell.ctype == xlrd.XL_CELL_ERROR:

@@ -9,14 +9,16 @@ import re
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import unquote
 from zipfile import ZipFile
 
+from core.common.errors import InputError
 from core.common.monitor import Monitor
-from core.importing.readers.shared import DAYS_TO_1904, shown_as, stream
+from core.importing.readers.number_formats import NumberFormat, add_formatted, read_format
+from core.importing.readers.shared import DAYS_TO_1904, NOT_A_TABLE, stream
 from core.importing.workbook import (
     DATE,
     DAY_ZERO,
-    NUMBER,
     PERCENT,
     UNCALCULATED,
     Sheet,
@@ -26,9 +28,10 @@ from core.importing.workbook import (
 )
 
 # ECMA-376 part 1, 18.8.30; 27 to 36 and 50 to 58 are East Asian dates.
-_BUILT_IN = {9: PERCENT, 10: PERCENT} | dict.fromkeys(
-    [*range(14, 23), *range(27, 37), 45, 46, 47, *range(50, 59)], DATE
+_BUILT_IN = dict.fromkeys([9, 10], NumberFormat(PERCENT)) | dict.fromkeys(
+    [*range(14, 23), *range(27, 37), 45, 46, 47, *range(50, 59)], NumberFormat(DATE)
 )
+_GENERAL = NumberFormat()
 _LAST_COLUMN = 16384
 _WORTH_COUNTING = 5_000_000
 _column = lru_cache(maxsize=_LAST_COLUMN)(column_index)
@@ -87,7 +90,7 @@ class _Book(NamedTuple):
     """What every sheet needs from the workbook. `stale` says that it was saved by a program that cannot calculate."""
 
     strings: list[str]
-    styles: dict[str, int]
+    styles: dict[str, NumberFormat]
     first_day: int
     stale: bool
 
@@ -99,21 +102,27 @@ class _Cells:
         self._row = self._column = -1
         self._cell: dict[str, str] = {}
         self._text = ""
-        self._reading = self._formula = self._stored = self._phonetic = False
+        self._reading = self._formula = self._stored = self._phonetic = self._inline = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "c":
             self._cell = attributes
             self._text = ""
-            self._formula = self._stored = self._phonetic = False
+            self._formula = self._stored = self._phonetic = self._inline = False
             place = attributes.get("r")
             if place:
                 self._column = _column(place.rstrip("0123456789"))
             else:
                 self._column = self._column + 1
-        elif tag == "v" or tag == "t":
-            self._reading = not self._phonetic
+        elif tag == "v":
+            self._reading = not self._inline
             self._stored = True
+        elif tag == "t":
+            # Some programs write a text both as the cell's value and inline.
+            if not self._inline:
+                self._text = ""
+            self._reading = not self._phonetic
+            self._stored = self._inline = True
         elif tag == "row":
             self._row = int(attributes.get("r", self._row + 2)) - 1
             self._column = -1
@@ -153,9 +162,11 @@ class _Cells:
                 sheet.add(row, column, UNCALCULATED)
         elif self._formula and self._stale and text == "0":
             sheet.add(row, column, UNCALCULATED)  # such programs store a zero in place of each result
+        elif self._inline:
+            sheet.add_text(row, column, _unescaped(text))
         elif kind == "n":
-            style = self._styles.get(self._cell.get("s", "0"), NUMBER)
-            sheet.add_number(row, column, float(text) + (self._first_day if style == DATE else 0), style)
+            style = self._styles.get(self._cell.get("s", "0"), _GENERAL)
+            add_formatted(sheet, row, column, float(text) + (self._first_day if style.code == DATE else 0), style)
         elif kind == "s":
             sheet.add_text(row, column, self._strings[int(text)])
         elif kind == "b":
@@ -172,23 +183,28 @@ def _unescaped(text: str) -> str:
     return text
 
 
+def _part_key(name: str) -> str:
+    """Part names are URIs, and their case does not matter (ECMA-376 part 2, 6.2.2)."""
+    return posixpath.normpath(unquote(name).replace("\\", "/")).lstrip("/").lower()
+
+
 def _links(archive: ZipFile, part: str, monitor: Monitor) -> dict[str, tuple[str, str]]:
-    """By id, the kind and path of each part that `part` refers to."""
-    folder, name = posixpath.split(part)
-    listing = _Elements(archive, posixpath.join(folder, "_rels", f"{name}.rels"), monitor, "Relationship")
-    return {
-        link["Id"]: (
-            link["Type"].rpartition("/")[2],
-            posixpath.normpath(posixpath.join(folder, link["Target"])).lstrip("/"),
-        )
-        for link in listing.found["Relationship"]
-    }
+    """By id, the kind of each part that `part` refers to, and its name in the archive."""
+    stored = {_part_key(name): name for name in archive.namelist()}
+    folder, name = posixpath.split(part.replace("\\", "/"))
+    listing = stored.get(_part_key(posixpath.join(folder, "_rels", f"{name}.rels")))
+    links = {}
+    for link in _Elements(archive, listing, monitor, "Relationship").found["Relationship"]:
+        target = _part_key(posixpath.join(folder, link["Target"]))
+        links[link["Id"]] = (link["Type"].rpartition("/")[2], stored.get(target, target))
+    return links
 
 
-def _styles(archive: ZipFile, part: str | None, monitor: Monitor) -> dict[str, int]:
+def _styles(archive: ZipFile, part: str | None, monitor: Monitor) -> dict[str, NumberFormat]:
     found = _Elements(archive, part, monitor, "numFmts/numFmt", "cellXfs/xf").found
-    formats = _BUILT_IN | {int(entry["numFmtId"]): shown_as(entry["formatCode"]) for entry in found["numFmts/numFmt"]}
-    return {str(i): formats.get(int(style.get("numFmtId", 0)), NUMBER) for i, style in enumerate(found["cellXfs/xf"])}
+    own = {int(entry["numFmtId"]): read_format(entry["formatCode"]) for entry in found["numFmts/numFmt"]}
+    formats = _BUILT_IN | own
+    return {str(i): formats.get(int(style.get("numFmtId", 0)), _GENERAL) for i, style in enumerate(found["cellXfs/xf"])}
 
 
 def _count_first(archive: ZipFile, part: str, monitor: Monitor) -> None:
@@ -204,11 +220,17 @@ def _count_first(archive: ZipFile, part: str, monitor: Monitor) -> None:
 
 
 def read_xlsx(archive: ZipFile, monitor: Monitor) -> list[Sheet]:
-    main = dict(_links(archive, "", monitor).values())["officeDocument"]
-    links = _links(archive, main, monitor)
-    parts = dict(links.values())
+    main = dict(_links(archive, "", monitor).values()).get("officeDocument")
+    if main is None or main.endswith(".bin"):
+        raise InputError(NOT_A_TABLE)
     book = _Elements(archive, main, monitor, "sheet", "workbookPr", "calcPr").found
-    entries = [(entry, links[entry["id"]][1]) for entry in book["sheet"] if links[entry["id"]][0] == "worksheet"]
+    if not book["sheet"]:
+        raise InputError(NOT_A_TABLE)
+    links = _links(archive, main, monitor)
+    parts = {kind: part for kind, part in links.values() if part in archive.namelist()}
+    # A module of macros is listed as a sheet with no part.
+    listed = [entry for entry in book["sheet"] if entry.get("id")]
+    entries = [(entry, links[entry["id"]][1]) for entry in listed if links[entry["id"]][0] == "worksheet"]
     sizes = [archive.getinfo(part).file_size for _, part in entries]
     for (_, part), size in zip(entries, sizes, strict=True):
         if size > _WORTH_COUNTING:
