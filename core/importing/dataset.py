@@ -10,6 +10,7 @@ import numpy as np
 from core.common.records import Flags, Floats, Ints
 from core.concrete.columns import ColumnSpec, Role
 from core.importing.cells import CellTable, Problem
+from core.importing.doubts import Doubts
 from core.importing.finding.grid import lines_in_words
 from core.importing.lexicon import Kind
 from core.importing.workbook import BLANK, NUMBER
@@ -37,6 +38,7 @@ class Column:
     values: Floats
     unreadable: Flags = field(default_factory=lambda: np.zeros(0, dtype=bool))
     bounds: Bounds | None = None
+    doubts: Doubts = field(default_factory=dict)
 
     @property
     def values_or_bounds(self) -> Floats:
