@@ -8,6 +8,7 @@ from gui.file_actions import FileActions
 from gui.frame import Frame
 from gui.hidden_rows import HiddenRowsWatch
 from gui.menus import Menus
+from gui.questions import QuestionsBeforeTraining
 from gui.recovery import Recovery
 from gui.steps import Step
 from gui.tabs.base import Tab
@@ -39,6 +40,10 @@ class Window(QObject):
         frame.pages.addWidget(self.steps)
         self.files = FileActions(workspace)
         self.hidden_rows = HiddenRowsWatch(workspace)
+        training = self.tabs[Step.TRAINING]
+        assert isinstance(training, TrainingTab)
+        workspace.training_wanted.disconnect(training.train)
+        self.questions = QuestionsBeforeTraining(workspace, training.train)
         self.recovery = Recovery(workspace, self.files, frame.notice)
         self.menus = Menus(frame, workspace, self.files, {step: tab.title for step, tab in self.tabs.items()})
 

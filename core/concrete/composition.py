@@ -185,15 +185,14 @@ class Composition:
             top, bottom = _RATIOS[meaning]
             term = self.ratio(self.having(top), self.having(bottom))
             size = spec.factor_to("")
-        elif spec.group == "binder" and kind_of(spec.unit) == "share":
+        elif spec.group in ("binder", "admixture") and meaning != "fibre" and (size := _to_share(spec)):
             term = self.share(self.having(meaning))
-            size = spec.factor_to("fraction")
         elif meaning == "binder":
             term = self.binder
             size = spec.factor_to(self.unit)
         else:
             term = self.mass(self.having("aggregate" if meaning == "total_aggregate" else meaning))
-            size = spec.factor_to(self.unit)
+            size = _to_mass(spec, self.unit)
         return term * (1 / size) if term and size else None
 
     def masses(self, X: Floats) -> Floats:
@@ -233,16 +232,14 @@ class Composition:
         for column, spec in enumerate(self.columns):
             if spec.is_category:
                 continue
-            mass = spec.factor_to(self.unit)
+            mass = _to_mass(spec, self.unit)
             if spec.known is None:
                 if mass and self.unit == "kg/m3" and spec.unit not in _DENSITY_UNITS:
                     self._list_column(column, Basis.MASS, mass)
                 continue
             if not spec.known.is_ingredient:
                 continue
-            if self.unit == "kg/m3" and (litres := spec.factor_to("l/m3")):
-                mass = litres * usual_figures(spec.meaning)["specific_gravity"]
-            share = spec.factor_to("fraction")
+            share = _to_share(spec)
             if mass:
                 self._list_column(column, Basis.MASS, mass)
             elif stated(self.columns, spec.known.key, self.unit):
@@ -372,6 +369,20 @@ class Composition:
 
     def _is_binder_from_water(self) -> bool:
         return not (self.sums_binder or self._total or self.needs_binder)
+
+
+def _to_mass(spec: ColumnSpec, unit: str) -> float | None:
+    """What turns a column into a mass in `unit`. An ingredient's litres are weighed at its usual specific gravity."""
+    if unit == "kg/m3" and spec.known and spec.known.is_ingredient and (litres := spec.factor_to("l/m3")):
+        return litres * usual_figures(spec.meaning)["specific_gravity"]
+    return spec.factor_to(unit)
+
+
+def _to_share(spec: ColumnSpec) -> float | None:
+    """What turns a share, or a dose such as oz/cwt or ml/100 kg, into a fraction of the binder's mass."""
+    if litres_per_kg := spec.factor_to("l/kg"):
+        return litres_per_kg * usual_figures(spec.meaning)["specific_gravity"]
+    return spec.factor_to("fraction")
 
 
 def _mass_unit(columns: Sequence[ColumnSpec]) -> str:

@@ -9,6 +9,8 @@ from core.common.formatting import number, superscript
 from core.concrete.meanings import Meaning
 from resources import RESOURCES
 
+AMOUNT_KINDS = ("mass", "share", "batch", "volume", "dose", None)
+"""The kinds of unit in which an ingredient can be given."""
 _Values = TypeVar("_Values")
 
 
@@ -49,8 +51,7 @@ def units_for(meaning: Meaning | None) -> list[str]:
         return every
     if meaning.is_amount:
         # A density's units convert to kg/m³, but no amount is given in them.
-        kinds = ("mass", "share", "batch", "volume", None)
-        return [unit for unit in every if kind_of(unit) in kinds and unit not in ("g/cm3", "lb/ft3")]
+        return [unit for unit in every if kind_of(unit) in AMOUNT_KINDS and unit not in ("g/cm3", "lb/ft3")]
     return [unit for unit in every if convertible(unit, meaning.unit)]
 
 
@@ -85,6 +86,7 @@ def pretty(unit: str | None) -> str:
     """The unit as it is printed: kg/m³, ×10⁻¹² m²/s."""
     text = re.sub(r"1e(-?\d+)", lambda power: f"×10{superscript(int(power[1]))}", unit or "")
     text = re.sub(r"(?<=[a-z])[23]", lambda power: superscript(int(power[0])), text)
+    text = text.replace("100kg", "100 kg")
     return text.replace("deg", "°").replace("ohm.", "Ω·").replace("fraction", "").replace("um", "µm")
 
 

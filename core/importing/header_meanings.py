@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from core.concrete.meanings import Meaning, meanings
@@ -82,6 +82,12 @@ def names_something_in(unit: str, words: str) -> bool:
     return any(names.search(words) and fits(unit, meaning) for meaning, names in _names())
 
 
+@lru_cache(maxsize=4096)
+def names_ingredient(words: str) -> bool:
+    words = listed("specimen_state").sub(" ", words)
+    return any(each.meaning.is_amount for each in _mentions(words)) or bool(listed("aggregate").search(words))
+
+
 def bare(words: str) -> str:
     """`tokens` without numbers and words that add nothing."""
     words = listed("filler", "mean", "spread").sub(" ", words)
@@ -91,7 +97,7 @@ def bare(words: str) -> str:
 def stem_of(text: str, unit: str | None) -> str:
     """The words of `text`, less the "of binder" that follows a share."""
     words = tokens(text)
-    if kind_of(unit) == "share":
+    if kind_of(unit) in ("share", "dose"):
         return _BASIS.sub("", words).strip()
     return words
 
@@ -121,6 +127,39 @@ def read_meaning(text: str, unit: str | None) -> HeaderMeaning:
     return replace(
         reading, candidates=with_method(reading.candidates, whole), share=reading.share or "replacement" in whole
     )
+
+
+def hinted_meaning(text: str, unit: str | None) -> str | None:
+    """For words with no meaning as a whole: the ingredient that they qualify, or the result whose symbol they hold."""
+    words = stem_of(BRACKETS.sub(" ", text), unit)
+    if "/" in words or listed("baseline").search(words):
+        return None
+    if names_ingredient(words):
+        key = _qualified_ingredient(words)
+    else:
+        key = _result_symbol(words)
+    if key and fits(unit, meanings()[key]):
+        return with_stated_method(key, words)
+    return None
+
+
+def _qualified_ingredient(words: str) -> str | None:
+    """As in "basalt fibre" and "fibra de basalto", but not in "fibre count" or "pH of water"."""
+    mentions = _mentions(words)
+    if len(mentions) != 1 or not mentions[0].meaning.is_ingredient or listed("property").search(words):
+        return None
+    before = words[: mentions[0].start]
+    after = words[mentions[0].end :]
+    is_last = not bare(after) and not listed("of").search(before)
+    is_first = not bare(before) and listed("of").match(after.strip())
+    return mentions[0].meaning.key if is_last or is_first else None
+
+
+def _result_symbol(words: str) -> str | None:
+    symbol = listed("result_symbol").search(words)
+    if symbol is None or listed("spread", "relative").search(words):
+        return None
+    return _symbols()[symbol[0]][0]
 
 
 def with_method(candidates: tuple[str, ...], words: str) -> tuple[str, ...]:
@@ -154,7 +193,8 @@ def _as_ratio(words: str) -> HeaderMeaning | None:
         bottom = "binder"  # as in w/(c + fa)
     if (top, bottom) in _RATIOS:
         return HeaderMeaning((_RATIOS[top, bottom],), spelt_out=True)
-    if bottom == "binder" and meanings()[top].group in ("binder", "admixture"):
+    # FA/B is fly ash, but S/B is as often sand as slag.
+    if bottom == "binder" and meanings()[top].group in ("binder", "admixture") and sides[0] != "s":
         return HeaderMeaning((top,), share=True)
     if " / " not in words:
         return None
@@ -217,7 +257,7 @@ def _amount_named(words: str, mentions: list[_Mention], unit: str | None, whole:
     for start, end, _ in mentions:
         words = words[:start] + " " * (end - start) + words[end:]
     rest = re.sub(r"\b(?:mm|i+|[nr])\b", "", bare(words)).strip()
-    is_mass = kind_of(unit) == "mass" and meanings()[key].is_ingredient
+    is_mass = kind_of(unit) in ("mass", "dose") and meanings()[key].is_ingredient
     if not rest or is_mass or key in _symbols().get(rest, ()):
         return [key]
     return []
@@ -229,6 +269,8 @@ def _implied_by_unit(unit: str | None, text: str) -> str | None:
         return "chloride_coefficient"
     if kind == "resistivity":
         return "resistivity"
+    if kind == "dose":
+        return "other_admixture"
     # Currents, loads and symbols in MPa are read in a test. Cs in percent is the surface chloride fitted with Da.
     symbol = re.sub(r"[\d ]", "", tokens(text))
     if unit in ("mA", "kN") or (kind == "stress" and 0 < len(symbol) < 4) or (unit, symbol) == ("%", "cs"):

@@ -9,6 +9,8 @@ from core.importing.header_meanings import bare, names_something_in
 from core.importing.wording import tokens, unit_patterns
 
 _SCALE = re.compile(r"(?:[x×*·] ?|(?<![a-z\d]))(?:10 ?(?:\^ ?[({]?([-+]? ?\d\d?)[)}]?|(- ?\d\d?))|1?e(-\d\d?))(?!\d)")
+# A diffusion coefficient whose "/s" was lost in print, as in "D·10⁻¹² m²".
+_WITHOUT_SECONDS = re.compile(r"^d[a-z]{0,4}\b.*(?<![a-z])m\^?2(?=[)\] ]*$)")
 # The slash of "Fly ash/%" and "Sand/(kg/m³)".
 _BEFORE_UNIT = re.compile(r"/ ?(?=[(\[]? ?$)")
 # These are also words or symbols, so they are units only in brackets, or last and set apart from a name.
@@ -42,7 +44,7 @@ class FoundUnit(NamedTuple):
 def find_unit(text: str) -> FoundUnit:
     """`text` is a `plain` header."""
     if scale := _SCALE.search(text):
-        found = _find_plain_unit(_SCALE.sub(" ", text))
+        found = _find_plain_unit(_WITHOUT_SECONDS.sub(r"\g<0>/s", _SCALE.sub(" ", text)))
         power = int((scale[1] or scale[2] or scale[3]).replace(" ", ""))
         # With no ^ it may be a size, such as 10-20.
         may_be_size = bool(scale[2])

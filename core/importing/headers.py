@@ -1,13 +1,24 @@
 """What the words of a header say: its possible meanings, its unit and its test age."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from core.common.formatting import one_line
 from core.concrete.meanings import meanings
 from core.concrete.units import convert, kind_of
-from core.importing.header_meanings import BRACKETS, GENERAL, bare, fitting, read_meaning, stem_of, with_method
+from core.importing.header_meanings import (
+    BRACKETS,
+    GENERAL,
+    bare,
+    fitting,
+    hinted_meaning,
+    names_ingredient,
+    read_meaning,
+    stem_of,
+    with_method,
+)
 from core.importing.header_units import find_unit
 from core.importing.wording import listed, plain, unit_named
 
@@ -18,6 +29,7 @@ AGE = re.compile(
 _LONGEST = 300
 # These are units only in brackets after a time or a temperature, and in this case: "Water (W)", "Age (A)".
 _LETTERS = {"w": "weeks", "y": "years", "a": "years", "F": "degF"}
+_MOLAR = re.compile(r"[(\[（](m?)M[)\]）]")
 # A bare number in a result's header, as in fc28, is its age if it is one of these.
 _TEST_AGES = (7, 14, 21, 28, 56, 60, 84, 90, 91, 120, 180, 270, 360, 365)
 
@@ -31,6 +43,8 @@ class Header:
         Its words without the unit, by which two headers are known to name the same thing.
     candidates, spelt_out, share
         As in `HeaderMeaning`.
+    hint
+        For a header with no candidates, what some of its words mean. Only its values can bear that out.
     age
         The test age that it names, in days.
     lowest
@@ -44,10 +58,20 @@ class Header:
     share: bool = False
     age: float | None = None
     lowest: str = ""
+    hint: str | None = None
 
     @property
     def group(self) -> str | None:
         return meanings()[self.candidates[0]].group if self.candidates else None
+
+    @property
+    def is_symbol(self) -> bool:
+        return bool(self.candidates) and not self.spelt_out
+
+    @property
+    def names_ingredient(self) -> bool:
+        """Whether an ingredient is among its words, as in "Cement D50"."""
+        return names_ingredient(self.stem)
 
     def says(self, purpose: str) -> bool:
         """Whether it holds a word from one of the vocabulary's lists."""
@@ -76,6 +100,10 @@ def read_header(typed: str) -> Header:
         spelt_out=reading.spelt_out,
         share=reading.share,
     )
+    if not reading.candidates:
+        header = replace(header, hint=hinted_meaning(found.rest, found.unit))
+    if not reading.candidates and (molar := _MOLAR.search(typed)):
+        header = replace(header, unit="mmol/l" if molar[1] else "mol/l")
     if not found.unit and header.group == "condition":
         header = _with_letter_unit(header, typed)
     return _with_age(header, text)
@@ -90,6 +118,11 @@ def _spaced(typed: str) -> str:
 
 def _is_test_age(word: str) -> bool:
     return word.isdecimal() and int(word) in _TEST_AGES
+
+
+def are_test_ages(days: Sequence[float]) -> bool:
+    """Whether they are all ages at which concrete is commonly tested, with 28 days among them."""
+    return 28 in days and set(days) <= {1, 2, 3, *_TEST_AGES}
 
 
 def _with_letter_unit(header: Header, typed: str) -> Header:
@@ -117,6 +150,9 @@ def read_parts(parts: tuple[str, ...]) -> Header:
         return joined
     upwards = parts[::-1]
     worded = [part for part in upwards if not is_unit(part)] or upwards
+    # Under a group's name, C is a symbol. It is a unit only under the name of a charge or a temperature.
+    if upwards[0].strip() == "C" and read_header(" ".join(parts[:-1])).group not in ("result", "condition"):
+        return replace(read_header("C"), stem=joined.stem, lowest="c", unit=_mass_unit_among(parts[:-1]))
     lowest, *groups = map(read_header, worded)
     named = _naming(joined, lowest, groups)
     header = replace(
@@ -125,6 +161,7 @@ def read_parts(parts: tuple[str, ...]) -> Header:
         stem=joined.stem,
         lowest=lowest.stem,
         age=joined.age,
+        hint=named.hint or lowest.hint,
     )
     units = [read_header(part).unit for part in upwards]
     for unit in filter(None, [*units, joined.unit]):
@@ -132,6 +169,11 @@ def read_parts(parts: tuple[str, ...]) -> Header:
         if keys or not header.candidates:
             return replace(header, unit=unit, candidates=keys)
     return header
+
+
+def _mass_unit_among(parts: tuple[str, ...]) -> str | None:
+    units = (read_header(part).unit for part in parts)
+    return next((unit for unit in units if kind_of(unit) in ("mass", "share", "batch")), None)
 
 
 def _naming(joined: Header, lowest: Header, groups: list[Header]) -> Header:

@@ -8,7 +8,7 @@ from core.common.formatting import given
 from core.common.records import Floats, Ints
 from core.concrete.columns import ColumnSpec
 from core.concrete.meanings import meanings
-from core.concrete.units import convert, kind_of
+from core.concrete.units import AMOUNT_KINDS, convert, kind_of
 from core.data.recorded import Recorded, distinct_ages, is_tested_age
 from core.importing.dataset import Column, Dataset
 from core.importing.headers import read_header
@@ -16,7 +16,6 @@ from core.importing.numbers import text_kind
 from core.importing.wording import any_of, listed, tokens
 
 STANDARD_TEMPERATURES = (18.0, 27.0)
-_DOSE_KINDS = ("mass", "share", "batch", "volume", None)
 _MIXED_MEANINGS = ("other_addition", "other_admixture")
 """Each of these covers materials that have little in common."""
 
@@ -100,7 +99,7 @@ def _untested_amounts(column: Column) -> Iterator[tuple[int, str]]:
                 yield row, f"{spec.header} is given, of which the model has no test."
     elif not header.says("curing"):
         # A number of unknown meaning may well be a dose, unless its unit or its name rules that out.
-        present &= kind_of(spec.unit) in _DOSE_KINDS and not header.says("office") and not header.says("property")
+        present &= kind_of(spec.unit) in AMOUNT_KINDS and not header.says("office") and not header.says("property")
     for row in np.flatnonzero(present).tolist():
         yield row, f"{spec.header} is {column.text(row)}, of which the model has no test."
 

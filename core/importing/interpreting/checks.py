@@ -14,6 +14,7 @@ from core.data.grouping import row_groups
 from core.importing.cells import Problem
 from core.importing.interpreting.column_units import plausible_range
 from core.importing.interpreting.draft import Draft
+from core.importing.interpreting.likely_units import VOLUME_RANGE
 from core.importing.interpreting.named_mixes import check_names
 
 _RATIO_TOLERANCE = 0.025
@@ -21,8 +22,6 @@ _RATIO_TOLERANCE = 0.025
 _SUSPECT_GAP = 6.0
 # Between laboratories, charge passed scatters by 18% (ASTM C1202), so twice another reading is far outside it.
 _SUSPECT_REPEAT = 2.0
-# The litres that a cubic metre's ingredients may seem to take up, given air and other densities than the usual.
-_VOLUME_RANGE = (800.0, 1200.0)
 _WATER_RATIOS = ("water_binder_ratio", "water_cement_ratio")
 
 
@@ -125,8 +124,8 @@ def _check_volume(drafts: Sequence[Draft], explained: Flags) -> list[Problem]:
     if composition.volume is None:
         return []
     volume = composition.volume.evaluate(X)
-    overfull = volume > _VOLUME_RANGE[1]
-    underfull = (volume < _VOLUME_RANGE[0]) & composition.lists_whole_mix
+    overfull = volume > VOLUME_RANGE[1]
+    underfull = (volume < VOLUME_RANGE[0]) & composition.lists_whole_mix
     problems = []
     for rows, verdict in ((overfull & ~explained, "fit into"), (underfull & ~explained, "fill")):
         if rows.any():

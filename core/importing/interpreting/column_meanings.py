@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from core.concrete.meanings import meanings
-from core.concrete.units import kind_of
-from core.importing.interpreting.column_units import cell_unit, in_range
 from core.importing.interpreting.draft import Draft
+from core.importing.interpreting.neighbours import settle_by_neighbours
+from core.importing.interpreting.symbols import symbol_meaning
 from core.importing.lexicon import Kind
 
 
@@ -25,39 +22,6 @@ def _holds_text(draft: Draft) -> bool:
     return words > 1 and (not numbers or (draft.group != "result" and words > 4 * numbers))
 
 
-def _choose(draft: Draft, taken: set[str | None], expected: set[str | None]) -> str | None:
-    """The meaning of a symbol such as FA, C or T. `expected` are the meanings that a trained model needs."""
-    keys = list(draft.header.candidates)
-    needed = [key for key in keys if key in expected - taken]
-    if len(needed) == 1:
-        return needed[0]
-    typical = max(draft.typical, float(np.nanmax(draft.entries["grouped"], initial=0)))
-    if "fly_ash" in keys:
-        share = draft.header.share or kind_of(draft.header.unit or cell_unit(draft)) == "share"
-        if "fine_aggregate" in taken or share or not typical:
-            return "fly_ash"
-        beside_coarse = "coarse_aggregate" in taken and (draft.values > 0).mean() > 0.8 and typical > 300
-        if "fly_ash" in taken or beside_coarse or typical > 550:
-            chosen = "fine_aggregate"
-        else:
-            chosen = "fly_ash"
-    else:
-        fits = [key for key in keys if not typical or in_range(key, typical)]
-        free = [key for key in fits if key not in taken]
-        if "age" in keys and "age" in free and len(draft.sizes) and ((draft.sizes > 15) & (draft.sizes < 27)).all():
-            free.reverse()
-        if "cement" in keys and "cement" in taken and typical > 60:
-            free = [key for key in free if key != "temperature"]
-        if not free:
-            return None
-        chosen = free[0]
-        if chosen in ("cement", "silica_fume") and (taken & {"water", "water_binder_ratio", "water_cement_ratio"}):
-            return chosen
-    other = next(key for key in keys if key != chosen)
-    draft.assume(f"is taken to mean {meanings()[chosen].label.lower()}, not {meanings()[other].label.lower()}.")
-    return chosen
-
-
 def settle_meanings(drafts: Sequence[Draft], expected: set[str | None]) -> None:
     open_ones = [draft for draft in drafts if draft.choice.meaning is None]
     # In a table that has nothing to do with concrete, W and S are just letters.
@@ -72,7 +36,7 @@ def settle_meanings(drafts: Sequence[Draft], expected: set[str | None]) -> None:
             draft.meaning = draft.header.candidates[0]
     for draft in open_ones:
         if len(draft.header.candidates) > 1 and about_concrete and draft.count(Kind.NUMBER) >= draft.count(Kind.WORD):
-            draft.meaning = _choose(draft, {other.meaning for other in drafts}, expected)
+            draft.meaning = symbol_meaning(draft, {other.meaning for other in drafts}, expected)
     has_age = any(draft.meaning == "age" and (draft.header.spelt_out or draft.choice.meaning) for draft in drafts)
     # Where nothing is named as a result, columns headed 1, 2, 3 or 2019, 2020 hold the results.
     unnamed_results = about_concrete and not any(draft.group == "result" for draft in drafts)
@@ -85,11 +49,14 @@ def settle_meanings(drafts: Sequence[Draft], expected: set[str | None]) -> None:
         only_an_age = not draft.meaning and header.age and header.stem == f"{header.age:g} d"
         if other_time or (header.says("unused") and draft.group != "condition"):
             draft.meaning = None
+            draft.doubts.clear()
         elif scatter or only_an_age or (unnamed_results and draft.name.isdecimal()):
             draft.meaning = "other_result"
         elif draft.meaning == "silica_fume" and not header.spelt_out and "vol" in draft.name.lower():
             draft.meaning = "fibre"
             draft.assume("is given by volume, so it is taken to mean steel fibre, not silica fume.")
+    if about_concrete:
+        settle_by_neighbours(drafts)
     for draft in drafts:
         if draft.choice.category is None:
             draft.category = _holds_text(draft)

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.concrete.meanings import meanings
+from core.concrete.meanings import STRENGTH, meanings
 from core.concrete.units import convertible, factor, kind_of, pretty
+from core.importing.doubts import Doubt
+from core.importing.interpreting import likely_units
 from core.importing.interpreting.draft import Draft
 from core.importing.lexicon import Kind
 
 # The smallest mass of cement, water or aggregate that is taken for a cubic metre's, and not for a share or a batch.
 _SMALLEST_MASS = 100.0
 _LARGEST_MPA = 300.0
-_MOST_WATER = 260.0
+# Few concretes reach it in ×10⁻¹² m²/s, but most do in mm²/yr.
+_LARGE_COEFFICIENT = 40.0
 _LIKE_A_UNIT = re.compile(r"[(\[](?:[a-z.]{1,6}|[a-z.]+/[a-z.]+[23²³]?)[)\]]$")
 # No mix has under 1% of these on every row.
 _OVER_ONE_PERCENT = ("cement", "fly_ash", "slag", "recycled_aggregate", "water_binder_ratio", "water_cement_ratio")
@@ -44,31 +47,45 @@ def stated_unit(draft: Draft) -> str | None:
     return unit
 
 
+def _weighs_a_yard(drafts: Sequence[Draft]) -> bool:
+    """Whether masses in pounds are those of a cubic yard, and not of a laboratory's batch."""
+    return any(draft.group == "aggregate" and 1000 < draft.typical < 2500 for draft in drafts)
+
+
+def _stated_mass(drafts: Sequence[Draft]) -> str | None:
+    """That of the cement, the water or an aggregate, or else pounds if a title says so."""
+    bulk = (draft for draft in drafts if draft.known and draft.known.is_amount and not draft.known.optional)
+    for draft in bulk:
+        unit = draft.choice.unit or draft.header.unit or cell_unit(draft)
+        if kind_of(unit) == "mass":
+            return unit
+        if unit == "lb" and _weighs_a_yard(drafts):
+            return "lb/yd3"
+    noted = [unit for unit in drafts[0].table.noted_units if unit in ("kg/m3", "lb/yd3")]
+    return noted[0] if len(noted) == 1 else None
+
+
 def _share_unit(draft: Draft) -> str:
     if len(draft.sizes) and draft.sizes.max() <= 1 and draft.group != "admixture":
         return "fraction"
     return "%"
 
 
-def _mass_unit(draft: Draft, drafts: Sequence[Draft], usual: str) -> str:
-    """The unit of a mass whose header gives none: that of the other masses, or else the `usual` one."""
-    stated = _stated_mass(drafts)
-    if stated and stated != usual:
-        draft.assume(f"has no unit, and is taken to be in {pretty(stated)}, which the sheet gives elsewhere.")
-    elif not stated and (water := next((other.typical for other in drafts if other.meaning == "water"), 0)):
-        suited = "lb/yd3" if water > _MOST_WATER else "kg/m3"
-        if suited != usual:
-            draft.assume(
-                f"has no unit, and is taken to be in {pretty(usual)}, though the water would suit {pretty(suited)}."
-            )
-    return stated or usual
-
-
-def _stated_mass(drafts: Sequence[Draft]) -> str | None:
-    bulk = (draft for draft in drafts if draft.known and draft.known.is_amount and not draft.known.optional)
-    noted = [unit for unit in drafts[0].table.noted_units if unit in ("kg/m3", "lb/yd3")]
-    stated = (draft.header.unit for draft in bulk if kind_of(draft.header.unit) == "mass")
-    return next(stated, "lb/yd3" if noted == ["lb/yd3"] else None)
+def _mass_unit(draft: Draft, drafts: Sequence[Draft], trained: str | None = None) -> str:
+    """The unit of a mass whose header gives none: that of the other masses, or else the one that the mixes suit."""
+    usual = trained or likely_units.KILOGRAMS
+    if stated := _stated_mass(drafts):
+        if stated != usual:
+            draft.assume(f"has no unit, and is taken to be in {pretty(stated)}, which the sheet gives elsewhere.")
+        return stated
+    unit = _likeliest(draft, likely_units.mass_units(drafts, trained), usual)
+    water = next((other.typical for other in drafts if other.meaning == "water"), 0)
+    suited = likely_units.POUNDS if water > likely_units.MOST_WATER else likely_units.KILOGRAMS
+    if water and unit == trained != suited:
+        draft.assume(
+            f"has no unit, and is taken to be in {pretty(unit)}, though the water would suit {pretty(suited)}."
+        )
+    return unit
 
 
 def _amount_unit(draft: Draft, drafts: Sequence[Draft]) -> str | None:
@@ -77,7 +94,6 @@ def _amount_unit(draft: Draft, drafts: Sequence[Draft]) -> str | None:
     amounts = [other for other in drafts if other.known and other.known.is_amount and not other.category]
     bulk = [other for other in amounts if other.known and not other.known.optional]
     stated = _stated_mass(drafts)
-    mass = stated or "kg/m3"
     has_masses = any(other.typical >= _SMALLEST_MASS and other.meaning == "cement" for other in bulk)
     has_masses |= any(other.group == "binder" and kind_of(other.header.unit) == "mass" for other in amounts)
     largest = draft.sizes.max(initial=0)
@@ -85,7 +101,7 @@ def _amount_unit(draft: Draft, drafts: Sequence[Draft]) -> str | None:
         return _share_unit(draft)
     beside_masses = any(other.typical > 2 * _SMALLEST_MASS for other in amounts)
     if not draft.known.optional and (draft.typical > _SMALLEST_MASS or not largest or beside_masses):
-        return _mass_unit(draft, drafts, "kg/m3")
+        return _mass_unit(draft, drafts)
     binders = [other.values for other in amounts if other.group == "binder"]
     if draft.group == "binder" and len(binders) > 1 and len(draft.values):
         total = np.nansum(binders, axis=0)
@@ -94,10 +110,15 @@ def _amount_unit(draft: Draft, drafts: Sequence[Draft]) -> str | None:
                 return unit
     if not draft.known.optional:
         return None
+    mass = stated or likely_units.mass_units(drafts)[0]
     if largest > 100 or (has_masses and not largest):
         return mass
     if has_masses and (largest > 1 or draft.group == "admixture"):
-        unit = mass
+        units = likely_units.dose_units(draft, drafts, mass)
+        unit = units[0]
+        # Its mass would be in a unit that is itself in doubt, so that question comes first.
+        if stated or len(likely_units.mass_units(drafts)) == 1:
+            draft.ask(Doubt.UNIT, units)
     else:
         unit = _share_unit(draft)
     if largest and (unit != mass or stated):
@@ -107,6 +128,14 @@ def _amount_unit(draft: Draft, drafts: Sequence[Draft]) -> str | None:
 
 def _say_assumed(draft: Draft, unit: str) -> None:
     draft.assume(f"has no unit, and is taken to be {'a fraction' if unit == 'fraction' else f'in {pretty(unit)}'}.")
+
+
+def _likeliest(draft: Draft, units: Sequence[str], usual: str) -> str:
+    """The first of the units, with a note unless it is plainly the `usual` one."""
+    if list(units) != [usual]:
+        _say_assumed(draft, units[0])
+    draft.ask(Doubt.UNIT, units)
+    return units[0]
 
 
 def _trained_unit(draft: Draft, drafts: Sequence[Draft], unit: str) -> str | None:
@@ -156,7 +185,16 @@ def _usual_unit(draft: Draft, drafts: Sequence[Draft]) -> str | None:
         unit = "mm2/s" if 5e-7 <= draft.typical < 1e-3 else unit
         if unit != "m2/s":
             _say_assumed(draft, unit)
+        if draft.typical > _LARGE_COEFFICIENT:
+            draft.ask(Doubt.UNIT, [unit, "mm2/yr", "1e-13 m2/s", "1e-14 m2/s"])
         return unit
+    if kind_of(known.unit) == "resistivity" and draft.typical:
+        return _likeliest(draft, likely_units.resistivity_units(draft, drafts), known.unit)
+    if known.key == STRENGTH:
+        return _likeliest(draft, likely_units.strength_units(draft, drafts), known.unit)
+    unit = likely_units.unit_of_strengths(drafts) if known.unit == "MPa" and draft.group == "result" else None
+    if unit and in_range(known.key, draft.typical * (factor(unit, known.unit) or 0)):
+        return _likeliest(draft, [unit], known.unit)
     if known.unit == "MPa" and draft.typical > _LARGEST_MPA:
         _say_assumed(draft, "psi")
         return "psi"
@@ -168,7 +206,9 @@ def _usual_unit(draft: Draft, drafts: Sequence[Draft]) -> str | None:
 
 
 def settle_units(drafts: Sequence[Draft]) -> None:
-    for draft in drafts:
+    # A strength is judged by the recipe, and the other results by the strength or the charge.
+    in_turn = sorted(drafts, key=lambda d: (d.group == "result", d.meaning not in (STRENGTH, "charge_passed")))
+    for draft in in_turn:
         if draft.category or draft.choice.unit is not None:
             continue
         stated = draft.unit
@@ -179,6 +219,8 @@ def settle_units(drafts: Sequence[Draft]) -> None:
         elif draft.unit == "kg" and draft.known and draft.known.is_amount:
             if any(other.group in ("binder", "aggregate") and other.typical > 2 * _SMALLEST_MASS for other in drafts):
                 draft.unit = "kg/m3"
+        elif draft.unit == "lb" and draft.known and draft.known.is_amount and _weighs_a_yard(drafts):
+            draft.unit = "lb/yd3"
         elif draft.unit == "m2/s" and draft.typical > 1e-3:
             draft.unit = "1e-12 m2/s"
             draft.assume("is far too large for m²/s, and is taken to be in ×10⁻¹² m²/s.")

@@ -1,5 +1,6 @@
 """A column while its meaning, unit, role and values are being worked out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,9 +10,14 @@ from core.concrete.columns import ColumnSpec, Role
 from core.concrete.meanings import Meaning, meanings
 from core.importing.cells import CellTable, Problem, ProblemKind
 from core.importing.dataset import Bounds, Column
+from core.importing.doubts import Doubt, Doubts
 from core.importing.headers import Header, read_parts
 from core.importing.lexicon import Kind
 from core.importing.options import ColumnChoice
+
+NO_MEASUREMENT = 1e30
+_LARGEST_VALUE = 30_000
+"""Nothing that is measured on concrete is larger, in its usual units."""
 
 
 @dataclass(eq=False)
@@ -46,6 +52,7 @@ class Draft:
     categories: tuple[str, ...] | None = None
     bounds: Bounds | None = None
     problems: list[Problem] = field(default_factory=list)
+    doubts: Doubts = field(default_factory=dict)
 
     @classmethod
     def of(cls, table: CellTable, index: int, choice: ColumnChoice) -> "Draft":
@@ -87,6 +94,28 @@ class Draft:
         """The median of `sizes`, or zero."""
         return float(np.median(sizes)) if len(sizes := self.sizes) else 0.0
 
+    @property
+    def likely_values(self) -> Floats:
+        """Its values before the decimal mark is settled: 3,592 is read in the way that lies nearer to the others."""
+        decimal = self.entries["value"]
+        grouped = self.entries["grouped"]
+        is_open = np.isfinite(grouped)
+        values = np.where(np.abs(self.values) > NO_MEASUREMENT, np.nan, self.values)
+        if not is_open.any():
+            return values
+        others = np.abs(decimal[~is_open & (np.abs(decimal) > 0)])
+        if len(others):
+            is_thousands = np.abs(grouped) < np.median(others) * 1000**0.5
+        else:
+            is_thousands = np.median(np.abs(grouped[is_open])) < _LARGEST_VALUE
+        return np.where(is_open & is_thousands, grouped, values)
+
+    @property
+    def likely_size(self) -> float:
+        """`typical`, of the `likely_values`."""
+        values = self.likely_values
+        return float(np.median(values[values > 0])) if (values > 0).any() else 0.0
+
     def text(self, row: int) -> str:
         """A cell as typed, short enough to quote."""
         text = " ".join(self.table.text(row, self.index).split())
@@ -100,6 +129,11 @@ class Draft:
 
     def assume(self, message: str) -> None:
         self.problems.append(self.table.column_problem("doubt", self.index, f"“{self.name}” {message}"))
+
+    def ask(self, doubt: Doubt, readings: Sequence[str]) -> None:
+        """Leave a question for the user, if more than one reading remains. The first is the one in use."""
+        if len(readings) > 1:
+            self.doubts[doubt] = tuple(readings)
 
     def discard(self, rows: Flags, message: str) -> None:
         """Make `rows` unknown, and say why."""
@@ -116,4 +150,7 @@ class Draft:
             age=self.header.age,
             unit_assumed=self.unit_assumed,
         )
-        return Column(spec, self.role, self.values, self.unreadable, self.bounds)
+        doubts = dict(self.doubts)
+        if self.choice.role:
+            doubts.pop(Doubt.ROLE, None)
+        return Column(spec, self.role, self.values, self.unreadable, self.bounds, doubts)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.common.records import Floats
+from core.concrete.columns import Role
 from core.concrete.units import kind_of
 from core.data.grouping import LEAST_MIXES, row_groups
 from core.data.measured import looks_measured
@@ -17,6 +18,7 @@ _FEWEST_REPEATS = 3
 # Repeated tests of one mix scatter by a tenth, so nothing that is known beforehand ranks varied mixes this well.
 _SAME_ORDER = 0.98
 _SIMILAR_ORDER = 0.9
+_SAME_NUMBERS = 0.998
 _STRONG = 0.75
 _MODERATE = 0.5
 """Sizes of a correlation."""
@@ -26,40 +28,65 @@ _LITTLE_GAIN = 0.35
 """The share of the variance left by a column which the inputs may still explain, if it is a second measurement."""
 _MOST_SPECIMEN_SCATTER = 0.15
 _MOST_ROWS = 2000
+_NEARBY = 4
+"""How many columns from its errors a fit may stand."""
 
 
-def restates(draft: Draft, target: Draft, drafts: Sequence[Draft]) -> bool:
-    """Whether an input of unknown meaning holds what only the test can tell. Its values need not be settled yet."""
+def possible_roles(draft: Draft, target: Draft, drafts: Sequence[Draft]) -> list[Role]:
+    """The likeliest first, for an input of unknown meaning. Its values need not be settled yet."""
     inputs = [other for other in drafts if other.role == "input" and other is not draft]
     known = [other for other in inputs if other.known and not other.category]
     if draft.known or target.category or not (target.known or known):
-        return False
-    results = _as_numbers(target)
+        return ["input"]
+    results = target.likely_values
     if draft.category:
-        return _grades(draft, results)
-    values = _as_numbers(draft)
-    rows = np.flatnonzero(np.isfinite(values) & np.isfinite(results))
+        return ["result"] if _grades(draft, results) else ["input"]
+    rows = np.flatnonzero(np.isfinite(draft.likely_values) & np.isfinite(results))
     rows = rows[:: len(rows) // _MOST_ROWS + 1]
-    values = values[rows]
+    values = draft.likely_values[rows]
     results = results[rows]
-    if _repeats(values, results):
-        return True
+    nearby = [other for other in drafts if 0 < abs(other.index - draft.index) <= _NEARBY and other is not target]
+    fits = (other.likely_values[rows] for other in nearby if not other.category)
+    if _repeats(values, results) or any(_is_residual(values, results, fitted) for fitted in fits):
+        return ["result"]
     if len(rows) < _FEWEST_RESULTS or not known:
-        return False
+        return ["input"]
     X = np.column_stack([_filled(other)[rows] for other in known])
     agreement = abs(_correlation(_ranks(values), _ranks(results)))
     # In a series that varies one thing, that thing may well put the results in order.
     rival = max(abs(_correlation(_ranks(column), _ranks(results))) for column in X.T)
     if len(np.unique(values)) >= _FEWEST_RESULTS and agreement >= _SAME_ORDER and 0 < rival < _SIMILAR_ORDER:
-        return True
+        return ["result"]
     if kind_of(draft.header.unit) == "time" or not looks_measured(values, row_groups(list(X.T))):
-        return False
+        return ["input"]
     # Other unknown columns that were set, such as a dose or a count of cycles, explain their part too.
     unknown = [_filled(other)[rows] for other in inputs if not other.known and not other.category]
     X = np.column_stack([X, *(column for column in unknown if not looks_measured(column, np.arange(len(rows))))])
     u = _normal_scores(values)
     y = _normal_scores(results)
-    return _measures_again(u, y, X) or _follows_specimens(u, results, X)
+    if _measures_again(u, y, X) or _follows_specimens(u, results, X) or _scatters_about_zero(values, results, X):
+        return ["result", "input"]
+    return ["input"]
+
+
+def _is_residual(values: Floats, results: Floats, fitted: Floats) -> bool:
+    """Whether the values are the gaps between the results and another column: plain, absolute, squared or relative."""
+    both = np.isfinite(fitted) & (fitted > 0) & (results > 0)
+    if both.sum() < _FEWEST_RESULTS or np.median(np.abs(np.log(fitted[both] / results[both]))) > 1:
+        return False
+    gaps = results[both] - fitted[both]
+    forms = (gaps, gaps / results[both], gaps / fitted[both])
+    return any(
+        abs(_correlation(values[both], shape)) > _SAME_NUMBERS for form in forms for shape in (form, abs(form), form**2)
+    )
+
+
+def _scatters_about_zero(values: Floats, results: Floats, X: Floats) -> bool:
+    """Whether the values have both signs and are what the inputs X leave of the results, as an earlier fit's errors."""
+    if not 0.2 < (values < 0).mean() < 0.8 or len(values) < X.shape[1] + 5:
+        return False
+    X = np.column_stack([np.ones(len(values)), X])
+    return abs(_correlation(_residual(values, X), _residual(results, X))) >= _STRONG
 
 
 def _repeats(values: Floats, results: Floats) -> bool:
@@ -159,15 +186,9 @@ def _grades(draft: Draft, results: Floats) -> bool:
     return int(given.sum()) >= _FEWEST_RESULTS and bool((np.diff(np.ravel(bands)) >= 0).all())
 
 
-def _as_numbers(draft: Draft) -> Floats:
-    """Its values before the decimal mark is settled: 3,592 is thousands unless the column is one of small numbers."""
-    grouped = draft.entries["grouped"]
-    return np.where(np.isfinite(grouped) & (draft.values > 99).any(), grouped, draft.values)
-
-
 def _filled(draft: Draft) -> Floats:
     """Its numbers, with zero for a gap in an addition, and the median for any other."""
-    values = _as_numbers(draft)
+    values = draft.likely_values
     given = np.isfinite(values)
     is_none = not given.any() or (draft.known and draft.known.optional)
     return np.where(given, values, 0.0 if is_none else np.median(values[given]))

@@ -7,13 +7,26 @@ import numpy as np
 from core.common.errors import InputError
 from core.concrete.columns import Role
 from core.concrete.units import kind_of
-from core.data.grouping import row_groups
+from core.data.measured import looks_measured
+from core.importing.doubts import Doubt
 from core.importing.headers import Header
+from core.importing.interpreting import leaks, specimens
+from core.importing.interpreting.bookkeeping import (
+    cell_groups,
+    cites_places,
+    holds_tickets,
+    names_recipes,
+    recipe_groups,
+    repeats_study,
+    settles,
+)
 from core.importing.interpreting.draft import Draft
-from core.importing.interpreting.leaks import restates
+from core.importing.interpreting.targets import choose_target
 from core.importing.lexicon import Kind
 
 _MOST_CATEGORIES = 30
+# Outside the first column, a few names that go with the recipes may well be those of materials.
+_FEWEST_LATER_NAMES = 8
 # Excel's numbers for the days of the years 2000 to 2049.
 _DAY_NUMBERS = (36526, 54788)
 
@@ -42,19 +55,27 @@ def _names_mixes(draft: Draft, drafts: Sequence[Draft]) -> bool:
     filled = len(draft.kinds) - draft.count(Kind.BLANK)
     if names > 2 and (names == filled or (names > _MOST_CATEGORIES and 5 * names > filled)):
         return True
-    recipe = [
-        other.values for other in drafts if other.group not in ("condition", "result", None) and not other.category
-    ]
-    if draft.index or names < 3 or not recipe:
+    recipes = recipe_groups(drafts)
+    if recipes is None or names < (_FEWEST_LATER_NAMES if draft.index else 3):
         return False
-    codes = draft.table.columns[draft.index].codes.astype(float)
-    return names == row_groups(recipe).max() + 1 == row_groups([*recipe, codes]).max() + 1
+    return settles(cell_groups(draft), recipes) and settles(recipes, cell_groups(draft))
 
 
-def _of_aggregate(draft: Draft, drafts: Sequence[Draft]) -> bool:
-    """Whether an absorption is the aggregate's, and so known before the mix is cast."""
-    beside = any(other.meaning in ("recycled_aggregate", "particle_density") for other in drafts)
-    return beside or draft.header.says("aggregate")
+def _absorption_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
+    """The aggregate's absorption is known before casting, and recurs from mix to mix. The concrete's does neither."""
+    if draft.header.says("aggregate"):
+        return "input"
+    recipes = recipe_groups(drafts)
+    rows = np.isfinite(draft.values)
+    is_measured = recipes is not None and looks_measured(draft.values[rows], recipes[rows])
+    if any(other.meaning in ("recycled_aggregate", "particle_density") for other in drafts):
+        if is_measured and not any(other.meaning == "particle_density" for other in drafts):
+            draft.ask(Doubt.ROLE, ["input", "result"])
+        return "input"
+    draft.assume("is taken for a result measured on the concrete. If it is the aggregate's, make it an input.")
+    if not is_measured and 0 < 2 * len(np.unique(draft.sizes)) <= len(draft.sizes):
+        draft.ask(Doubt.ROLE, ["result", "input"])
+    return "result"
 
 
 def _is_clerical(header: Header) -> bool:
@@ -74,14 +95,13 @@ def _usual_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
         return "result"
     if draft.is_empty or header.says("unused") or header.says_only("unused_alone"):
         return "ignored"
-    if draft.meaning == "absorption" and not _of_aggregate(draft, drafts):
-        draft.assume("is taken for a result measured on the concrete. If it is the aggregate's, make it an input.")
-        return "result"
+    if draft.meaning == "absorption":
+        return _absorption_role(draft, drafts)
     if draft.known:
         return "input"
     if header.says_only("study", "label") and header.says("study") and not header.says("mix"):
-        # A "Ref." that differs on every row is the mix's own reference.
-        if "ref" in header.stem and _distinct(draft) == len(draft.kinds) > 2:
+        # A "Ref." or a "Lab no." that goes with one recipe is the mix's own.
+        if ("ref" in header.stem or header.says("label")) and names_recipes(draft, drafts):
             return "label"
         return "study"
     numbered = any(char.isdigit() for char in header.stem) and header.says_only("specimen", "mean", "spread")
@@ -91,7 +111,9 @@ def _usual_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
         return "label"
     if draft.count(Kind.DATE) > draft.count(Kind.NUMBER, Kind.WORD):
         return "ignored"
-    if _is_clerical(header):
+    if header.says_only("place_in_source", "label") and not header.unit:
+        return "ignored"
+    if _is_clerical(header) or (draft.category and cites_places(draft)):
         return "ignored"
     if draft.category and _names_mixes(draft, drafts) and not header.says("curing"):
         return "label"
@@ -99,25 +121,20 @@ def _usual_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
         return "ignored"
     if draft.category:
         return "result" if header.says_only("verdict") else "input"
+    if header.says("fitted") and not header.names_ingredient:
+        return "result"
     if _counts_rows(draft):
         return "label"
     if _holds_day_numbers(draft) and any(other.known for other in drafts):
         draft.assume("looks like dates that have lost their format, so it is not used.")
         return "ignored"
+    if holds_tickets(draft) and any(other.known for other in drafts):
+        draft.assume("looks like serial numbers, so it is not used.")
+        return "ignored"
     if not draft.table.columns[draft.index].parts:
         draft.assume("has no header, so it is not used.")
         return "ignored"
     return "input" if draft.count(Kind.NUMBER) else "ignored"
-
-
-def _rank(draft: Draft) -> tuple[object, ...]:
-    """Chloride results before strength, a mean before its specimens, 28 days before other ages, then the fullest."""
-    assert draft.known
-    direct = draft.known.chloride and "resistivity" not in draft.known.key
-    filled = draft.count(Kind.NUMBER)
-    corrected = "corrected" in draft.header.stem.split()
-    standard = draft.header.age == 28 and 2 * filled > len(draft.kinds)
-    return filled > 0, draft.known.chloride, direct, draft.header.says("mean"), corrected, standard, filled
 
 
 def _only(role: Role, drafts: Sequence[Draft]) -> Draft | None:
@@ -127,47 +144,61 @@ def _only(role: Role, drafts: Sequence[Draft]) -> Draft | None:
     return chosen[0] if chosen else None
 
 
-def _narrow_inputs(drafts: Sequence[Draft], named_inputs: Sequence[int]) -> None:
-    """Take out the columns that only restate the result, and those that the user's choice of inputs leaves out."""
+def _measured_later(inputs: Sequence[Draft], drafts: Sequence[Draft]) -> dict[Draft, list[Role]]:
+    """The roles that each input may have, given that it may restate the result or be measured on the specimen."""
     target = next((draft for draft in drafts if draft.role == "target"), None)
-    inputs = [draft for draft in drafts if draft.role == "input"]
-    leaks = [draft for draft in inputs if target and restates(draft, target, drafts)]
-    # To name a column that is an input anyway can only mean that the others are not wanted.
-    selecting = any(drafts[i] not in leaks and _usual_role(drafts[i], drafts) == "input" for i in named_inputs)
+    if target is None:
+        return {draft: ["input"] for draft in inputs}
+    found = {}
     for draft in inputs:
+        by_result = leaks.possible_roles(draft, target, drafts)
+        by_specimen = specimens.possible_roles(draft, drafts)
+        if by_result[0] == "result":
+            found[draft] = by_specimen if by_specimen == ["result"] else by_result
+            reason = f"follows “{target.name}” as a second measurement would"
+        else:
+            found[draft] = by_specimen
+            reason = "scatters as a measurement of the specimens would"
+        if found[draft][0] == "result" and not draft.choice.role:
+            draft.assume(f"{reason}, so it is taken for a result. If it is known before the test, make it an input.")
+    return found
+
+
+def _narrow_inputs(drafts: Sequence[Draft], named_inputs: Sequence[int]) -> None:
+    """Take out the columns that only a test can give, and those that the user's choice of inputs leaves out."""
+    roles = _measured_later([draft for draft in drafts if draft.role == "input"], drafts)
+    # To name a column that is an input anyway can only mean that the others are not wanted.
+    named = [drafts[index] for index in named_inputs]
+    selecting = any(roles[draft][0] == "input" and _usual_role(draft, drafts) == "input" for draft in named)
+    for draft, possible in roles.items():
         if draft.choice.role:
             continue
-        if target and draft in leaks:
-            draft.role = "result"
-            draft.assume(
-                f"follows “{target.name}” as a second measurement would, so it is taken for a result. "
-                "If it is known before the test, make it an input."
-            )
-        elif selecting:
+        if not selecting:
+            draft.role = possible[0]
+            draft.ask(Doubt.ROLE, possible)
+        else:
+            draft.role = "ignored" if possible[0] == "input" else "result"
+
+
+def _settle_studies(drafts: Sequence[Draft]) -> None:
+    """A table has one study column. Its other names, such as a paper's key, are no inputs."""
+    studies = [draft for draft in drafts if draft.role == "study"]
+    study = _only("study", drafts) or next(iter(studies), None)
+    for draft in studies:
+        draft.role = "study" if draft is study else "label"
+    for draft in drafts:
+        if study and draft.role == "input" and not (draft.known or draft.choice.role) and repeats_study(draft, study):
             draft.role = "ignored"
+            draft.assume(f"says no more than “{study.name}” does, so it is not used.")
 
 
 def settle_roles(drafts: Sequence[Draft], named_inputs: Sequence[int] = ()) -> None:
     for draft in drafts:
         draft.role = draft.choice.role or _usual_role(draft, drafts)
     if not _only("target", drafts):
-        results = [draft for draft in drafts if draft.choice.role is None and draft.known and not draft.category]
-        results = [d for d in results if d.known and (d.known.chloride or d.meaning == "compressive_strength")]
-        # The new age column belongs to the stacked result, and to no other.
-        stacked = [draft for draft in drafts if draft.name in draft.table.stacked_headers[1:] and not draft.choice.role]
-        if stacked:
-            stacked[0].role = "target"
-        elif results:
-            target = max(results, key=_rank)
-            target.role = "target"
-            for draft in results:
-                if draft.known and draft.known.chloride and not _rank(target)[1]:
-                    draft.assume(f"holds no results, so “{target.name}” is predicted instead.")
+        choose_target(drafts)
+    _settle_studies(drafts)
     _narrow_inputs(drafts, named_inputs)
-    studies = [draft for draft in drafts if draft.role == "study"]
-    study = _only("study", drafts) or next(iter(studies), None)
-    for draft in studies:
-        draft.role = "study" if draft is study else "label"
     for draft in drafts:
         numbers_only = draft.count(Kind.NUMBER, Kind.BLANK) == len(draft.kinds)
         if draft.role == "study" or (draft.role == "label" and not (numbers_only and _typed_as_numbers(draft))):

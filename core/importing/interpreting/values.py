@@ -11,13 +11,14 @@ from core.common.records import Flags
 from core.concrete.units import convert, kind_of, pretty, quantity
 from core.importing.dataset import Bounds
 from core.importing.interpreting.column_units import plausible_range
-from core.importing.interpreting.draft import Draft
+from core.importing.interpreting.draft import NO_MEASUREMENT, Draft
 from core.importing.lexicon import Kind
 from core.importing.wording import name_key, tidy
 from core.importing.workbook import DATE, UNCALCULATED
 
 _OTHER_MARK = {".": ",", ",": "."}
 _MOST_TEXTS_NAMED = 6
+_LEAST_DENSITY = 1000.0
 _CODES_FOR_MISSING = (-1, -9, -99, -999, -9999)
 _REASONS = {
     Kind.WORD: "{} is not a number, so the value is unknown.",
@@ -123,7 +124,8 @@ def _settle_scale(draft: Draft) -> None:
 def read_numbers(draft: Draft, in_file: set[str], decimal_mark: str | None) -> None:
     """The numbers of a column, in the unit that it states."""
     size = np.abs(draft.values)
-    draft.discard((size > 1e30) | ((size > 0) & (size < 1e-30)), "{} is no measurement, so the value is unknown.")
+    is_absurd = (size > NO_MEASUREMENT) | ((size > 0) & (size < 1 / NO_MEASUREMENT))
+    draft.discard(is_absurd, "{} is no measurement, so the value is unknown.")
     _settle_marks(draft, in_file, decimal_mark)
     reported = _settle_cell_units(draft) | np.isfinite(draft.entries["grouped"])
     _settle_scale(draft)
@@ -157,6 +159,19 @@ def _keep_bounds(draft: Draft) -> None:
     draft.discard((draft.kinds == Kind.LIMIT) & ~rows & ~draft.unreadable, _REASONS[Kind.LIMIT])
 
 
+def _is_unknown_ingredient(draft: Draft, drafts: Sequence[Draft], *, predicting: bool) -> bool:
+    """Whether an input of unknown meaning is an amount, by its unit or by standing among the ingredients."""
+    header = draft.header
+    if draft.known or draft.role != "input" or any(map(header.says, ("property", "curing", "climate"))):
+        return False
+    if draft.unit in ("kg/m3", "lb/yd3"):
+        return not len(draft.sizes) or draft.sizes.min() < _LEAST_DENSITY
+    places = [other.index for other in drafts if other.known and other.known.is_ingredient]
+    # A sheet to predict has its columns in any order.
+    is_among_them = bool(places) and (predicting or min(places) < draft.index <= max(places) + 1)
+    return is_among_them and (draft.unit is None or kind_of(draft.unit) in ("share", "batch", "volume"))
+
+
 def settle_gaps(draft: Draft, drafts: Sequence[Draft], *, predicting: bool) -> None:
     """Decide what blanks, dashes, words and impossible values stand for."""
     known = draft.known
@@ -170,22 +185,25 @@ def settle_gaps(draft: Draft, drafts: Sequence[Draft], *, predicting: bool) -> N
     blank = (draft.kinds == Kind.BLANK) & np.isnan(draft.values)
     dash = draft.kinds == Kind.NONE
     zero = np.zeros_like(blank)
+    harmless = np.zeros_like(blank)
     if known and (known.optional or known.key == "silica_fume_cement_ratio"):
         zero = blank | dash
+        # Where other rows say "none" with a zero or a dash, a blank may be an oversight.
+        harmless = blank & (not (dash | (draft.values == 0)).any())
+    elif _is_unknown_ingredient(draft, drafts, predicting=predicting):
+        zero = dash | (blank & (kind_of(draft.unit) == "mass"))
     elif draft.group == "aggregate":
         replaced = [other.values > 0 for other in drafts if other.meaning == "recycled_aggregate"]
         zero = dash | (blank & np.any(replaced, axis=0))
     if predicting or not draft.is_empty:
         zero &= ~draft.table.overfull
         draft.values[zero] = 0
-        draft.report("changed", zero, "a blank or a dash is read as zero.")
+        draft.report("changed", zero & ~harmless, "a blank or a dash is read as zero.")
         missing = (blank | dash) & ~zero
         if known and known.essential and draft.role == "input":
             draft.report("unknown", missing, "there is no value, so the row cannot be used.")
         elif draft.role == "input":
             draft.report("unknown", missing, "there is no value, so it is unknown.")
-        elif draft.role == "target" and not predicting:
-            draft.report("unknown", missing, "there is no result yet, so the row can be predicted but not trained on.")
 
     negative = draft.values < 0
     if known and known.key not in ("temperature", "other_result"):
