@@ -7,6 +7,7 @@ from typing import Any
 from core.analysis.grouping import mixes_table, names_of, own_mixes
 from core.cli.data_arguments import add_data_arguments, read_options
 from core.cli.output import print_json, print_table, progress_bar
+from core.cli.reading_notes import question_lines
 from core.common.errors import InputError
 from core.common.formatting import count
 from core.concrete.units import pretty
@@ -61,6 +62,8 @@ def _print_summary(workbook: Workbook, dataset: Dataset) -> None:
     print(f"\n{count(len(dataset.problems), 'problem')}")
     for problem in dataset.problems:
         print(f"{problem.cell}: {problem.message}")
+    for line in question_lines(dataset):
+        print(f"\n{line}")
     for headers in dataset.stackable:
         print("\nThese results can be stacked into rows with", *(f'--stack "{header}"' for header in headers))
 

@@ -152,6 +152,7 @@ def _derived(columns: Sequence[Column], spec: ColumnSpec) -> tuple[Floats, list[
         return None
     converted = term.evaluate(X)
     sources = [column for column in columns if column.spec.group in ("binder", "total", "water", "ratio")]
+    sources += [column for column in known if column.spec.meaning == spec.meaning and column not in sources]
     # Rounding keeps 160 / 400 equal to a typed 0.4, so that it is the same mix and within the same range.
     return converted.round(10), sources
 
