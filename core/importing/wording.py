@@ -13,12 +13,15 @@ _MARKS = str.maketrans(dict.fromkeys("−–—‐‑‒―", "-") | dict.fromke
 # The Turkish dotless i has the same capital as i.
 _MARKS[0x131] = "i"
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u2060\ufeff\u00ad]")
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|/")
 _IDEOGRAPH = re.compile("([\u3040-\u30ff\u4e00-\u9fff])")
 
 
 def tidy(text: str) -> str:
     """The text on one line, with single spaces."""
-    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
+    if not (text.isascii() and text.isprintable()):
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
+    return " ".join(text.split())
 
 
 def plain(text: str) -> str:
@@ -36,7 +39,10 @@ def name_key(text: str) -> str:
 
 def tokens(text: str) -> str:
     """The words and numbers of a text, one space apart. Each Chinese or Japanese character counts as a word."""
-    return " ".join(re.findall(r"[^\W\d_]+|\d+|/", _IDEOGRAPH.sub(r" \1 ", plain(text))))
+    text = plain(text)
+    if not text.isascii():
+        text = _IDEOGRAPH.sub(r" \1 ", text)
+    return " ".join(_TOKEN.findall(text))
 
 
 def any_of(phrases: Iterable[str]) -> re.Pattern[str]:

@@ -18,12 +18,6 @@ _LEAST_TICKET = 1000
 _YEARS = np.arange(1950, 2050)
 
 
-def cell_groups(draft: Draft) -> Ints:
-    """A code shared by the rows whose cells are the same."""
-    cells = draft.table.columns[draft.index]
-    return row_groups([cells.codes.astype(float), cells.numbers])
-
-
 def recipe_groups(drafts: Sequence[Draft]) -> Ints | None:
     """A code shared by the rows of one recognised recipe, or None if the table has none."""
     recipe = [draft for draft in drafts if draft.group not in ("condition", "result", None) and not draft.category]
@@ -55,12 +49,12 @@ def repeats_study(draft: Draft, study: Draft) -> bool:
         return False
     if not draft.category:
         are_years = len(draft.sizes) > 0 and bool(np.isin(draft.sizes, _YEARS).all())
-        return are_years and settles(cell_groups(study), cell_groups(draft))
+        return are_years and settles(study.cell_groups, draft.cell_groups)
     if draft.header.says("property") and not draft.header.says_only("study", "label"):
         return False
     rows = (study.kinds != Kind.BLANK) & (draft.kinds != Kind.BLANK)
-    own = cell_groups(draft)[rows]
-    studies = cell_groups(study)[rows]
+    own = draft.cell_groups[rows]
+    studies = study.cell_groups[rows]
     return len(np.unique(own)) >= _FEWEST_NAMES and settles(own, studies) and settles(studies, own)
 
 
@@ -68,7 +62,7 @@ def names_recipes(draft: Draft, drafts: Sequence[Draft]) -> bool:
     """Whether each of its names goes with one recipe only, as a trial's reference does and a study's does not."""
     recipes = recipe_groups(drafts)
     named = draft.kinds != Kind.BLANK
-    names = cell_groups(draft)[named]
+    names = draft.cell_groups[named]
     count = len(np.unique(names))
     if recipes is None or count < _FEWEST_NAMES:
         return count == len(named) >= _FEWEST_NAMES

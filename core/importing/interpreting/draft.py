@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from core.common.records import Flags, Floats, Ints
 from core.concrete.columns import ColumnSpec, Role
 from core.concrete.meanings import Meaning, meanings
+from core.data.grouping import row_groups
 from core.importing.cells import CellTable, Problem, ProblemKind
 from core.importing.dataset import Bounds, Column
 from core.importing.doubts import Doubt, Doubts
@@ -78,7 +80,7 @@ class Draft:
         return self.known.group if self.known else None
 
     def count(self, *kinds: Kind) -> int:
-        return int(np.isin(self.kinds, kinds).sum())
+        return sum(int(np.count_nonzero(self.kinds == kind.value)) for kind in kinds)
 
     @property
     def is_empty(self) -> bool:
@@ -94,13 +96,13 @@ class Draft:
         """The median of `sizes`, or zero."""
         return float(np.median(sizes)) if len(sizes := self.sizes) else 0.0
 
-    @property
+    @cached_property
     def likely_values(self) -> Floats:
         """Its values before the decimal mark is settled: 3,592 is read in the way that lies nearer to the others."""
         decimal = self.entries["value"]
         grouped = self.entries["grouped"]
         is_open = np.isfinite(grouped)
-        values = np.where(np.abs(self.values) > NO_MEASUREMENT, np.nan, self.values)
+        values = np.where(np.abs(decimal) > NO_MEASUREMENT, np.nan, decimal)
         if not is_open.any():
             return values
         others = np.abs(decimal[~is_open & (np.abs(decimal) > 0)])
@@ -110,11 +112,17 @@ class Draft:
             is_thousands = np.median(np.abs(grouped[is_open])) < _LARGEST_VALUE
         return np.where(is_open & is_thousands, grouped, values)
 
-    @property
+    @cached_property
     def likely_size(self) -> float:
         """`typical`, of the `likely_values`."""
         values = self.likely_values
         return float(np.median(values[values > 0])) if (values > 0).any() else 0.0
+
+    @cached_property
+    def cell_groups(self) -> Ints:
+        """A code shared by the rows whose cells are the same."""
+        cells = self.table.columns[self.index]
+        return row_groups([cells.codes.astype(float), cells.numbers])
 
     def text(self, row: int) -> str:
         """A cell as typed, short enough to quote."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.common.records import Floats
+from core.common.records import Floats, Ints
 from core.concrete.columns import Role
 from core.concrete.units import kind_of
 from core.data.grouping import LEAST_MIXES, row_groups
@@ -51,7 +51,7 @@ def possible_roles(draft: Draft, target: Draft, drafts: Sequence[Draft]) -> list
         return ["result"]
     if len(rows) < _FEWEST_RESULTS or not known:
         return ["input"]
-    X = np.column_stack([_filled(other)[rows] for other in known])
+    X = np.column_stack([_filled(other, rows) for other in known])
     agreement = abs(_correlation(_ranks(values), _ranks(results)))
     # In a series that varies one thing, that thing may well put the results in order.
     rival = max(abs(_correlation(_ranks(column), _ranks(results))) for column in X.T)
@@ -59,11 +59,11 @@ def possible_roles(draft: Draft, target: Draft, drafts: Sequence[Draft]) -> list
         return ["result"]
     if kind_of(draft.header.unit) == "time" or not looks_measured(values, row_groups(list(X.T))):
         return ["input"]
-    # Other unknown columns that were set, such as a dose or a count of cycles, explain their part too.
-    unknown = [_filled(other)[rows] for other in inputs if not other.known and not other.category]
-    X = np.column_stack([X, *(column for column in unknown if not looks_measured(column, np.arange(len(rows))))])
     u = _normal_scores(values)
     y = _normal_scores(results)
+    # Other unknown columns that were set, such as a dose or a count of cycles, explain their part too.
+    unknown = [_filled(other, rows) for other in inputs if not other.known and not other.category]
+    X = np.column_stack([X, *(column for column in unknown if not looks_measured(column, np.arange(len(rows))))])
     if _measures_again(u, y, X) or _follows_specimens(u, results, X) or _scatters_about_zero(values, results, X):
         return ["result", "input"]
     return ["input"]
@@ -72,7 +72,8 @@ def possible_roles(draft: Draft, target: Draft, drafts: Sequence[Draft]) -> list
 def _is_residual(values: Floats, results: Floats, fitted: Floats) -> bool:
     """Whether the values are the gaps between the results and another column: plain, absolute, squared or relative."""
     both = np.isfinite(fitted) & (fitted > 0) & (results > 0)
-    if both.sum() < _FEWEST_RESULTS or np.median(np.abs(np.log(fitted[both] / results[both]))) > 1:
+    # A fit lies within a factor of about two of most results.
+    if both.sum() < _FEWEST_RESULTS or (np.abs(np.log(fitted[both] / results[both])) < 0.7).mean() < 0.7:
         return False
     gaps = results[both] - fitted[both]
     forms = (gaps, gaps / results[both], gaps / fitted[both])
@@ -186,9 +187,9 @@ def _grades(draft: Draft, results: Floats) -> bool:
     return int(given.sum()) >= _FEWEST_RESULTS and bool((np.diff(np.ravel(bands)) >= 0).all())
 
 
-def _filled(draft: Draft) -> Floats:
-    """Its numbers, with zero for a gap in an addition, and the median for any other."""
-    values = draft.likely_values
+def _filled(draft: Draft, rows: Ints) -> Floats:
+    """Its numbers on these rows, with zero for a gap in an addition, and the median for any other."""
+    values = draft.likely_values[rows]
     given = np.isfinite(values)
     is_none = not given.any() or (draft.known and draft.known.optional)
     return np.where(given, values, 0.0 if is_none else np.median(values[given]))

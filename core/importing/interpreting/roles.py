@@ -12,7 +12,6 @@ from core.importing.doubts import Doubt
 from core.importing.headers import Header
 from core.importing.interpreting import leaks, specimens
 from core.importing.interpreting.bookkeeping import (
-    cell_groups,
     cites_places,
     holds_tickets,
     names_recipes,
@@ -58,7 +57,7 @@ def _names_mixes(draft: Draft, drafts: Sequence[Draft]) -> bool:
     recipes = recipe_groups(drafts)
     if recipes is None or names < (_FEWEST_LATER_NAMES if draft.index else 3):
         return False
-    return settles(cell_groups(draft), recipes) and settles(recipes, cell_groups(draft))
+    return settles(draft.cell_groups, recipes) and settles(recipes, draft.cell_groups)
 
 
 def _absorption_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
@@ -149,15 +148,13 @@ def _measured_later(inputs: Sequence[Draft], drafts: Sequence[Draft]) -> dict[Dr
     target = next((draft for draft in drafts if draft.role == "target"), None)
     if target is None:
         return {draft: ["input"] for draft in inputs}
-    found = {}
+    found = specimens.possible_roles(inputs, drafts)
     for draft in inputs:
         by_result = leaks.possible_roles(draft, target, drafts)
-        by_specimen = specimens.possible_roles(draft, drafts)
-        if by_result[0] == "result":
-            found[draft] = by_specimen if by_specimen == ["result"] else by_result
+        if by_result[0] == "result" and found[draft] != ["result"]:
+            found[draft] = by_result
             reason = f"follows “{target.name}” as a second measurement would"
         else:
-            found[draft] = by_specimen
             reason = "scatters as a measurement of the specimens would"
         if found[draft][0] == "result" and not draft.choice.role:
             draft.assume(f"{reason}, so it is taken for a result. If it is known before the test, make it an input.")

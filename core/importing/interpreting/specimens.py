@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.common.records import Ints
 from core.concrete.columns import Role
 from core.concrete.units import kind_of
 from core.data.grouping import row_groups
 from core.data.measured import looks_measured
-from core.importing.interpreting.bookkeeping import cell_groups, recipe_groups, settles
+from core.importing.interpreting.bookkeeping import recipe_groups, settles
 from core.importing.interpreting.column_units import cell_unit
 from core.importing.interpreting.draft import Draft
 
@@ -19,15 +20,23 @@ _SPECIMEN_SCATTER = 0.1
 _CHOSEN_KINDS = ("time", "temperature", "dose", "volume", "concentration")
 
 
-def possible_roles(draft: Draft, drafts: Sequence[Draft]) -> list[Role]:
-    """The likeliest first, for an input of unknown meaning. Its values need not be settled yet."""
-    if draft.known or draft.category:
-        return ["input"]
+def possible_roles(inputs: Sequence[Draft], drafts: Sequence[Draft]) -> dict[Draft, list[Role]]:
+    """For each input, the likeliest first. Their values need not be settled yet."""
+    found: dict[Draft, list[Role]] = {draft: ["input"] for draft in inputs}
+    unknown = [draft for draft in inputs if not draft.known and not draft.category]
+    known = [draft.cell_groups.astype(float) for draft in inputs if draft.known]
+    if unknown and known and (recipes := recipe_groups(drafts)) is not None:
+        tests = row_groups(known)
+        found |= {draft: _roles_of(draft, drafts, recipes, tests) for draft in unknown}
+    return found
+
+
+def _roles_of(draft: Draft, drafts: Sequence[Draft], recipes: Ints, tests: Ints) -> list[Role]:
+    """The rows of one of the `tests` agree in every recognised input."""
     header = draft.header
     kind = kind_of(header.unit or cell_unit(draft))
     rows = np.isfinite(draft.likely_values)
-    recipes = recipe_groups(drafts)
-    if recipes is None or rows.sum() < _FEWEST_ROWS:
+    if rows.sum() < _FEWEST_ROWS:
         return ["input"]
     values = draft.likely_values[rows]
     if kind in _CHOSEN_KINDS or header.names_ingredient or header.says("curing") or _goes_with_study(draft, drafts):
@@ -43,7 +52,7 @@ def possible_roles(draft: Draft, drafts: Sequence[Draft]) -> list[Role]:
         return ["input"]
     if kind in ("share", "batch", None) and _stands_among_ingredients(draft, drafts):
         return ["input"]
-    if is_nominal or (is_measured and _differs_by_specimen(draft, drafts)):
+    if is_nominal or (is_measured and _differs_by_specimen(draft, tests)):
         return ["result", "input"]
     if not is_measured or " / " in header.stem or (header.says("property") and kind != "length"):
         return ["input"]
@@ -62,17 +71,14 @@ def _stands_among_ingredients(draft: Draft, drafts: Sequence[Draft]) -> bool:
 
 def _goes_with_study(draft: Draft, drafts: Sequence[Draft]) -> bool:
     """Whether each laboratory has one value, as of its cement's fineness."""
-    studies = [cell_groups(other) for other in drafts if other.role == "study"]
-    return bool(studies) and 2 * (studies[0].max() + 1) <= len(draft.values) and settles(studies[0], cell_groups(draft))
+    studies = [other.cell_groups for other in drafts if other.role == "study"]
+    return bool(studies) and 2 * (studies[0].max() + 1) <= len(draft.values) and settles(studies[0], draft.cell_groups)
 
 
-def _differs_by_specimen(draft: Draft, drafts: Sequence[Draft]) -> bool:
-    """Whether it differs, a little, between most of the rows that agree in every recognised input."""
+def _differs_by_specimen(draft: Draft, tests: Ints) -> bool:
+    """Whether it differs, a little, between the specimens of most tests."""
     rows = draft.likely_values > 0
-    known = [cell_groups(other)[rows].astype(float) for other in drafts if other.known and other.role == "input"]
-    if not known or not rows.any():
-        return False
-    tests = row_groups(known)
+    tests = np.unique(tests[rows], return_inverse=True)[1]
     logarithms = np.log(draft.likely_values[rows])
     specimens = np.bincount(tests)
     within = (logarithms - (np.bincount(tests, logarithms) / specimens)[tests])[specimens[tests] > 1]

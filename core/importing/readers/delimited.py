@@ -38,6 +38,7 @@ _DETECTED = [
 ]
 # A number that means the same in every locale and loses nothing as a float: not 3.592, 007 or 1.10.
 _PLAIN = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)(?:0|[1-9]\d{0,14})(?:\.\d{0,20}[1-9])?", re.ASCII)
+_GUARDED = re.compile('="[^"]*"')
 _LONE_QUOTE = re.compile(r'([,;\t|])"(?=\1)')
 _LONGEST_LINE = 1_000_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
@@ -76,7 +77,7 @@ def _separator(text: str) -> str:
 
 def add_field(sheet: SheetBuilder, row: int, column: int, field: str) -> None:
     """Exports write ="007" to keep Excel from changing a value."""
-    if field.startswith('="') and field.endswith('"') and field.count('"') == 2:
+    if '"' in field and _GUARDED.fullmatch(field):
         field = field[2:-1]
     if _PLAIN.fullmatch(field):
         sheet.add(row, column, NUMBER, float(field))

@@ -166,7 +166,12 @@ class _Cells:
             sheet.add_text(row, column, _unescaped(text))
         elif kind == "n":
             style = self._styles.get(self._cell.get("s", "0"), _GENERAL)
-            add_formatted(sheet, row, column, float(text) + (self._first_day if style.code == DATE else 0), style)
+            if style.code == DATE:
+                sheet.add_number(row, column, float(text) + self._first_day, DATE)
+            elif style.unit:
+                add_formatted(sheet, row, column, float(text), style)
+            else:
+                sheet.add_number(row, column, float(text), style.code)
         elif kind == "s":
             sheet.add_text(row, column, self._strings[int(text)])
         elif kind == "b":
