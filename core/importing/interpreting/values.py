@@ -161,7 +161,7 @@ def settle_gaps(draft: Draft, drafts: Sequence[Draft], *, predicting: bool) -> N
     """Decide what blanks, dashes, words and impossible values stand for."""
     known = draft.known
     unreadable = list(_REASONS)
-    if draft.role == "target":
+    if draft.role == "target" or (draft.role == "result" and draft.group == "result"):
         _keep_bounds(draft)
         unreadable.remove(Kind.LIMIT)
     _name_unreadable(draft, unreadable)
