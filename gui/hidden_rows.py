@@ -18,7 +18,7 @@ USE = "Use them"
 def ask_about_hidden_rows(parent: QWidget, dataset: Dataset, leave_out: Callable[[], object]) -> None:
     """Returns at once. Closing the question leaves the rows out, since a voided test does the greater harm."""
     rows = dataset.hidden_rows
-    question = f"{dataset.name} has {count(len(rows), 'hidden row')}: {dataset.places(rows)}."
+    question = f"{dataset.name} has {count(len(rows), 'hidden row')}: {dataset.hidden_places}."
     box = QMessageBox(QMessageBox.Icon.Question, "Chlorcast", question, QMessageBox.StandardButton.NoButton, parent)
     box.setInformativeText("Leave them out if they were voided. Use them if a filter happens to hide them.")
     box.setTextFormat(Qt.TextFormat.PlainText)

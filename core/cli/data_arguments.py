@@ -1,14 +1,19 @@
 """The arguments of every command that reads training data."""
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
 
 from core.common.errors import InputError
+from core.common.monitor import SILENT, Monitor
 from core.concrete.columns import ColumnSpec
 from core.concrete.meanings import meanings
 from core.concrete.units import convertible, units_for
-from core.importing.build import build_dataset, cell_table
+from core.importing.build import build_dataset
+from core.importing.dataset import Dataset
 from core.importing.headers import is_unit, read_header
+from core.importing.joining.files import read_files
+from core.importing.names import find_name
 from core.importing.options import ColumnChoice, ReadOptions
 from core.importing.wording import tokens
 from core.importing.workbook import Workbook
@@ -19,6 +24,10 @@ NONE = "none"
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="a spreadsheet of mixes and results")
     parser.add_argument("--sheet", metavar="NAME", help="the sheet that holds the table")
+    add_join_argument(parser)
+    parser.add_argument(
+        "--join-sheet", action="append", metavar="NAME", help=f"a sheet to join on the mix name, or {NONE}"
+    )
     parser.add_argument("--encoding", metavar="NAME", help="the encoding of a text file, such as cp1251")
     parser.add_argument("--target", metavar="COLUMN", help="the result to predict")
     parser.add_argument("--study", metavar="COLUMN", help="the column that names each row's laboratory or study")
@@ -43,8 +52,21 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--decimal-mark", choices=[".", ","], metavar="MARK", help="settles numbers such as 3,592")
 
 
+def add_join_argument(parser: argparse.ArgumentParser) -> None:
+    words = "another file of mixes or results, to join on the mix name"
+    parser.add_argument("--join", action="append", default=[], type=Path, metavar="FILE", help=words)
+
+
+def read_data(arguments: argparse.Namespace, monitor: Monitor = SILENT) -> Workbook:
+    return read_files([arguments.data, *arguments.join], encoding=arguments.encoding, monitor=monitor)
+
+
 def read_options(arguments: argparse.Namespace, workbook: Workbook) -> ReadOptions:
+    joined = None
+    if arguments.join_sheet:
+        joined = tuple(name for name in arguments.join_sheet if name in workbook.sheet_names or name != NONE)
     options = ReadOptions(
+        joined=joined,
         sheet=arguments.sheet,
         target=arguments.target,
         study=arguments.study,
@@ -64,22 +86,31 @@ def read_options(arguments: argparse.Namespace, workbook: Workbook) -> ReadOptio
 
 
 def _with_meanings(options: ReadOptions, workbook: Workbook, given: dict[str, str]) -> ReadOptions:
-    table = cell_table(workbook, options)
+    dataset = build_dataset(workbook, options)
     choices = {}
     for name, text in given.items():
-        choices[table.headers[table.find(name)]] = ColumnChoice(meaning=_meaning_named(text))
+        choices[_column_named(dataset, name).header] = ColumnChoice(meaning=_meaning_named(text))
     return options.replace(columns=choices)
 
 
 def _with_units(options: ReadOptions, workbook: Workbook, given: dict[str, str]) -> ReadOptions:
     """The table is read first, because the units that a column can be in follow from its meaning."""
     dataset = build_dataset(workbook, options)
-    assert dataset.cells is not None
     choices = dict(options.columns)
     for name, text in given.items():
-        spec = dataset.columns[dataset.cells.find(name)].spec
+        spec = _column_named(dataset, name)
         choices[spec.header] = choices.get(spec.header, ColumnChoice()).replace(unit=unit_for(spec, text))
     return options.replace(columns=choices)
+
+
+def _column_named(dataset: Dataset, name: str) -> ColumnSpec:
+    """One of the file's own, or else the one that a result's columns were gathered into."""
+    assert dataset.cells is not None
+    if dataset.unstacked and dataset.unstacked.cells:
+        with suppress(InputError):
+            return dataset.unstacked.columns[dataset.unstacked.cells.find(name)].spec
+    meanings = [column.spec.meaning if column.role == "target" else None for column in dataset.columns]
+    return dataset.columns[find_name(name, dataset.cells.headers, dataset.name, meanings=meanings)].spec
 
 
 def _meaning_named(text: str) -> str:

@@ -4,20 +4,24 @@ import argparse
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from core.analysis.grouping import mixes_table, names_of, own_mixes
-from core.cli.data_arguments import add_data_arguments, read_options
+from core.cli.data_arguments import add_data_arguments, read_data, read_options
 from core.cli.output import print_json, print_table, progress_bar
 from core.common.errors import InputError
-from core.common.formatting import count
+from core.common.formatting import count, given
 from core.concrete.units import pretty
+from core.data.programme import Programme
 from core.data.table import TrainingTable
 from core.figures.figure import Cell, Table
 from core.importing.build import build_dataset
 from core.importing.cells import Problem
 from core.importing.dataset import Column, Dataset
-from core.importing.programme import training_table
-from core.importing.reading import read_workbook
+from core.importing.programme import programme_of
 from core.importing.workbook import Workbook
+
+MOST_AGES_SHOWN = 12
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +45,8 @@ def _problem_entry(dataset: Dataset, problem: Problem) -> dict[str, Any]:
         cells = [dataset.cells.cell(row, problem.column) for row in problem.rows]
     else:
         cells = []
-    return {"cell": problem.cell, "message": problem.message, "kind": problem.kind, "cells": cells or [problem.cell]}
+    cells = list(dict.fromkeys(cells)) or [problem.cell]
+    return {"cell": problem.cell, "message": problem.message, "kind": problem.kind, "cells": cells}
 
 
 def _print_summary(workbook: Workbook, dataset: Dataset) -> None:
@@ -54,24 +59,22 @@ def _print_summary(workbook: Workbook, dataset: Dataset) -> None:
         ]
         for c in dataset.columns
     ]
-    where = ", ".join(
-        filter(None, (dataset.sheet, dataset.cells.cell_range if dataset.cells else "", workbook.encoding))
-    )
+    places = [dataset.sheet, dataset.cells.cell_range if dataset.cells else ""]
+    if dataset.cells and dataset.cells.joined:
+        places = [" joined to ".join(f"{sheet.name}, {sheet.cell_range}" for sheet in dataset.cells.joined)]
+    where = ", ".join(filter(None, (*places, workbook.encoding)))
     print_table(Table(f"{where}: {count(len(dataset), 'row')}", ["Column", "Role", "Meaning", "Unit"], rows))
     print(f"\n{count(len(dataset.problems), 'problem')}")
     for problem in dataset.problems:
         print(f"{problem.cell}: {problem.message}")
-    for headers in dataset.stackable:
-        print("\nThese results can be stacked into rows with", *(f'--stack "{header}"' for header in headers))
 
 
-def _mixes(dataset: Dataset) -> TrainingTable | None:
+def _programme(dataset: Dataset) -> Programme | None:
     """None for a sheet with nothing to train on, which can still be inspected."""
     try:
-        table = training_table(dataset)
+        return programme_of(dataset)
     except InputError:
         return None
-    return table if len(table) else None
 
 
 def _print_mixes(dataset: Dataset, table: TrainingTable) -> None:
@@ -84,21 +87,58 @@ def _print_mixes(dataset: Dataset, table: TrainingTable) -> None:
         print(f"\n{mixes.title}, with one row each")
 
 
-def _mix_entries(table: TrainingTable) -> list[dict[str, Any]]:
-    return [{"names": names_of(table, rows), "rows": table.rows[rows].tolist()} for rows in own_mixes(table)]
+def _mix_entries(dataset: Dataset, table: TrainingTable) -> list[dict[str, Any]]:
+    """With the rows counted as `columns` gives them."""
+    places = table.rows
+    if dataset.unstacked and dataset.cells and dataset.cells.unstacked_rows is not None:
+        places = dataset.cells.unstacked_rows[places]
+    return [{"names": names_of(table, rows), "rows": np.unique(places[rows]).tolist()} for rows in own_mixes(table)]
+
+
+def _test_entries(programme: Programme) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": results.test.header,
+            "meaning": results.test.meaning,
+            "unit": results.test.unit,
+            "results": len(results),
+            "mixes": len(np.unique(programme.mixes.group[results.mix])),
+            "ages": list(results.ages),
+        }
+        for results in programme.results
+    ]
+
+
+def _print_tests(programme: Programme) -> None:
+    rows: list[list[Cell]] = [
+        [entry["name"], entry["results"], entry["mixes"], ", ".join(map(given, entry["ages"][:MOST_AGES_SHOWN]))]
+        for entry in _test_entries(programme)
+    ]
+    print_table(Table("Tests", ["Test", "Results", "Mixes", "Ages (days)"], rows))
 
 
 def run(arguments: argparse.Namespace) -> None:
     with progress_bar("Reading") as monitor:
-        workbook = read_workbook(arguments.data, encoding=arguments.encoding, monitor=monitor.part(0, 0.85))
+        workbook = read_data(arguments, monitor.part(0, 0.85))
         dataset = build_dataset(workbook, read_options(arguments, workbook), monitor.part(0.85, 1))
-    table = _mixes(dataset)
+    programme = _programme(dataset)
+    table = programme.table(programme.target) if programme else None
     if not arguments.json:
         _print_summary(workbook, dataset)
-        if table:
+        if programme and table:
+            _print_tests(programme)
             _print_mixes(dataset, table)
         return
-    columns = [_column_entry(column) for column in dataset.columns]
-    problems = [_problem_entry(dataset, problem) for problem in dataset.problems]
-    mixes = _mix_entries(table) if table else []
-    print_json({"sheet": dataset.sheet, "rows": len(dataset), "columns": columns, "problems": problems, "mixes": mixes})
+    as_it_lies = dataset.unstacked or dataset
+    print_json(
+        {
+            "sheet": dataset.sheet,
+            "sheets": dataset.sheets,
+            "rows": len(as_it_lies),
+            "columns": [_column_entry(column) for column in as_it_lies.columns],
+            "results": sum(int(np.isfinite(target.values_or_bounds).sum()) for target in dataset.with_role("target")),
+            "tests": _test_entries(programme) if programme else [],
+            "problems": [_problem_entry(dataset, problem) for problem in dataset.problems],
+            "mixes": _mix_entries(dataset, table) if table else [],
+        }
+    )

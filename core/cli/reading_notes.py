@@ -2,6 +2,8 @@
 
 import sys
 
+import numpy as np
+
 from core.analysis.grouping import grouping_remark
 from core.project.preparation import Prepared
 
@@ -13,7 +15,7 @@ def print_reading_notes(prepared: Prepared) -> None:
     doubts = [problem for problem in dataset.problems if problem.kind != "changed" and not problem.topic]
     untrained: set[int] = set()
     if prepared.data:
-        untrained = set(range(len(dataset))) - set(prepared.data.table.rows.tolist())
+        untrained = set(np.flatnonzero(~dataset.aside).tolist()) - set(prepared.data.table.rows.tolist())
     told += [problem for problem in doubts if problem.rows and untrained.issuperset(problem.rows)]
     others = [problem for problem in doubts if problem not in told]
     lines = [f"{dataset.name}, {problem.cell}: {problem.message}" for problem in (*told, *others[:1])]

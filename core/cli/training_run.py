@@ -6,12 +6,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from core.cli.data_arguments import add_data_arguments, assignments, read_options
+from core.cli.data_arguments import add_data_arguments, assignments, read_data, read_options
 from core.cli.output import progress_bar
 from core.cli.reading_notes import print_reading_notes
 from core.common.errors import InputError
 from core.common.files import check_destination
-from core.importing.reading import read_workbook
 from core.project.examples import examples
 from core.project.preparation import prepare, train_models
 from core.project.state import ProjectState, Reference, TrainingRun
@@ -49,9 +48,9 @@ def run_training(arguments: argparse.Namespace, choices: Choices, outside_column
     if arguments.reference and not shipped:
         own_reference = Path(arguments.reference)
     if arguments.out:
-        check_destination(arguments.out, (MODEL_FORMAT.suffix,), arguments.data, own_reference)
+        check_destination(arguments.out, (MODEL_FORMAT.suffix,), arguments.data, *arguments.join, own_reference)
     choices.refuse_unused_settings()
-    workbook = read_workbook(arguments.data, encoding=arguments.encoding)
+    workbook = read_data(arguments)
     state = ProjectState(
         workbook=workbook,
         options=read_options(arguments, workbook),

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from core.common.records import Floats, Ints
 from core.concrete.columns import ColumnSpec
 from core.concrete.composition import Composition
@@ -22,6 +24,8 @@ class Mixes:
         Each mix's index in `studies`, or `UNKNOWN_STUDY`.
     group
         A code shared by the entries that count as one mix when a model is tested: they have the same name or recipe.
+    names, cast
+        What each mix's first row is called, and the earliest day on which it was cast, as `datetime64[D]` or NaT.
     """
 
     columns: tuple[ColumnSpec, ...]
@@ -30,6 +34,8 @@ class Mixes:
     studies: tuple[str, ...]
     study: Ints
     group: Ints
+    names: tuple[str, ...]
+    cast: np.ndarray
 
     def __len__(self) -> int:
         return len(self.X)

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.concrete.columns import ColumnSpec
-from core.concrete.meanings import TIMES
-from core.data.grouping import row_groups
 from core.data.mixes import Mixes
 from core.data.recorded import Recorded
 from core.data.results import Results
@@ -30,7 +28,7 @@ class Programme:
         return self.results[0]
 
     def results_of(self, meaning: str) -> Results | None:
-        """Of several columns of this test, that at 28 days, or else the fullest."""
+        """Of several tests of this kind, that at 28 days, or else the fullest."""
         found = [results for results in self.results if results.test.meaning == meaning and len(results)]
         return max(found, key=lambda results: (results.test.age == STANDARD_AGE, len(results)), default=None)
 
@@ -39,7 +37,7 @@ class Programme:
         if results is self.target:
             inputs = self.inputs
         else:
-            inputs = self._inputs_beside_target(results.test)
+            inputs = self._inputs_beside_target(results)
         values = dict(zip(self.mixes.columns, self.mixes.X[results.mix].T, strict=True))
         values |= zip(results.conditions, results.X.T, strict=True)
         table = TrainingTable(
@@ -58,17 +56,10 @@ class Programme:
             recorded=self.recorded,
         )
         is_essential = [bool(spec.known and spec.known.essential) for spec in inputs]
-        table = table.take(np.asarray(np.isfinite(table.X[:, is_essential]).all(axis=1)))
-        if results is self.target or results.test.age is None or not len(table):
-            return table
-        # A strength "at 28 d" is written again on every row of its mix, whatever the age of that row's own test.
-        first = np.unique(row_groups([table.mix, table.study, table.y]), return_index=True)[1]
-        return table.take(np.sort(first))
+        return table.take(np.asarray(np.isfinite(table.X[:, is_essential]).all(axis=1)))
 
-    def _inputs_beside_target(self, test: ColumnSpec) -> tuple[ColumnSpec, ...]:
-        """Another test is predicted without any result, and without the rows' ages if its header has its own."""
-        inputs = [spec for spec in self.inputs if spec.group != "result"] or list(self.inputs)
-        timeless = [spec for spec in inputs if spec.meaning not in TIMES]
-        if test.age is not None and timeless:
-            return tuple(timeless)
-        return tuple(inputs)
+    def _inputs_beside_target(self, results: Results) -> tuple[ColumnSpec, ...]:
+        """Another test is predicted from the mix and from its own conditions, without any result."""
+        given = [spec for spec in self.inputs if spec in self.mixes.columns or spec in results.conditions]
+        given += [spec for spec in results.conditions if spec not in given]
+        return tuple([spec for spec in given if spec.group != "result"] or given)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.common.records import Flags
-from core.importing.cells import CellColumn, CellTable, Problem
+from core.importing.cells import ADDED_HEADER_CELL, KEY_SEPARATOR, NO_CELL, CellColumn, CellTable, Problem, RowPlace
 from core.importing.options import Correction, ReadOptions, Typed
 from core.importing.workbook import BLANK, NUMBER
 
@@ -24,45 +24,72 @@ def with_added_rows(table: CellTable, added: Sequence[dict[str, Typed]]) -> Cell
     if not added:
         return table
     columns = list(table.columns)
-    nowhere = np.full(len(table), -1)
+    nowhere = np.full(len(table), NO_CELL)
     for header in dict.fromkeys(header for row in added for header in row if header not in table.headers):
         blanks = np.full(len(table), BLANK), np.full(len(table), np.nan)
-        columns.append(CellColumn(header, (header,), "added row 1", *blanks, nowhere))
-    for index, column in enumerate(columns):
+        column = CellColumn(header, (header,), ADDED_HEADER_CELL, *blanks, nowhere)
+        if table.joined:
+            column = replace(column, sheets=np.zeros_like(nowhere), lines=nowhere)
+        columns.append(column)
+    if not len(table):
+        return _of_added_rows(table, columns, added)
+    rows = np.r_[np.arange(len(table)), np.full(len(added), NO_CELL)]
+    return _of_added_rows(table, [column.take_or_blank(rows) for column in columns], added)
+
+
+def _of_added_rows(table: CellTable, columns: Sequence[CellColumn], added: Sequence[dict[str, Typed]]) -> CellTable:
+    """The table with these columns, in which the added rows' cells follow those of the file."""
+    count = len(table)
+    filled = []
+    for column in columns:
         codes, numbers = _coded(table, [row.get(column.header) for row in added])
-        places = np.r_[column.places, np.full(len(added), -1)]
-        columns[index] = replace(
-            column, codes=np.r_[column.codes, codes], numbers=np.r_[column.numbers, numbers], places=places
+        filled.append(
+            replace(
+                column,
+                codes=np.r_[column.codes[:count], codes],
+                numbers=np.r_[column.numbers[:count], numbers],
+                places=np.r_[column.places[:count], np.full(len(added), NO_CELL)],
+            )
         )
+    lines = -1 - np.arange(len(added))
+    places = tuple(RowPlace(table.sheet, line) for line in lines.tolist())
     no = np.zeros(len(added), dtype=bool)
     return replace(
         table,
-        columns=tuple(columns),
-        lines=np.r_[table.lines, -1 - np.arange(len(added))],
+        columns=tuple(filled),
+        lines=np.r_[table.lines, lines],
         hidden=np.r_[table.hidden, no],
         overfull=np.r_[table.overfull, no],
-        stacked_from=table.stacked_from and table.stacked_from + ("",) * len(added),
+        joined_from=table.joined_from and table.joined_from + places,
     )
 
 
-def _rows_under(table: CellTable, correction: Correction) -> tuple[Flags, int] | None:
+def _rows_under(table: CellTable, correction: Correction, column: int) -> Flags:
+    cells = table.columns[column]
+    names = [sheet.name for sheet in table.joined]
+    if correction.sheet:
+        if correction.sheet not in names:
+            return np.zeros(len(table), dtype=bool)
+        return np.asarray((cells.sheets == names.index(correction.sheet)) & (cells.lines == correction.line))
     rows = table.lines == correction.line
-    if correction.header in table.headers:
-        return rows, table.headers.index(correction.header)
-    if correction.header in table.stacked_from:
-        return rows & (np.array(table.stacked_from) == correction.header), table.headers.index(table.stacked_headers[1])
-    return None
+    if table.sheet_of(column):
+        # A result typed in for a mix that the sheet of results does not list.
+        rows &= table.lacks(column)
+        rows &= np.cumsum(rows) == 1
+    return rows
 
 
 def with_corrections(table: CellTable, corrections: Sequence[Correction]) -> CellTable:
-    """A correction to a stacked result is kept under the header that its cell has in the file."""
+    """For a table that is not stacked yet: a correction is kept under the header that its cell has in the file."""
     columns = list(table.columns)
     problems: list[Problem] = []
     for correction, code, number in zip(corrections, *_coded(table, [c.value for c in corrections]), strict=True):
-        found = _rows_under(table, correction)
-        if found is None or not found[0].any():
+        if correction.header not in table.headers:
             continue
-        rows, index = found
+        index = table.headers.index(correction.header)
+        rows = _rows_under(table, correction, index)
+        if not rows.any():
+            continue
         column = columns[index]
         first = int(rows.argmax())
         old, new = (
@@ -83,5 +110,8 @@ def left_out_rows(table: CellTable, options: ReadOptions) -> Flags:
     rows = np.isin(table.lines, [line for line, part in options.left_out if not part])
     parts = {key for key in options.left_out if key[1]}
     for row in np.flatnonzero(np.isin(table.lines, [line for line, _ in parts])).tolist():
-        rows[row] |= table.row_key(row) in parts
+        line, part = table.row_key(row)
+        source, separator, place = part.partition(KEY_SEPARATOR)
+        # A key with only its column, or only its row of results, covers all that has come of it since.
+        rows[row] |= not parts.isdisjoint({(line, part), (line, source), (line, separator + place)})
     return rows

@@ -14,8 +14,16 @@ from core.concrete.meanings import meanings
 from core.importing.amending import left_out_rows, with_added_rows, with_corrections
 from core.importing.cells import CellTable, Problem
 from core.importing.dataset import Dataset
-from core.importing.finding.grid import line_name, lines_in_words
-from core.importing.finding.layout import find_table
+from core.importing.dates import with_ages_from_dates
+from core.importing.finding.grid import line_name
+from core.importing.gathering import (
+    Gathered,
+    choices_by_column,
+    gather,
+    may_need_gathering,
+    result_series,
+    target_series,
+)
 from core.importing.interpreting import values
 from core.importing.interpreting.checks import check, settle_water_ratio
 from core.importing.interpreting.column_meanings import settle_meanings
@@ -23,20 +31,22 @@ from core.importing.interpreting.column_units import settle_units, stated_unit
 from core.importing.interpreting.draft import Draft
 from core.importing.interpreting.named_mixes import fill_from_same_mix
 from core.importing.interpreting.roles import settle_roles
+from core.importing.joining.sheets import read_table
 from core.importing.lexicon import Kind
 from core.importing.options import ColumnChoice, ReadOptions
 from core.importing.reading import read_workbook
-from core.importing.stacking import stack, stackable
+from core.importing.series import Series
+from core.importing.stacking import named_series, stack
 from core.importing.workbook import Workbook
 
 _DEFAULTS = ReadOptions()
 
 
 def cell_table(workbook: Workbook, options: ReadOptions, monitor: Monitor = SILENT) -> CellTable:
-    """The table's cells, with the user's stacking, added rows and corrections."""
-    table = find_table(workbook, options, monitor)
-    if options.stack:
-        table = stack(table, options.stack)
+    """The table's cells, as they lie in their sheets, with the user's added rows and corrections."""
+    table = read_table(workbook, options, monitor)
+    if options.gather:
+        table = with_ages_from_dates(table)
     table = with_corrections(with_added_rows(table, options.added), options.corrections)
     if not len(table):
         raise InputError(f"{workbook.name} has headers but no rows of data under them.")
@@ -80,7 +90,7 @@ def _row_names(table: CellTable, drafts: Sequence[Draft]) -> tuple[str, ...]:
 def _row_problems(table: CellTable, left_out: Flags) -> list[Problem]:
     problems = []
     if (hidden := table.hidden & ~left_out).any():
-        places = lines_in_words(table.lines[hidden].tolist(), table.turned)
+        places = table.places(np.flatnonzero(hidden).tolist(), only_hidden=True)
         message = f"Hidden in the file, but read like the others: {places}."
         problem = table.problem("doubt", hidden, None, message)
         problems.append(replace(problem, message=message, cells_named="", remedy="leave out", topic="hidden"))
@@ -90,6 +100,22 @@ def _row_problems(table: CellTable, left_out: Flags) -> list[Problem]:
     if (added := table.lines < 0).any():
         problems.append(table.problem("changed", added, None, "You added this row; it is not in the file."))
     return problems
+
+
+def _without_missing_cells(problems: list[Problem], table: CellTable) -> list[Problem]:
+    """Where a sheet of results has no row for a mix, there is no blank cell to tell of."""
+    kept = []
+    for problem in problems:
+        if problem.column is None or not problem.rows:
+            kept.append(problem)
+            continue
+        lacking = table.lacks(problem.column)
+        rows = [row for row in problem.rows if not lacking[row]]
+        if len(rows) == len(problem.rows):
+            kept.append(problem)
+        elif rows:
+            kept.append(table.problem(problem.kind, rows, problem.column, problem.brief))
+    return kept
 
 
 def interpret(
@@ -126,19 +152,79 @@ def interpret(
     for draft in drafts:
         # What is wrong in a column that nothing reads does not matter until the user gives it a role.
         problems += [p for p in draft.problems if draft.role not in ("ignored", "label") or p.row is None]
+    if table.joined:
+        problems = _without_missing_cells(problems, table)
     problems.sort(key=lambda problem: (-1 if problem.row is None else problem.row, problem.column or 0))
     columns = tuple(draft.finish() for draft in drafts)
     monitor.progress(1)
-    offers = () if table.stacked_from else stackable(table, columns)
-    return Dataset(
-        table.name, table.sheet, columns, _row_names(table, drafts), left_out, tuple(problems), table, offers
+    return Dataset(table.name, table.sheet, columns, _row_names(table, drafts), left_out, tuple(problems), table)
+
+
+def _read(table: CellTable, options: ReadOptions, monitor: Monitor) -> Dataset:
+    drafts = [Draft.of(table, index, choice) for index, choice in enumerate(_choices(table, options))]
+    return interpret(drafts, options, monitor)
+
+
+def _naming_only(table: CellTable, options: ReadOptions) -> ReadOptions:
+    """Without the names that fit no one column of this table. They may be those of the columns that stacking makes."""
+
+    def fits(name: str | None) -> bool:
+        try:
+            return name is not None and table.find(name) >= 0
+        except InputError:
+            return False
+
+    return options.replace(
+        target=options.target if fits(options.target) else None,
+        study=options.study if fits(options.study) else None,
+        inputs=tuple(filter(fits, options.inputs)),
+        ignore=tuple(filter(fits, options.ignore)),
     )
 
 
+def with_settled(options: ReadOptions, gathered: Gathered) -> ReadOptions:
+    """What the user has chosen for a column comes before what gathering has settled."""
+    columns = dict(options.columns)
+    for header, settled in gathered.choices.items():
+        columns[header] = settled.replace(**columns.get(header, ColumnChoice()).model_dump(exclude_none=True))
+    return options.replace(columns=columns)
+
+
 def build_dataset(workbook: Workbook, options: ReadOptions = _DEFAULTS, monitor: Monitor = SILENT) -> Dataset:
+    """A result that is spread over columns is found in the table as it lies, which is then stacked and read again."""
     table = cell_table(workbook, options, monitor)
-    drafts = [Draft.of(table, index, choice) for index, choice in enumerate(_choices(table, options))]
-    return interpret(drafts, options, monitor)
+    if options.stack and not table.joined:
+        return _read(stack(table, named_series(table, options.stack)), options, monitor)
+    if not may_need_gathering(table, options):
+        return _read(table, options, monitor)
+    unstacked = _read(table, _naming_only(table, options), monitor.part(0, 0.4))
+    found = result_series(unstacked)
+    options = options.replace(columns=choices_by_column(unstacked, found, options))
+    if any(options.columns.get(series.name, ColumnChoice()).role for series in found):
+        unstacked = _read(table, _naming_only(table, options), monitor.part(0.4, 0.5))
+        found = [series for series in found if unstacked.columns[series.columns[0]].role in ("target", "result")]
+    if options.stack:
+        series: Series | None = named_series(table, options.stack)
+    else:
+        series = target_series(unstacked, found, options)
+    if series is None:
+        return _read(table, options, monitor.part(0.5, 1))
+    gathered = gather(unstacked, series, options)
+    if not gathered.table.stacked_from:
+        if options.target:
+            options = options.replace(target=_one_column(unstacked, series, options.target))
+        return _read(gathered.table, with_settled(options, gathered), monitor.part(0.5, 1))
+    if not options.stack:
+        options = options.replace(target=None)
+    dataset = _read(gathered.table, with_settled(options, gathered), monitor.part(0.5, 1))
+    return dataset if options.stack else replace(dataset, unstacked=unstacked)
+
+
+def _one_column(dataset: Dataset, series: Series, name: str) -> str:
+    """The header of a series of one column, which `name` may give only by its meaning."""
+    if len(series.members) == 1:
+        return dataset.columns[series.columns[0]].spec.header
+    return name
 
 
 def open_dataset(path: Path | str, options: ReadOptions = _DEFAULTS, monitor: Monitor = SILENT) -> Dataset:

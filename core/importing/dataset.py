@@ -10,7 +10,6 @@ import numpy as np
 from core.common.records import Flags, Floats, Ints
 from core.concrete.columns import ColumnSpec, Role
 from core.importing.cells import CellTable, Problem
-from core.importing.finding.grid import lines_in_words
 from core.importing.lexicon import Kind
 from core.importing.workbook import BLANK, NUMBER
 
@@ -85,8 +84,8 @@ class Dataset:
         The rows that the user chose not to train on.
     cells
         The same rows and columns as they were typed, if they came from a file.
-    stackable
-        Sets of result columns, by header, that can be stacked into rows.
+    unstacked
+        If the result to predict was gathered from several columns, the rows and columns as they lie in the sheet.
     """
 
     name: str
@@ -96,10 +95,17 @@ class Dataset:
     left_out: Flags
     problems: tuple[Problem, ...] = ()
     cells: CellTable | None = None
-    stackable: tuple[tuple[str, ...], ...] = ()
+    unstacked: "Dataset | None" = None
 
     def __len__(self) -> int:
         return len(self.row_names)
+
+    @property
+    def sheets(self) -> list[str]:
+        """`sheet`, then those that are joined to it."""
+        if self.cells and self.cells.joined:
+            return [sheet.name for sheet in self.cells.joined]
+        return [self.sheet]
 
     def with_role(self, role: Role) -> list[Column]:
         return [column for column in self.columns if column.role == role]
@@ -127,7 +133,19 @@ class Dataset:
         """Where some rows lie in the sheet, such as "row 3, rows 7 to 12"."""
         if self.cells is None:
             return ", ".join(self.row_names[row] for row in rows)
-        return lines_in_words(self.cells.lines[list(rows)].tolist(), self.cells.turned)
+        return self.cells.places(rows)
+
+    @property
+    def hidden_places(self) -> str:
+        """Where the `hidden_rows` lie."""
+        return self.cells.places(self.hidden_rows, only_hidden=True) if self.cells else ""
+
+    @property
+    def aside(self) -> Flags:
+        """The rows that hold only other tests than the one to predict."""
+        if self.cells is None or self.cells.aside is None:
+            return np.zeros(len(self), dtype=bool)
+        return self.cells.aside
 
     @cached_property
     def problem_map(self) -> Ints:

@@ -4,14 +4,17 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from core.common.errors import InputError
+from core.common.records import Flags
 from core.concrete.columns import Role
 from core.concrete.meanings import meanings
 from core.importing.amending import left_out_rows
-from core.importing.cells import CellTable
+from core.importing.cells import KEY_SEPARATOR, CellTable
 from core.importing.dataset import Dataset
-from core.importing.finding.layout import Layout, find_table
+from core.importing.finding.layout import Layout
+from core.importing.joining.sheets import read_table
 from core.importing.numbers import parse_typed, read_number, text_kind
 from core.importing.options import ColumnChoice, Correction, ReadOptions, Typed
+from core.importing.stacking import SPECIMEN_HEADER
 from core.importing.workbook import Workbook
 
 
@@ -75,18 +78,35 @@ def with_value(options: ReadOptions, dataset: Dataset, row: int, column: int, te
     """Correct one cell."""
     cells = _cells(dataset)
     value = _typed_value(dataset, column, text.strip())
-    (line, source) = cells.row_key(row)
-    header = dataset.columns[column].spec.header
+    sheet, line = cells.origin(row, column)
+    header = _header_in_file(cells, row, column)
     if line < 0:
         added = list(options.added)
-        added[-line - 1] = added[-line - 1] | {header: value}
+        added[-line - 1] = added[-line - 1] | {header or cells.headers[column]: value}
         return options.replace(added=tuple(added))
-    if source and header == cells.stacked_headers[0]:
-        raise InputError(f"“{header}” comes from the headers that were stacked, so it cannot be corrected here.")
-    if source and header == cells.stacked_headers[1]:
-        header = source
-    others = tuple(old for old in options.corrections if (old.line, old.header) != (line, header))
-    return options.replace(corrections=(*others, Correction(line=line, header=header, value=value)))
+    if not header:
+        raise InputError(
+            f"“{cells.headers[column]}” comes from the headers that were stacked, so it cannot be corrected here."
+        )
+    new = Correction(line=line, header=header, value=value, sheet=cells.joined[sheet].name if sheet else "")
+    others = tuple(old for old in options.corrections if old.replace(value=value) != new)
+    return options.replace(corrections=(*others, new))
+
+
+def _header_in_file(cells: CellTable, row: int, column: int) -> str:
+    sources = cells.columns[column].sources
+    return cells.headers[column] if sources is None else str(sources[row])
+
+
+def is_corrected(options: ReadOptions, dataset: Dataset, column: int) -> Flags:
+    """The rows on which the user has typed this column's value into Chlorcast, or confirmed it."""
+    cells = _cells(dataset)
+    corrected = cells.lines < 0
+    keys = {(correction.sheet, correction.line, correction.header) for correction in options.corrections}
+    for row in range(len(cells)) if keys else ():
+        sheet, line = cells.origin(row, column)
+        corrected[row] |= (cells.joined[sheet].name if sheet else "", line, _header_in_file(cells, row, column)) in keys
+    return corrected
 
 
 def with_confirmed(options: ReadOptions, dataset: Dataset, row: int, column: int) -> ReadOptions:
@@ -95,8 +115,11 @@ def with_confirmed(options: ReadOptions, dataset: Dataset, row: int, column: int
 
 
 def without_corrections(options: ReadOptions, dataset: Dataset, rows: Iterable[int]) -> ReadOptions:
-    lines = {_cells(dataset).row_key(row)[0] for row in rows}
-    return options.replace(corrections=tuple(old for old in options.corrections if old.line not in lines))
+    cells = _cells(dataset)
+    rows = list(rows)
+    sheets = ["", *(sheet.name for sheet in cells.joined[1:])]
+    lines = {(sheet, line) for index, sheet in enumerate(sheets) for line in cells.lines_on(index, rows)}
+    return options.replace(corrections=tuple(old for old in options.corrections if (old.sheet, old.line) not in lines))
 
 
 def with_left_out(options: ReadOptions, dataset: Dataset, rows: Iterable[int], left_out: bool) -> ReadOptions:
@@ -107,23 +130,34 @@ def with_left_out(options: ReadOptions, dataset: Dataset, rows: Iterable[int], l
 
 
 def with_stack(options: ReadOptions, dataset: Dataset, headers: Sequence[str]) -> ReadOptions:
-    """Stack some result columns, or with no headers undo that. A row that is partly left out is then left out whole."""
-    affected = {*headers, *options.stack, *_cells(dataset).stacked_headers}
+    """Stack some result columns, or with no headers stack none. A row partly left out is then left out whole."""
+    stacked = _cells(dataset).stacked_headers
+    if made := set(headers) & set(stacked):
+        raise InputError(f"“{min(made)}” is stacked already. Unstack the table first.")
+    affected = {*headers, *options.stack, *stacked}
     choices = {header: choice for header, choice in options.columns.items() if header not in affected}
+    left_out = ((line, "".join(part.partition(KEY_SEPARATOR)[1:])) for line, part in options.left_out)
     return options.replace(
         stack=tuple(headers),
+        gather=options.gather and bool(headers),
         target=None,
         columns={header: c.replace(role=None) if c.role == "target" else c for header, c in choices.items()},
-        left_out=tuple(dict.fromkeys((line, "") for line, _ in options.left_out)),
+        left_out=tuple(dict.fromkeys(left_out)),
     )
+
+
+def with_gathering(options: ReadOptions, dataset: Dataset) -> ReadOptions:
+    """Go back to reading every column of the result to predict."""
+    return options.replace(gather=True, stack=())
 
 
 def with_layout(options: ReadOptions, old: CellTable | None, workbook: Workbook, layout: Layout) -> ReadOptions:
     """Read another part of the workbook. Edits are kept only where they still name the same cells."""
-    new = find_table(workbook, layout)
+    new = read_table(workbook, layout)
     if old is None or (old.sheet, old.turned) != (new.sheet, new.turned):
         return ReadOptions(decimal_mark=options.decimal_mark, **layout.model_dump())
     options = options.replace(**layout.model_dump())
-    if set(old.headers) - set(old.stacked_headers) | set(options.stack) <= set(new.headers):
+    made = {*old.stacked_headers, SPECIMEN_HEADER}
+    if set(old.headers) - made | set(options.stack) <= set(new.headers):
         return options
     return options.replace(target=None, study=None, inputs=(), ignore=(), stack=())

@@ -9,9 +9,10 @@ from core.common.formatting import count
 from core.concrete.columns import ColumnSpec
 from core.concrete.units import convert
 from core.importing.build import build_dataset
+from core.importing.carrying import carry_over, lost_edits
 from core.importing.dataset import Column, Dataset
 from core.importing.matching import match_result
-from core.importing.options import ReadOptions, Typed, carry_over, lost_edits
+from core.importing.options import ReadOptions, Typed
 from core.importing.repeated_results import find_matches, one_to_one
 from core.importing.workbook import BLANK, Workbook
 

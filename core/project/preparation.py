@@ -1,6 +1,7 @@
 """From the user's work to a Dataset, to trained models, and to predictions."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,8 +10,11 @@ from core.common.monitor import SILENT, Monitor
 from core.data.programme import Programme
 from core.importing.build import build_dataset
 from core.importing.dataset import Dataset, Problem
+from core.importing.edits import is_corrected
+from core.importing.gathering import result_series, target_series
 from core.importing.options import ReadOptions
 from core.importing.programme import programme_of
+from core.importing.series import find_series
 from core.prediction.form import fits_model
 from core.prediction.sheets import PredictedSheet, predict_dataset, predict_typed, read_sheet
 from core.project.state import ProjectState, TrainingRun
@@ -39,12 +43,35 @@ class Prepared:
     def is_of(self, state: ProjectState) -> bool:
         return all(getattr(self.state, name) is getattr(state, name) for name in DATA_FIELDS)
 
+    @cached_property
+    def target_choices(self) -> list[tuple[int, str]]:
+        """Each column of numbers with its name. A test that would be gathered is there once, by its first column."""
+        columns = self.dataset.columns
+        names = {place: column.spec.header for place, column in enumerate(columns) if not column.spec.is_category}
+        options = self.state.options
+        if options.gather and not options.stack:
+            others = [place for place in names if columns[place].role == "result"]
+            for series in find_series(self.dataset, others):
+                names[series.columns[0]] = series.name
+                for place in series.columns[1:]:
+                    del names[place]
+        return list(names.items())
+
+    @property
+    def can_gather(self) -> bool:
+        """Whether the result to predict has further columns, which the user has chosen not to read with it."""
+        options = self.state.options
+        if options.gather or options.stack:
+            return False
+        series = target_series(self.dataset, result_series(self.dataset), options)
+        return series is not None and len(series.members) > 1
+
     @property
     def untested_rows(self) -> np.ndarray:
         """The rows that have no result yet."""
         targets = self.dataset.with_role("target")
         if targets:
-            return np.flatnonzero(np.isnan(targets[0].values_or_bounds) & ~self.dataset.left_out)
+            return np.flatnonzero(np.isnan(targets[0].values_or_bounds) & ~self.dataset.left_out & ~self.dataset.aside)
         return np.arange(0)
 
 
@@ -83,12 +110,8 @@ def prepared_for(state: ProjectState, prepared: Prepared | None, monitor: Monito
 
 def _corrected_results(dataset: Dataset, options: ReadOptions) -> set[int]:
     """The rows whose result the user has typed into Chlorcast, or confirmed."""
-    cells = dataset.cells
-    if cells is None:
-        return set()
-    headers = {column.spec.header for column in dataset.with_role("target")} | set(cells.stacked_from)
-    lines = [correction.line for correction in options.corrections if correction.header in headers]
-    return set(np.flatnonzero(np.isin(cells.lines, lines) | (cells.lines < 0)).tolist())
+    (target,) = dataset.with_role("target")
+    return set(np.flatnonzero(is_corrected(options, dataset, dataset.columns.index(target))).tolist())
 
 
 def _with_problems(dataset: Dataset, problems: list[Problem]) -> Dataset:

@@ -46,6 +46,8 @@ def upgrade(content: Content, kind: str) -> None:
         _upgrade_model(content, project={})
         return
     content["request"] = content.pop("brief")
+    # Format 1 read one sheet, and one column of results unless it was told to stack. Its models learnt from that.
+    content["options"] |= {"joined": (), "gather": False}
     if content["results"]:
         models = content["results"]["models"]
         for model in models:

@@ -43,7 +43,7 @@ class _SheetModel(QAbstractTableModel):
         self.sheet = sheet
         self._read = None
         if dataset and dataset.cells:
-            self._read = dataset.cells.footprint()
+            self._read = dataset.cells.footprint(sheet.name)
         self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:

@@ -76,13 +76,14 @@ def test_rows_are_left_out_and_put_back(user):
     assert user.project.prepared.data.table.rows.tolist() == [0, 1, 3, 4, 5]
 
 
-def test_results_are_stacked_in_one_click(user):
+def test_results_are_stacked_unasked_which_can_be_undone(user):
     wide = [[*early[:5], early[6], late[6]] for early, late in zip(ROWS[::2], ROWS[1::2], strict=True)]
     tab = open_rows(user, [[*HEADERS[:5], "RCPT 28 d", "RCPT 90 d"], *wide])
-    user.click(tab.stacking.buttons[0])
     assert understood(user.project.dataset) == CLEAN
     user.click(tab.unstack_button)
     assert len(user.project.dataset) == 3
+    user.click(tab.stack_button)
+    assert understood(user.project.dataset) == CLEAN
 
 
 def test_rows_with_no_result_are_offered_for_prediction(user):

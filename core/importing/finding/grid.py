@@ -9,6 +9,7 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.records import Flags, Floats, Ints
+from core.importing.finding.dittos import ditto_codes
 from core.importing.lexicon import Kind, Lexicon
 from core.importing.wording import tidy
 from core.importing.workbook import BLANK, Sheet, column_index, column_letters
@@ -94,7 +95,10 @@ class Grid:
                 numbers[block] = numbers[corner]
                 own[block] = False
                 own[corner] = codes[corner] != BLANK
-        return cls(codes, numbers, lexicon.kinds(codes), own, lines, places, lexicon)
+        kinds = lexicon.kinds(codes)
+        # A ditto mark is no word: a row of them is neither headers nor a note.
+        kinds[np.isin(codes, ditto_codes(lexicon))] = Kind.NONE
+        return cls(codes, numbers, kinds, own, lines, places, lexicon)
 
     def turn(self) -> Self:
         flipped = {name: getattr(self, name).T for name in ("codes", "numbers", "kinds", "own")}

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from core.common.monitor import SILENT, Monitor
 from core.common.records import Flags, Ints, Record
 from core.importing.cells import CellColumn, CellTable, Problem
 from core.importing.finding.body import Body, find_body
+from core.importing.finding.dittos import ditto_codes, rows_repeated
 from core.importing.finding.grid import Grid, address, line_name, lines_in_words
 from core.importing.finding.heading import HeaderRows, familiar, find_heading, header_row
 from core.importing.finding.sections import Sections
-from core.importing.headers import read_header
+from core.importing.headers import Header, read_header, read_parts
 from core.importing.lexicon import Kind, Lexicon
 from core.importing.readers.delimited import ENCODINGS
 from core.importing.wording import name_key
@@ -37,12 +38,15 @@ class Layout(Record):
         The first row of the header, counted from 1; with mixes in columns, the column, where 1 is A.
     orientation
         Whether each mix is one of the "rows" or one of the "columns".
+    joined
+        The sheets to join to `sheet` on the mix name.
     """
 
     sheet: str | None = None
     header_row: int | None = None
     cell_range: str | None = None
     orientation: Orientation | None = None
+    joined: tuple[str, ...] | None = None
 
 
 def _oriented(grid: Grid, layout: Layout) -> tuple[Grid, int | None]:
@@ -62,17 +66,34 @@ def _oriented(grid: Grid, layout: Layout) -> tuple[Grid, int | None]:
     return grid, int(np.searchsorted(grid.lines, layout.header_row - 1))
 
 
-def _promise(sheet: Sheet, monitor: Monitor) -> tuple[bool, bool, int, float]:
-    """How likely a sheet is to hold the table: it has data, is visible, has mixes and results, and is large."""
+class Glance(NamedTuple):
+    """What the first rows of a sheet show: its headers, and about how many numbers stand under them."""
+
+    headers: list[Header]
+    numbers: float
+
+
+def glance(sheet: Sheet, monitor: Monitor = SILENT) -> Glance:
     grid, row = _oriented(Grid.of(sheet, Lexicon(sheet.texts, monitor), first=_GLANCE + 1), Layout())
     if row is None:
-        return False, False, 0, 0
+        return Glance([], 0)
     heading = find_heading(grid, row)
     numbers = int((grid.kinds[heading.rows.stop :, heading.columns] == Kind.NUMBER).sum())
-    groups = {header.group for parts in heading.parts if (header := read_header(" ".join(parts))).group}
+    headers = [read_parts(parts) for parts in heading.parts]
+    return Glance(headers, numbers * len(sheet.rows) / min(len(sheet.rows), _GLANCE + 1))
+
+
+def _promise(sheet: Sheet, monitor: Monitor) -> tuple[bool, bool, int, float]:
+    """How likely a sheet is to hold the table: it has data, is visible, has mixes and results, and is large."""
+    seen = glance(sheet, monitor)
+    groups = {header.group for header in seen.headers}
     recipe = bool(groups & {"binder", "water", "ratio", "total"})
-    size = numbers * len(sheet.rows) / min(len(sheet.rows), _GLANCE + 1)
-    return numbers > 0, not sheet.hidden, recipe + (recipe and "result" in groups), size
+    return (
+        seen.numbers > 0,
+        bool(seen.headers) and not sheet.hidden,
+        recipe + (recipe and "result" in groups),
+        seen.numbers,
+    )
 
 
 def _choose_sheet(workbook: Workbook, name: str | None, monitor: Monitor) -> tuple[Sheet, list[Sheet]]:
@@ -99,6 +120,7 @@ def _choose_sheet(workbook: Workbook, name: str | None, monitor: Monitor) -> tup
 def _cell_columns(grid: Grid, heading: HeaderRows, body: Body) -> tuple[list[CellColumn], list[Problem]]:
     columns: list[CellColumn] = []
     problems = []
+    dittos = ditto_codes(grid.lexicon)
     for column, parts in zip(heading.columns.tolist(), heading.parts, strict=True):
         place = int(grid.places[column])
         top = next((row for row in reversed(heading.rows) if grid.own[row, column]), heading.rows[0])
@@ -109,7 +131,8 @@ def _cell_columns(grid: Grid, heading: HeaderRows, body: Body) -> tuple[list[Cel
             message = f"Two columns are headed “{header}”, so this one is called “{header} [{name}]”."
             problems.append(Problem(cell, message, "doubt", None, len(columns)))
             header = f"{header} [{name}]"
-        cells = grid.codes[body.rows, column], grid.numbers[body.rows, column]
+        written_in = body.rows[rows_repeated(grid.codes[body.rows, column], dittos)]
+        cells = grid.codes[written_in, column], grid.numbers[written_in, column]
         same = (np.diff(cells[0]) == 0) & ((cells[0][1:] >= 0) | (np.diff(cells[1]) == 0))
         twice = bool((same & grid.own[body.rows[1:], column]).any())
         fractions = bool((cells[1] % 1 > 0).any())
@@ -187,6 +210,7 @@ def _noted_units(grid: Grid, heading: HeaderRows, body: Body) -> tuple[str, ...]
 
 
 def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) -> CellTable:
+    """That of one sheet. `read_table` joins others to it."""
     sheet, rivals = _choose_sheet(workbook, layout.sheet, monitor)
     lexicon = Lexicon(sheet.texts, monitor)
     grid, row = _oriented(Grid.of(sheet, lexicon, layout.cell_range), layout)
@@ -223,6 +247,10 @@ def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) ->
         noted_units=_noted_units(grid, heading, body),
     )
     problems += _misspelt(workbook, grid) + _passed_over(grid, heading, body, overfull)
+    dittos = np.isin(grid.codes[np.ix_(body.rows, heading.columns)][1:], ditto_codes(lexicon))
+    for index in np.flatnonzero(dittos.any(axis=0)).tolist():
+        message = f"{columns[index].header}: a ditto mark takes the value above it."
+        problems.append(table.problem("changed", np.flatnonzero(dittos[:, index]) + 1, index, message))
     if body.named_like_summaries.any():
         message = "This row is named like a summary, but it does not sum up other rows, so it is read as a mix."
         problems.append(replace(table.problem("doubt", body.named_like_summaries, None, message), remedy="leave out"))

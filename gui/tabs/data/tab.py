@@ -13,7 +13,6 @@ from core.common.errors import InputError
 from core.common.formatting import count
 from core.figures.figure import LazyFigure
 from core.importing import edits
-from core.importing.dataset import Dataset
 from core.importing.options import ReadOptions
 from core.importing.readers.delimited import ENCODINGS
 from core.project.preparation import Prepared
@@ -53,7 +52,6 @@ class DataTab(Tab):
         self.target.currentIndexChanged.connect(self._choose_target)
         self.next_button = button("Next: choose a model", lambda: self.workspace.tab_wanted.emit(Step.MODEL), "primary")
         self.obstacle = Notice()
-        self.stacking = Notice()
         self.grouping = Notice()
 
         self.column_panel = ColumnPanel()
@@ -80,7 +78,7 @@ class DataTab(Tab):
         heading = column(self.file_name, self.summary, spacing=0)
         top = row((heading, 1), label("Result to predict", "strong"), self.target, self.next_button, spacing=10)
         body = row((card("", self.views), 1), side, spacing=10)
-        return column(top, self.obstacle, self.stacking, self.grouping, (body, 1))
+        return column(top, self.obstacle, self.grouping, (body, 1))
 
     def _build_table(self) -> QLayout:
         table = self.table = DataTable()
@@ -100,10 +98,16 @@ class DataTab(Tab):
         )
         self.hidden_button = button("", lambda: self._leave_out(self._prepared.dataset.hidden_rows, True))
         self.untested_button = button("", self._predict_untested)
-        self.unstack_button = button("Unstack", lambda: self._edit(edits.with_stack, ()))
+        self.unstack_button = button(
+            "Unstack", lambda: self._edit(edits.with_stack, ()), tip="Learn from one column of results only."
+        )
+        self.stack_button = button(
+            "Stack into rows", lambda: self._edit(edits.with_gathering), tip="Learn from every age and specimen."
+        )
         hint = label("Type in a cell to correct it. Your file is never changed.", "muted")
         hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        actions = row(self.leave_button, self.hidden_button, self.unstack_button, (hint, 1), self.untested_button)
+        stacking = row(self.stack_button, self.unstack_button)
+        actions = row(self.leave_button, self.hidden_button, stacking, (hint, 1), self.untested_button)
         layout = column((table, 1), actions)
         layout.setContentsMargins(0, 8, 0, 0)
         return layout
@@ -126,10 +130,9 @@ class DataTab(Tab):
         self.file_name.setText(dataset.name)
         self.summary.setText(_summary(prepared))
         target = next((place for place, each in enumerate(dataset.columns) if each.role == "target"), None)
-        choices = [(place, each.spec.header) for place, each in enumerate(dataset.columns) if not each.spec.is_category]
+        choices = prepared.target_choices
         fill_combo(self.target, choices if target in dict(choices) else [(None, "Choose a column"), *choices], target)
         self.obstacle.say(prepared.obstacle)
-        self._offer_stacking(dataset)
         remark = grouping_remark(prepared.data.table) if prepared.data else ""
         self.grouping.say(remark, "info", ("Show the mixes", self._show_mixes))
         self.table.show_dataset(dataset)
@@ -142,20 +145,11 @@ class DataTab(Tab):
         self.hidden_button.setVisible(hidden > 0)
         self.untested_button.setText(f"Predict {count(untested, 'row')} with no result")
         self.untested_button.setVisible(untested > 0)
-        self.unstack_button.setVisible(bool(self.project.state.options.stack))
+        self.unstack_button.setVisible(bool(dataset.cells and dataset.cells.stacked_from))
+        self.stack_button.setVisible(prepared.can_gather)
         self._show_column()
         self._show_selection()
         self._show_figures()
-
-    def _offer_stacking(self, dataset: Dataset) -> None:
-        targets = [target.spec.header for target in dataset.with_role("target")]
-        if not dataset.stackable or (targets and targets[0] not in dataset.stackable[0]):
-            self.stacking.clear()
-            return
-        headers = dataset.stackable[0]
-        named = ", ".join(f"“{header}”" for header in headers[:3]) + (" and more" if len(headers) > 3 else "")
-        words = f"One result is spread over {named}. Stacked into rows, all of them can be learnt from."
-        self.stacking.say(words, "info", ("Stack into rows", lambda: self._edit(edits.with_stack, headers)))
 
     def _show_figures(self) -> None:
         dataset = self._prepared.dataset
@@ -235,11 +229,13 @@ class DataTab(Tab):
 def _summary(prepared: Prepared) -> str:
     dataset = prepared.dataset
     workbook = prepared.state.workbook
-    if workbook and len(workbook.sheets) > 1:
-        parts = [f"Sheet “{dataset.sheet}”"]
-    else:
-        parts = []
-    parts += [f"Cells {dataset.cells.cell_range}"] if dataset.cells else []
+    parts = []
+    if len(dataset.sheets) > 1:
+        parts.append(" joined to ".join(f"“{name}”" for name in dataset.sheets))
+    elif dataset.cells:
+        if workbook and len(workbook.sheets) > 1:
+            parts.append(f"Sheet “{dataset.sheet}”")
+        parts.append(f"Cells {dataset.cells.cell_range}")
     parts += (
         [ENCODINGS.get(workbook.encoding.removesuffix("-sig"), workbook.encoding)]
         if workbook and workbook.encoding

@@ -8,7 +8,6 @@ import pytest
 from core.common.errors import InputError
 from core.importing.build import build_dataset
 from core.importing.matching import match_inputs, read_rows
-from core.importing.options import ReadOptions
 from core.importing.programme import training_table
 from tests.core.importing.sheets import clean, read, workbook
 
@@ -91,7 +90,5 @@ def test_scrambled_cells(seed):
         dataset = build_dataset(book)
         assert {len(column.values) for column in dataset.columns} == {len(dataset.as_typed()[1])}
         assert dataset.problem_map.max() < len(dataset.problems)
-        for headers in dataset.stackable:
-            assert len(build_dataset(book, ReadOptions(stack=headers))) >= len(dataset)
         rows = read_rows(book, MODEL.inputs, MODEL.target, None)
-        assert len(match_inputs(rows, MODEL.inputs, (), None).X) == len(dataset)
+        assert len(match_inputs(rows, MODEL.inputs, (), None).X) == len(dataset.unstacked or dataset)

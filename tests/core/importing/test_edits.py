@@ -3,7 +3,8 @@ import pytest
 from core.common.errors import InputError
 from core.importing import edits
 from core.importing.build import build_dataset
-from core.importing.options import ReadOptions, carry_over, lost_edits, with_row
+from core.importing.carrying import carry_over, lost_edits
+from core.importing.options import ReadOptions, with_row
 from tests.core.importing.sheets import (
     CLEAN,
     HEADERS,
@@ -67,7 +68,8 @@ def test_an_added_row_can_start_a_column():
 
 
 def test_ages_in_columns_stack_into_the_long_table():
-    assert understood(read(WIDE, stack=read(WIDE).stackable[0])) == CLEAN
+    assert understood(read(WIDE)) == CLEAN
+    assert understood(read(WIDE, stack=WIDE[0][5:])) == CLEAN
 
 
 @pytest.mark.parametrize("under", [["28 d", "90 d"], ["28 days", "90 days"], [28, 90]])
@@ -77,8 +79,7 @@ def test_ages_under_a_merged_result_header(tmp_path, under):
     def merge(sheet):
         sheet.merge_cells("F1:G1")
 
-    offer = read_xlsx(tmp_path, rows, merge).stackable[0]
-    assert understood(read_xlsx(tmp_path, rows, merge, stack=offer)) == CLEAN
+    assert understood(read_xlsx(tmp_path, rows, merge)) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -86,13 +87,13 @@ def test_ages_under_a_merged_result_header(tmp_path, under):
 )
 def test_specimens_stack_without_becoming_an_input(headers):
     rows = [["Cement", "w/b", *headers], [380, 0.45, 4100, 4200], [300, 0.42, 2400, ""]]
-    dataset = read(rows, stack=read(rows).stackable[0])
+    dataset = read(rows)
     assert [column.role for column in dataset.columns] == ["input", "input", "label", "target"]
     assert dataset.columns[3].shown() == [4100, 4200, 2400]
 
 
 def test_edits_to_stacked_rows_stay_with_their_cells():
-    steps = [(edits.with_stack, WIDE[0][5:]), (edits.with_value, 3, 6, "1800"), (edits.with_left_out, [5], True)]
+    steps = [(edits.with_value, 3, 6, "1800"), (edits.with_left_out, [5], True)]
     dataset, _ = edited(WIDE, *steps)
     assert values(dataset, "Charge") == [4120, 3310, 2480, 1800, 1390, 1050]
     assert "G3" in cells(dataset)

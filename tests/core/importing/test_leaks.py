@@ -47,7 +47,7 @@ def test_a_specified_strength_is_not_the_one_to_predict():
 
 def test_results_headed_only_by_numbers():
     dataset = table({"Cement": MIXES["Cement"], "Water": MIXES["Water"], "3": NOISE, "7": NOISE + 9, "28": NOISE + 30})
-    assert dataset.stackable == (("3", "7", "28"),)
+    assert [each.spec.header for each in dataset.with_role("result")] == ["3", "7", "28"]
 
 
 def made_up_columns(**options):

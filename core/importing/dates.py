@@ -1,0 +1,112 @@
+"""The days on which mixes were cast, and the ages that follow from the days on which they were tested."""
+
+import re
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from core.common.records import Floats
+from core.importing.cells import CellTable
+from core.importing.headers import read_parts
+from core.importing.lexicon import Kind
+from core.importing.stacking import AGE_HEADER
+from core.importing.workbook import BLANK, DATE, DAY_ZERO, NUMBER
+
+_NUMERIC_DATE = re.compile(r"\s*(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})(?:[ T].*)?")
+_NAMED_DATE = re.compile(r"\s*(\d\d?)[-. ]+([a-z]{3})[a-z]*[-., ]+(\d{4}|\d\d)\s*", re.IGNORECASE)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_LEAST_AGE_RATIO = 1.25
+"""Tests that lie closer in age than this were all meant for one day."""
+
+
+def cast_dates(table: CellTable) -> np.ndarray:
+    """Each row's, as `datetime64[D]`. NaT is a date that is not given, or that may be day-first or month-first."""
+    days = np.full(len(table), np.nan)
+    if (column := _cast_column(table)) is not None:
+        days = _days(table, column)
+    return np.datetime64(DAY_ZERO.date()) + days.astype("timedelta64[D]")
+
+
+def with_ages_from_dates(table: CellTable) -> CellTable:
+    """A column of ages for a table that has none, if its dates show that its tests were made at several."""
+    headers = [read_parts(column.parts) for column in table.columns]
+    tested = [index for index in _date_columns(table) if headers[index].says("tested")]
+    cast = _cast_column(table)
+    if len(tested) != 1 or cast is None:
+        return table
+    if any(header.candidates[:1] == ("age",) or (header.age and header.group == "result") for header in headers):
+        return table
+    ages = _days(table, tested[0]) - _days(table, cast)
+    is_known = ages > 0
+    if not is_known.any() or ages[is_known].max() < _LEAST_AGE_RATIO * ages[is_known].min():
+        return table
+    column = replace(
+        table.columns[tested[0]],
+        header=AGE_HEADER,
+        parts=(AGE_HEADER,),
+        codes=np.where(is_known, NUMBER, BLANK),
+        numbers=np.where(is_known, ages, np.nan),
+        has_fractions=False,
+    )
+    table = replace(table, columns=(*table.columns, column))
+    message = f"“{AGE_HEADER}” is the time from “{table.headers[cast]}” to “{table.headers[tested[0]]}”."
+    return replace(table, problems=(*table.problems, table.column_problem("changed", len(headers), message)))
+
+
+def _date_columns(table: CellTable) -> list[int]:
+    found = []
+    for index, column in enumerate(table.columns):
+        kinds = table.lexicon.kinds(column.codes)
+        if 2 * (kinds == Kind.DATE).sum() > (kinds != Kind.BLANK).sum():
+            found.append(index)
+    return found
+
+
+def _cast_column(table: CellTable) -> int | None:
+    """The dates that are called so, or else the only ones that stand with the mixes and are not those of tests."""
+    headers = {index: read_parts(table.columns[index].parts) for index in _date_columns(table)}
+    untested = [index for index, header in headers.items() if not header.says("tested")]
+    called = [index for index in untested if headers[index].says("cast")]
+    plain = [index for index in untested if headers[index].says_only("unused", "mix") and not table.sheet_of(index)]
+    if called or len(plain) == 1:
+        return (called or plain)[0]
+    return None
+
+
+def _days(table: CellTable, column: int) -> Floats:
+    """Whole days from `DAY_ZERO`. A date such as 3/4/2026 is read in the one order that suits all the table's dates."""
+    cells = table.columns[column]
+    days = np.floor(np.where(cells.codes == DATE, cells.numbers, np.nan))
+    codes = np.unique(np.concatenate([table.columns[index].codes for index in _date_columns(table)]))
+    texts = {code: table.lexicon.texts[code] for code in codes[codes >= 0].tolist()}
+    day_first = {code: _day_number(text, is_day_first=True) for code, text in texts.items()}
+    month_first = {code: _day_number(text, is_day_first=False) for code, text in texts.items()}
+    surplus = np.isnan(list(month_first.values())).sum() - np.isnan(list(day_first.values())).sum()
+    for row in np.flatnonzero(cells.codes >= 0).tolist():
+        code = int(cells.codes[row])
+        if surplus > 0 or day_first[code] == month_first[code]:
+            days[row] = day_first[code]
+        elif surplus < 0:
+            days[row] = month_first[code]
+    return days
+
+
+def _day_number(text: str, *, is_day_first: bool) -> float:
+    if (found := _NAMED_DATE.fullmatch(text)) and found[2].lower() in _MONTHS:
+        parts = [int(found[3]), _MONTHS.index(found[2].lower()) + 1, int(found[1])]
+    elif found := _NUMERIC_DATE.fullmatch(text):
+        parts = [int(part) for part in found.groups()]
+        # Nobody who writes dots puts the month first.
+        if len(found[1]) < 4 and (is_day_first or "." in text):
+            parts.reverse()
+        elif len(found[1]) < 4:
+            parts = [parts[2], parts[0], parts[1]]
+    else:
+        return np.nan
+    if parts[0] < 100:
+        parts[0] += 2000
+    try:
+        return (date(*parts) - DAY_ZERO.date()).days
+    except ValueError:
+        return np.nan

@@ -1,0 +1,185 @@
+"""Rearrange a table for the test that is to be predicted: a row for each of its specimens, with its own conditions."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.data.grouping import first_rows, row_groups
+from core.importing.cells import NO_CELL, CellTable
+from core.importing.dataset import Dataset
+from core.importing.headers import read_header, read_parts
+from core.importing.names import find_name
+from core.importing.options import ColumnChoice, ReadOptions
+from core.importing.series import Series, find_series, may_be_spread
+from core.importing.stacking import stack
+
+
+class Gathered(NamedTuple):
+    """`choices`, by header, are what the rearranging has settled about the table's columns."""
+
+    table: CellTable
+    choices: dict[str, ColumnChoice]
+
+
+def may_need_gathering(table: CellTable, options: ReadOptions) -> bool:
+    headers = []
+    for column in table.columns:
+        header = read_parts(column.parts)
+        if meaning := options.columns.get(column.header, ColumnChoice()).meaning:
+            header = replace(header, candidates=(meaning,))
+        headers.append(header)
+    return bool(table.joined) or (options.gather and may_be_spread(headers))
+
+
+def result_series(dataset: Dataset) -> list[Series]:
+    """Every test of a table that is not stacked. The columns of a target of no known meaning pass for inputs."""
+    is_unknown = any(not column.spec.known for column in dataset.with_role("target"))
+    columns = [
+        index
+        for index, column in enumerate(dataset.columns)
+        if column.role in ("target", "result") or (is_unknown and column.role == "input" and not column.spec.known)
+    ]
+    return find_series(dataset, [index for index in columns if not dataset.columns[index].spec.is_category])
+
+
+def target_series(dataset: Dataset, found: list[Series], options: ReadOptions) -> Series | None:
+    """The one that the user has named, or else that of the target column."""
+    if options.target:
+        return _named(dataset, found, options.target)
+    for series in found:
+        if options.columns.get(series.name, ColumnChoice()).role == "target":
+            return series
+    targets = [series for series in found if any(dataset.columns[index].role == "target" for index in series.columns)]
+    return next(iter(targets), None)
+
+
+def _named(dataset: Dataset, found: list[Series], name: str) -> Series | None:
+    """A column's name stands for all the specimens of its age, and a test's name for all its ages."""
+    assert dataset.cells is not None
+    with suppress(InputError):
+        column = dataset.cells.find(name)
+        for series in (series for series in found if column in series.columns):
+            named = series.members[series.columns.index(column)]
+            if dataset.cells.columns[column].is_added:
+                return series
+            if named.is_mean:
+                return find_series(dataset, [column])[0]
+            return find_series(dataset, [member.column for member in series.members if member[1:3] == named[1:3]])[0]
+        return None
+    meanings = [dataset.columns[series.columns[0]].spec.meaning for series in found]
+    try:
+        series = found[find_name(name, [series.name for series in found], dataset.name, meanings=meanings)]
+    except InputError:
+        return None
+    if age := read_header(name).age:
+        return at_age(dataset, series, age)
+    return series
+
+
+def at_age(dataset: Dataset, series: Series, age: float) -> Series | None:
+    columns = [member.column for member in series.members if member.age == age]
+    return next(iter(find_series(dataset, columns)), None)
+
+
+def choices_by_column(dataset: Dataset, found: list[Series], options: ReadOptions) -> dict[str, ColumnChoice]:
+    """The user's choices, with what was said of a whole series said of each of its columns too."""
+    choices = dict(options.columns)
+    for series in found:
+        said = options.columns.get(series.name, ColumnChoice()).model_dump(exclude_none=True)
+        if said.get("role") == "target":
+            del said["role"]
+        for index in series.columns if said else ():
+            header = dataset.columns[index].spec.header
+            choices[header] = choices.get(header, ColumnChoice()).replace(**said)
+    return choices
+
+
+def focus(dataset: Dataset, series: Series) -> Gathered:
+    """The same rows, with each of the series' cells on one row only, and the other tests' conditions not used."""
+    table = dataset.cells
+    assert table is not None
+    choices = {table.headers[index]: ColumnChoice(role="ignored") for index in _of_other_tests(dataset, series)}
+    if not table.joined:
+        return Gathered(table, choices)
+    columns = list(table.columns)
+    rows = np.arange(len(table))
+    for index in series.columns:
+        cells = columns[index]
+        assert cells.sheets is not None
+        assert cells.lines is not None
+        first = first_rows(row_groups([cells.sheets.astype(float), cells.lines.astype(float)]))
+        columns[index] = cells.take_or_blank(np.where((first == rows) | (cells.lines == NO_CELL), rows, NO_CELL))
+    table = replace(table, columns=tuple(columns))
+    lacking = np.all([table.lacks(index) for index in series.columns], axis=0)
+    is_tested = np.isin(table.lines, table.lines[~lacking])
+    return Gathered(replace(table, aside=lacking & (is_tested | (first_rows(table.lines) != rows))), choices)
+
+
+def _of_other_tests(dataset: Dataset, series: Series) -> list[int]:
+    """The inputs that stand on another test's sheet, or are the ages of another test's pairs."""
+    table = dataset.cells
+    assert table is not None
+    own_sheets = {0, *(table.sheet_of(index) for index in series.columns)}
+    columns = set()
+    for index, column in enumerate(dataset.columns):
+        is_of_test = column.spec.group in ("condition", None)
+        if column.role == "input" and is_of_test and table.sheet_of(index) not in own_sheets:
+            columns.add(index)
+    if _is_in_pairs(series):
+        others = [other for other in result_series(dataset) if not set(other.columns) & set(series.columns)]
+        for other in others:
+            if other.has_own_ages or table.sheet_of(other.columns[0]) not in own_sheets:
+                columns |= {member.age_column for member in other.members if member.age_column is not None}
+    return sorted(columns)
+
+
+def _is_in_pairs(series: Series) -> bool:
+    """Rows that were added have a column of ages of their own, and count as a pair."""
+    return series.has_own_ages and any(member.age_column is not None for member in series.members)
+
+
+def gather(dataset: Dataset, series: Series, options: ReadOptions, *, with_ages: bool = False) -> Gathered:
+    """As `focus`, and stacked if the series has several columns, or if its header's age is wanted `with_ages`."""
+    table, choices = focus(dataset, series)
+    with_ages = with_ages and series.members[0].age is not None and not _has_age(dataset, choices)
+    is_spread = len(series.members) > 1 and options.gather and not _ages_would_clash(dataset, series, choices)
+    if not (with_ages or is_spread or options.stack):
+        return Gathered(table, choices)
+    unused = [table.headers.index(header) for header in choices]
+    stacked = stack(table, series, unused, with_ages=with_ages)
+    name = stacked.stacked_headers[1]
+    return Gathered(stacked, choices | {name: _result_choice(dataset, series, options)})
+
+
+def _has_age(dataset: Dataset, unused: dict[str, ColumnChoice]) -> bool:
+    assert dataset.cells is not None
+    return any(
+        column.spec.meaning == "age" and column.spec.header not in unused and not cells.is_added
+        for column, cells in zip(dataset.columns, dataset.cells.columns, strict=True)
+    )
+
+
+def _ages_would_clash(dataset: Dataset, series: Series, unused: dict[str, ColumnChoice]) -> bool:
+    """Whether each row is another test at an age of its own, with the series' columns written again beside it."""
+    if not series.has_own_ages or series.members[0].age is None or not _has_age(dataset, unused):
+        return False
+    return any(
+        column.role == "result" and column.spec.known and column.spec.known.chloride and not column.spec.age
+        for column in dataset.columns
+    )
+
+
+def _result_choice(dataset: Dataset, series: Series, options: ReadOptions) -> ColumnChoice:
+    """What the new header does not say by itself, or the user has said of the columns that it replaces."""
+    spec = dataset.columns[series.columns[0]].spec
+    header = read_header(series.name)
+    said = options.columns.get(spec.header, ColumnChoice())
+    choice = ColumnChoice(meaning=said.meaning, unit=said.unit, category=False)
+    if header.candidates != (spec.meaning,):
+        choice = choice.replace(meaning=spec.meaning or "")
+    if header.unit is None and read_header(spec.header).unit:
+        choice = choice.replace(unit=spec.unit)
+    return choice

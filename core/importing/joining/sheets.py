@@ -1,0 +1,165 @@
+"""Choose the sheets that make one table: that of the mixes, and those of their results."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.common.errors import InputError
+from core.common.monitor import SILENT, Monitor
+from core.importing.cells import NO_CELL, CellColumn, CellTable, Problem, on_sheet
+from core.importing.finding.layout import Layout, find_table, glance
+from core.importing.headers import Header, read_header, read_parts
+from core.importing.joining.keys import Link, find_link, mix_keys
+from core.importing.joining.merging import join
+from core.importing.lexicon import Kind
+from core.importing.workbook import NUMBER, Workbook
+
+_RECIPE_GROUPS = ("binder", "water", "aggregate", "admixture", "total", "ratio")
+
+
+def read_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) -> CellTable:
+    """The table that `layout` points at, joined to the sheets that it names, or else to those that belong to it."""
+    first = find_table(workbook, layout, monitor)
+    if layout.joined is not None:
+        others = [find_table(workbook, Layout(sheet=name), monitor) for name in layout.joined if name != first.sheet]
+        return _join_named([first, *others])
+    if len(workbook.sheets) == 1 or not len(first):
+        return first
+    return _join_found(first, _tables_to_try(workbook, first, monitor))
+
+
+def _headers(table: CellTable) -> list[Header]:
+    return [read_parts(column.parts) for column in table.columns]
+
+
+def _recipe_size(headers: Sequence[Header]) -> int:
+    return sum(header.group in _RECIPE_GROUPS for header in headers)
+
+
+def _tests(table: CellTable) -> set[tuple[str, float | None]]:
+    """The meaning and age of each column of results."""
+    return {(header.candidates[0], header.age) for header in _headers(table) if header.group == "result"}
+
+
+def _tables_to_try(workbook: Workbook, first: CellTable, monitor: Monitor) -> list[CellTable]:
+    """Of the visible sheets that have results and less of a recipe than `first`, or more of a recipe."""
+    size = _recipe_size(_headers(first))
+    tables = []
+    for sheet in workbook.sheets:
+        if sheet.name == first.sheet or sheet.hidden or not sheet.codes.size:
+            continue
+        headers = glance(sheet, monitor).headers
+        has_results = any(header.group == "result" or header.age for header in (*headers, read_header(sheet.name)))
+        if headers and (_recipe_size(headers) > size or (has_results and _recipe_size(headers) < size)):
+            table = find_table(workbook, Layout(sheet=sheet.name), monitor)
+            if len(table):
+                tables.append(table)
+    return tables
+
+
+def _join_named(tables: list[CellTable]) -> CellTable:
+    mixes = max(tables, key=lambda table: _recipe_size(_headers(table)))
+    linked = []
+    for table in tables:
+        if table is mixes:
+            continue
+        link = find_link(mixes, table) if len(table) else None
+        if link is None:
+            raise InputError(_no_link(mixes, table), "joined")
+        linked.append((_with_sheet_name(table), link))
+    return join(mixes, linked) if linked else mixes
+
+
+def _join_found(first: CellTable, others: list[CellTable]) -> CellTable:
+    size = _recipe_size(_headers(first))
+    # A sheet of results may repeat w/b or the cement; a fuller recipe elsewhere then shows it for what it is.
+    fuller = [table for table in others if _recipe_size(_headers(table)) > 2 * size and find_link(table, first)]
+    mixes = max(fuller, key=lambda table: _recipe_size(_headers(table)), default=first)
+    size = _recipe_size(_headers(mixes))
+    results = [_with_sheet_name(table) for table in (first, *others) if 2 * _recipe_size(_headers(table)) < size + 1]
+    results = [table for table in results if table.sheet != mixes.sheet and _tests(table)]
+    linked: list[tuple[CellTable, Link]] = []
+    notices = []
+    for table in sorted(results, key=_count_numbers, reverse=True):
+        link = find_link(mixes, table)
+        if link is None:
+            if not _tests(mixes):
+                notices.append(_notice(table, f"{_no_link(mixes, table)} Its results are not read."))
+        elif earlier := _repeated_sheet(table, link, mixes, linked):
+            notices.append(_notice(table, f"“{table.sheet}” is not read: it gives the tests of “{earlier}” again."))
+        else:
+            linked.append((table, link))
+    if not linked:
+        return replace(first, problems=(*first.problems, *notices))
+    order = [table.sheet for table in (first, *others)]
+    joined = join(mixes, sorted(linked, key=lambda pair: order.index(pair[0].sheet)))
+    return replace(joined, problems=(*joined.problems, *notices))
+
+
+def _no_link(mixes: CellTable, results: CellTable) -> str:
+    return (
+        f"“{results.sheet}” cannot be joined to “{mixes.sheet}”: they need a column of mix names in common, "
+        f"with one row for each mix on “{mixes.sheet}”."
+    )
+
+
+def _notice(table: CellTable, message: str) -> Problem:
+    cell = on_sheet(table.sheet, table.columns[0].header_cell)
+    return Problem(cell, message, "doubt", remedy="reading", topic="passed over")
+
+
+def _count_numbers(table: CellTable) -> int:
+    """In its columns of results."""
+    results = [cells for cells in table.columns if read_parts(cells.parts).group == "result"]
+    return sum(int((table.lexicon.kinds(cells.codes) == Kind.NUMBER).sum()) for cells in results)
+
+
+def _contents(table: CellTable) -> set[tuple[str, ...]]:
+    return {tuple(table.text(row, column) for column in range(len(table.columns))) for row in range(len(table))}
+
+
+def _repeated_sheet(table: CellTable, link: Link, mixes: CellTable, linked: list[tuple[CellTable, Link]]) -> str:
+    """The sheet of which `table` is a copy or a summary, or "". Reading both would count each specimen twice."""
+    names = set(mix_keys(table, link.results))
+    new_tests = _tests(table)
+    for other, column in [(mixes, link.mixes), *((other, its_link.results) for other, its_link in linked)]:
+        if other.headers == table.headers:
+            if 2 * len(_contents(table) & _contents(other)) > len(table):
+                return other.sheet
+        elif _count_numbers(other) and 2 * len(names & set(mix_keys(other, column))) > len(names):
+            for meaning, age in _tests(other):
+                new_tests -= {test for test in new_tests if test[0] == meaning and (not age or test[1] in (age, None))}
+            if not new_tests:
+                return other.sheet
+    return ""
+
+
+def _with_sheet_name(table: CellTable) -> CellTable:
+    """A sheet called "RCPT" or "56 days" says what its headers leave out."""
+    title = read_header(table.sheet)
+    headers = _headers(table)
+    columns = list(table.columns)
+    names_test = title.group == "result" and title.candidates != ("other_result",)
+    for index, header in enumerate(headers):
+        is_bare = header.candidates == ("other_result",) and len(header.stem.split()) == 1 and "result" in header.stem
+        is_bare |= not header.candidates and (bool(header.age) or _is_numbered_specimen(header))
+        if names_test and is_bare:
+            parts = (table.sheet, *columns[index].parts)
+            columns[index] = replace(columns[index], header=" ".join(parts), parts=parts)
+    headers = [read_parts(column.parts) for column in columns]
+    if title.age and not any(header.age or header.candidates == ("age",) for header in headers):
+        cells = np.full(len(table), NUMBER), np.full(len(table), title.age), np.full(len(table), NO_CELL)
+        columns.append(CellColumn("Age (days)", ("Age (days)",), columns[0].header_cell, *cells))
+        message = f"“Age (days)” is taken from the name of the sheet “{table.sheet}”."
+        problem = Problem(columns[0].header_cell, message, "changed", None, len(columns) - 1)
+        table = replace(table, problems=(*table.problems, problem))
+    return replace(table, columns=tuple(columns))
+
+
+def _is_numbered_specimen(header: Header) -> bool:
+    """Such as "Specimen 2", "B" or "Mean", which holds readings, whereas "Specimen" names them."""
+    words = header.stem.split()
+    if header.says_only("mean"):
+        return True
+    return bool(words) and len(words[-1]) == 1 and (len(words) == 1 or header.says("specimen"))
