@@ -13,7 +13,7 @@ from gui.dialogs.report import ReportDialog
 from gui.model_exports import export_model, marker, save_calculator
 from gui.workspace import Workspace
 
-TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "Text, separated by commas"}
+TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "Text for a spreadsheet"}
 
 
 class Export(NamedTuple):
@@ -27,7 +27,8 @@ def export_predictions(workspace: Workspace, sheet: PredictedSheet) -> None:
     model = workspace.project.model
     if model and (path := workspace.ask_save("Export predictions", f"{workspace.stem} predictions", TABLE_KINDS)):
         mark = marker(workspace)
-        workspace.write(path, lambda _: save_predictions(mark(model), sheet, path))
+        decimal = workspace.window.locale().decimalPoint()
+        workspace.write(path, lambda _: save_predictions(mark(model), sheet, path, decimal=decimal))
 
 
 def export_report(workspace: Workspace) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from core.common.errors import InputError
 from core.common.files import ChangedElsewhere, write_whole
 from core.common.monitor import Monitor
-from core.importing.reading import SUFFIXES, read_pasted, read_workbook
+from core.importing.reading import SUFFIXES, read_pasted
 from core.importing.reloading import Reloaded, reload
 from core.importing.templates import TEMPLATES, template_bytes
 from core.project.examples import Example
@@ -113,7 +113,7 @@ class FileActions:
 
         def task(monitor: Monitor) -> Reloaded:
             assert before.workbook is not None
-            workbook = read_workbook(Path(before.source), encoding=before.workbook.chosen_encoding, monitor=monitor)
+            workbook = before.read_again(before.workbook.chosen_encoding, monitor)
             return reload(before.options, before.workbook, workbook)
 
         def done(found: Reloaded) -> None:

@@ -12,7 +12,8 @@ from core.concrete.units import convertible, units_for
 from core.importing.build import build_dataset
 from core.importing.dataset import Dataset
 from core.importing.headers import is_unit, read_header
-from core.importing.joining.files import read_files
+from core.importing.joining.files import read_files, require_joined
+from core.importing.joining.sheets import read_table
 from core.importing.names import find_name
 from core.importing.options import ColumnChoice, ReadOptions
 from core.importing.wording import tokens
@@ -78,6 +79,8 @@ def read_options(arguments: argparse.Namespace, workbook: Workbook) -> ReadOptio
         orientation=arguments.orientation,
         decimal_mark=arguments.decimal_mark,
     )
+    if arguments.join:
+        require_joined([sheet.name for sheet in read_table(workbook, options).source_sheets], len(arguments.join))
     if arguments.meaning:
         options = _with_meanings(options, workbook, assignments(arguments.meaning, "--meaning"))
     if arguments.unit:

@@ -136,7 +136,7 @@ def run(arguments: argparse.Namespace) -> None:
             "sheets": dataset.sheets,
             "rows": len(as_it_lies),
             "columns": [_column_entry(column) for column in as_it_lies.columns],
-            "results": sum(int(np.isfinite(target.values_or_bounds).sum()) for target in dataset.with_role("target")),
+            "results": int(dataset.has_result.sum()),
             "tests": _test_entries(programme) if programme else [],
             "problems": [_problem_entry(dataset, problem) for problem in dataset.problems],
             "mixes": _mix_entries(dataset, table) if table else [],

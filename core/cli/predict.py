@@ -4,12 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
+from core.cli.data_arguments import add_join_argument
 from core.cli.limit_arguments import add_limit_arguments, read_whole_limit
 from core.cli.out_arguments import add_overwrite_argument
 from core.cli.output import progress_bar, warn_if_out_of_date
 from core.common.files import check_destination
 from core.export.prediction_files import PREDICTION_SUFFIXES, save_predictions
-from core.importing.reading import read_workbook
+from core.export.workbook_copy.saving import copy_suffix, save_copy
+from core.importing.joining.files import read_files, require_joined
+from core.importing.workbook import Workbook
 from core.prediction.sheets import PredictedSheet, predict_dataset, read_sheet
 from core.prediction.verdicts import check_sheet
 from core.storage.model_file import load_model
@@ -21,6 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("data", type=Path, metavar="DATA", help="a spreadsheet of mixes")
     parser.add_argument("--out", type=Path, required=True, metavar="TABLE.csv|.xlsx")
+    parser.add_argument(
+        "--copy", action="store_true", help="make --out a copy of the whole of DATA, with predictions beside its rows"
+    )
     add_overwrite_argument(parser)
     add_sheet_arguments(parser)
     add_limit_arguments(parser)
@@ -28,28 +34,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_sheet_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sheet", metavar="NAME", help="the sheet that holds the mixes")
+    add_join_argument(parser)
     parser.add_argument("--encoding", metavar="NAME", help="the encoding of a text file, such as cp1251")
     parser.add_argument("--level", type=float, choices=LEVELS, default=0.9, help="the interval's confidence")
     parser.add_argument("--early", action="store_true", help="let a mix's result in DATA sharpen its later ages")
 
 
 def predict_file(model: TrainedModel, path: Path, arguments: argparse.Namespace) -> PredictedSheet:
+    return _predict(model, read_files([path, *arguments.join], encoding=arguments.encoding), arguments)
+
+
+def _predict(model: TrainedModel, workbook: Workbook, arguments: argparse.Namespace) -> PredictedSheet:
     """Also tells how the sheet was read, beginning with the rows that were passed over or are hidden."""
-    dataset = read_sheet(model, read_workbook(path, encoding=arguments.encoding), arguments.sheet)
+    dataset = read_sheet(model, workbook, arguments.sheet)
+    require_joined(dataset.sheets, len(arguments.join))
     with progress_bar("Predicting") as monitor:
         sheet = predict_dataset(model, dataset, arguments.level, arguments.early, monitor)
     for cell, message in sheet.changes:
-        print(f"{path.name}, {cell}: {message}", file=sys.stderr)
+        print(f"{workbook.name}, {cell}: {message}", file=sys.stderr)
     return sheet
 
 
 def run(arguments: argparse.Namespace) -> None:
-    check_destination(
-        arguments.out, PREDICTION_SUFFIXES, arguments.data, arguments.model, overwrite=arguments.overwrite
-    )
+    files = [arguments.data, *arguments.join]
+    workbook = read_files(files, encoding=arguments.encoding)
+    suffixes = (copy_suffix(arguments.data),) if arguments.copy else PREDICTION_SUFFIXES
+    check_destination(arguments.out, suffixes, *files, arguments.model, overwrite=arguments.overwrite)
     model = load_model(arguments.model)
     warn_if_out_of_date(model)
     limit = read_whole_limit(model, arguments)
-    sheet = check_sheet(model, predict_file(model, arguments.data, arguments), limit)
-    save_predictions(model, sheet, arguments.out, overwrite=arguments.overwrite)
-    print(f"Saved {arguments.out}: {sheet.tally()}")
+    sheet = check_sheet(model, _predict(model, workbook, arguments), limit)
+    remark = ""
+    if arguments.copy:
+        remark = save_copy(model, sheet, arguments.data, workbook, arguments.out, overwrite=arguments.overwrite)
+    else:
+        save_predictions(model, sheet, arguments.out, overwrite=arguments.overwrite)
+    print(f"Saved {arguments.out}: {sheet.tally()} {remark}".strip())

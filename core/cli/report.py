@@ -56,7 +56,7 @@ def open_model(path: Path) -> ProjectState:
 def run(arguments: argparse.Namespace) -> None:
     out = arguments.out
     state = open_model(arguments.model)
-    inputs = (arguments.model, arguments.predict, arguments.logo, *state.files_read)
+    inputs = (arguments.model, arguments.predict, *arguments.join, arguments.logo, *state.files_read)
     check_destination(out, tuple(REPORT_KINDS), *inputs, overwrite=arguments.overwrite)
     state = state.model_copy(update={"report": _settings(state.report or ReportSettings(), arguments)})
     if state.model and (limit := read_whole_limit(state.model, arguments)) != Limit():

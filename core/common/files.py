@@ -24,21 +24,25 @@ class ChangedElsewhere(InputError):
     """The file is no longer the one that was read or last saved."""
 
 
-def write_whole(path: Path, content: bytes, *, overwrite: bool = False, expected_digest: str = "") -> None:
+def write_whole(
+    path: Path, content: bytes, *, overwrite: bool = False, expected_digest: str = "", holds_work: bool = False
+) -> None:
     """Write a draft beside the file, then swap the two. On any failure the old file is left as it was.
 
     A spreadsheet is replaced only if it is an untouched export, or with `overwrite`. With `expected_digest`, a file
-    of any kind is replaced only if its content still has that digest.
+    of any kind is replaced only if its content still has that digest. A spreadsheet that `holds_work` of the user's
+    is not marked as an export, so that no later export replaces it unasked.
     """
     path = path.resolve()
     draft = path.with_name(f".{secrets.token_hex(4)}{DRAFT_SUFFIX}")
-    if _is_spreadsheet(path):
+    is_export = _is_spreadsheet(path) and not holds_work
+    if is_export:
         content = provenance.sealed(content)
     try:
         _check_writable(path)
         _write_draft(draft, content, path)
         _clear_abandoned_drafts(draft)
-        if _is_spreadsheet(path):
+        if is_export:
             provenance.register(draft, content)
         if not overwrite:
             _protect_spreadsheet(path)

@@ -10,6 +10,7 @@ from core.common.formatting import count, given
 from core.common.records import Ints
 from core.data.results import ABOVE, BELOW
 from core.importing.dataset import Column, Dataset
+from core.importing.dates import cast_column
 from core.importing.matching import match_column, match_result, read_rows
 from core.importing.options import ReadOptions, Typed
 from core.importing.repeated_results import find_matches, one_to_one
@@ -69,7 +70,8 @@ def with_results(dataset: Dataset, workbook: Workbook, added: Sequence[Row] = ()
     if not targets:
         raise InputError(f"{dataset.name} has no result column to add results to.")
     target = targets[0].spec
-    sheet = read_rows(workbook, [c.spec for c in inputs], target, studies[0].spec.header if studies else None)
+    study_header = studies[0].spec.header if studies else None
+    sheet = read_rows(workbook, [c.spec for c in inputs], target, study_header, layout=dataset.layout, stacked=True)
     for column in sheet.columns:
         if column.role in ("input", "target") and column.spoilt.any() and sheet.cells:
             row = int(column.spoilt.argmax())
@@ -89,6 +91,7 @@ def with_results(dataset: Dataset, workbook: Workbook, added: Sequence[Row] = ()
     for role in ("study", "label"):
         for ours, theirs in zip(dataset.with_role(role)[:1], sheet.with_role(role), strict=False):
             found[ours.spec.header] = theirs.shown()
+    found |= _dates_and_other_ages(sheet, dataset)
     rows = np.flatnonzero(~np.isnan(results.values_or_bounds))
     known = _rows_in_data(sheet, results, rows, dataset)
     new = [{header: cells[row] for header, cells in found.items()} for row in rows if row not in known]
@@ -97,14 +100,25 @@ def with_results(dataset: Dataset, workbook: Workbook, added: Sequence[Row] = ()
     words = f"Added {count(len(new), 'result')} to the data."
     if known:
         words += f" {count(len(known), 'result was', 'results were')} in the data already."
-    if waiting := len(sheet) - len(rows):
+    if waiting := int((~sheet.aside).sum()) - len(rows):
         words += f" {count(waiting, 'row has', 'rows have')} no result yet."
     if lacking := [f"“{column.spec.header}”" for column in inputs if column.spec.header not in found]:
         words += f" The sheet does not give {', '.join(lacking)}: fill that in on the Data tab."
+    words += "".join(f" {problem.message}" for problem in sheet.row_notices if problem.kind != "changed")
     repeated = [{header: cells[row] for header, cells in found.items()} for row in known]
     identity = [column.spec.header for column in (*inputs, *studies, *dataset.with_role("label")[:1])]
     earlier = _earlier_rows(new, added, repeated, identity)
     return AddedResults(new, f"{words} Train again to learn from them.", earlier, target.header)
+
+
+def _dates_and_other_ages(sheet: Dataset, dataset: Dataset) -> dict[str, list[Typed]]:
+    """The cast dates, and the ages of other tests' results, under the headers that both tables have."""
+    if dataset.cells is None:
+        return {}
+    wanted = set(dataset.cells.set_aside)
+    if (cast := cast_column(dataset.cells)) is not None:
+        wanted.add(dataset.cells.headers[cast])
+    return {column.spec.header: column.shown() for column in sheet.columns if column.spec.header in wanted}
 
 
 def _earlier_rows(
@@ -144,6 +158,21 @@ def _result_cells(results: Column) -> list[Typed]:
     return cells
 
 
+def _other_results(sheet: Dataset, column: Column) -> list[Typed]:
+    """Each on one row only, since joining and stacking repeat a cell on every row of its mix."""
+    cells = column.shown() if column.spec.is_category else _result_cells(column)
+    if sheet.cells is None:
+        return cells
+    place = sheet.columns.index(column)
+    seen = set()
+    for row in np.flatnonzero(sheet.has_result).tolist():
+        origin = sheet.cells.origin(row, place)
+        if origin in seen:
+            cells[row] = None
+        seen.add(origin)
+    return cells
+
+
 def _cells(sheet: Dataset, column: Column) -> list[Typed] | None:
     """A column of the sheet in the terms of one of the data's. A category keeps its name, even a new one."""
     spec = column.spec
@@ -152,6 +181,8 @@ def _cells(sheet: Dataset, column: Column) -> list[Typed] | None:
         alike = [
             other for other in sheet.columns if spec.is_category and spec.meaning and other.spec.meaning == spec.meaning
         ]
+        if column.role == "result" and same:
+            return _other_results(sheet, same[0])
         return next((other.shown() for other in same + alike), None)
     values = match_column(sheet, spec)
     if values is None:

@@ -19,7 +19,13 @@ Columns = dict[str, Sequence[Cell]]
 
 
 def save_mixes(
-    proposal: Design | Batch, litres: float, path: Path, out_of_date: str = "", *, overwrite: bool = False
+    proposal: Design | Batch,
+    litres: float,
+    path: Path,
+    out_of_date: str = "",
+    *,
+    overwrite: bool = False,
+    decimal: str = ".",
 ) -> None:
     """`litres` is the trial volume. No trial mass stands as a number beside the inputs, where it could pass for one."""
     weighing = weighing_table(proposal, litres)
@@ -35,7 +41,7 @@ def save_mixes(
     if is_workbook:
         content = _workbook(proposal, table, weighing, out_of_date)
     else:
-        content = csv_bytes(table)
+        content = csv_bytes(table, decimal)
     write_whole(path, content, overwrite=overwrite)
 
 

@@ -20,6 +20,7 @@ from core.training.trained import TrainedModel
 
 PREDICTION_SUFFIXES = (".xlsx", ".csv")
 ANSWERS = ("prediction", "lower", "upper", "in_range", "class", "note")
+AGES = "The age at which prediction is made. The columns after it give the other ages at which you test."
 CHANCE = "The chance, from 0 to 1, of meeting the limit that limit_note names. Empty where none can be claimed."
 
 
@@ -28,7 +29,7 @@ def answers_table(model: TrainedModel, sheet: PredictedSheet) -> Table:
     found = sheet.predictions
     numbers = [array.tolist() for array in (found.value, found.lower, found.upper)]
     in_range = ["yes" if passed else "no" for passed in found.in_range]
-    extra = limit_columns(sheet)
+    extra = limit_columns(sheet) | _age_columns(sheet)
     names = (*ANSWERS, *extra)
     notes = marked_notes(found.notes, model.out_of_date)
     answers = zip(*numbers, in_range, found.classes, notes, *extra.values(), strict=True)
@@ -38,12 +39,29 @@ def answers_table(model: TrainedModel, sheet: PredictedSheet) -> Table:
     )
 
 
-def save_predictions(model: TrainedModel, sheet: PredictedSheet, path: Path, *, overwrite: bool = False) -> None:
+def _age_columns(sheet: PredictedSheet) -> dict[str, list[Cell]]:
+    """For a sheet that gives no ages: that of the standard answers, and the answers at each of the others."""
+    if not sheet.age_label:
+        return {}
+    columns: dict[str, list[Cell]] = {"predicted_for": [sheet.age_label] * len(sheet.names)}
+    for label, found, _ in sheet.other_ages:
+        name = f"prediction_{label.replace(' ', '')}"
+        columns[name] = found.value.tolist()
+        columns[f"{name}_lower"] = found.lower.tolist()
+        columns[f"{name}_upper"] = found.upper.tolist()
+        columns[f"{name}_in_range"] = ["yes" if passed else "no" for passed in found.in_range]
+        columns[f"{name}_note"] = list(found.notes)
+    return columns
+
+
+def save_predictions(
+    model: TrainedModel, sheet: PredictedSheet, path: Path, *, overwrite: bool = False, decimal: str = "."
+) -> None:
     is_workbook = path.suffix.lower() == ".xlsx"
     if is_workbook:
         content = _workbook_bytes(model, sheet)
     else:
-        content = csv_bytes(answers_table(model, sheet))
+        content = csv_bytes(answers_table(model, sheet), decimal)
     write_whole(path, content, overwrite=overwrite)
 
 
@@ -72,10 +90,16 @@ def _about(model: TrainedModel, sheet: PredictedSheet) -> Table:
         ("in_range", "Whether the mix is like those that were tested. If it is not, the note says why."),
         ("class", class_rule(target) or "This kind of result has no classes."),
         *([("predicted_chance", CHANCE)] if limit_columns(sheet) else []),
-        ("Error", " ".join(error_in_words(model))),
-        *settings_table(model, with_file_names=False).rows,
-        *([("Credit", model.origin.credit)] if model.origin.credit else []),
+        *([("predicted_for", AGES)] if sheet.age_label else []),
     ]
+    return about_table(model, rows)
+
+
+def about_table(model: TrainedModel, first_rows: Sequence[Sequence[Cell]]) -> Table:
+    """What the columns mean, then what the model is."""
+    rows = [*first_rows, ("Error", " ".join(error_in_words(model))), *settings_table(model, with_file_names=False).rows]
+    if model.origin.credit:
+        rows.append(("Credit", model.origin.credit))
     if model.out_of_date:
         rows.insert(0, ("Out of date", model.out_of_date))
     return Table("About", ["Item", "Meaning or value"], rows)

@@ -15,16 +15,18 @@ def _harmless(cell: Cell, decimal: str) -> Cell:
     return f"'{cell}" if is_formula else cell
 
 
-def _text(rows: Iterable[Sequence[Cell]], dialect: str, decimal: str) -> str:
+def _text(rows: Iterable[Sequence[Cell]], delimiter: str, decimal: str) -> str:
     text = io.StringIO()
-    csv.writer(text, dialect).writerows([_harmless(cell, decimal) for cell in row] for row in rows)
+    csv.writer(text, delimiter=delimiter).writerows([_harmless(cell, decimal) for cell in row] for row in rows)
     return text.getvalue()
 
 
-def csv_bytes(table: Table) -> bytes:
-    """With the byte-order mark by which Excel knows UTF-8."""
-    return _text([table.headers, *table.rows], "excel", ".").encode("utf-8-sig")
+def csv_bytes(table: Table, decimal: str = ".") -> bytes:
+    """With the byte-order mark by which Excel knows UTF-8. Where the `decimal` mark is a comma, Excel expects ";"."""
+    rows = [table.headers, *table.rows]
+    text = _text(rows, ";", ",") if decimal == "," else _text(rows, ",", ".")
+    return text.encode("utf-8-sig")
 
 
 def clipboard_text(rows: Iterable[Sequence[Cell]], decimal: str = ".") -> str:
-    return _text(rows, "excel-tab", decimal)
+    return _text(rows, "\t", decimal)

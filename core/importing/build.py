@@ -8,11 +8,11 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
-from core.common.records import Flags
+from core.common.records import Flags, Floats
 from core.concrete.columns import Role
-from core.concrete.meanings import meanings
+from core.concrete.meanings import TIMES, meanings
 from core.importing.amending import left_out_rows, with_added_rows, with_corrections
-from core.importing.cells import CellTable, Problem
+from core.importing.cells import NO_CELL, CellTable, Problem
 from core.importing.dataset import Dataset
 from core.importing.dates import with_ages_from_dates
 from core.importing.finding.grid import line_name
@@ -35,11 +35,15 @@ from core.importing.joining.sheets import read_table
 from core.importing.lexicon import Kind
 from core.importing.options import ColumnChoice, ReadOptions
 from core.importing.reading import read_workbook
+from core.importing.remembered import RememberedLayout, lasting_options
 from core.importing.series import Series
 from core.importing.stacking import named_series, stack
 from core.importing.workbook import Workbook
 
 _DEFAULTS = ReadOptions()
+_MOST_TIMES = 5
+_LEAST_SHARE = 0.2
+"""Of the commonest age's tests. An age with fewer is a stray one, such as a test made a day late."""
 
 
 def cell_table(workbook: Workbook, options: ReadOptions, monitor: Monitor = SILENT) -> CellTable:
@@ -191,8 +195,43 @@ def with_settled(options: ReadOptions, gathered: Gathered) -> ReadOptions:
 
 
 def build_dataset(workbook: Workbook, options: ReadOptions = _DEFAULTS, monitor: Monitor = SILENT) -> Dataset:
-    """A result that is spread over columns is found in the table as it lies, which is then stacked and read again."""
     table = cell_table(workbook, options, monitor)
+    dataset = _read_gathered(table, options, monitor)
+    return replace(dataset, layout=_layout(dataset, table, options))
+
+
+def _layout(dataset: Dataset, table: CellTable, options: ReadOptions) -> RememberedLayout:
+    """`table` is as it lies in the sheet."""
+    cells = dataset.cells
+    assert cells is not None
+    layout = RememberedLayout(
+        options=lasting_options(options, [cells.headers[cells.find(name)] for name in options.ignore]),
+        headers=tuple(column.header for column in table.columns if not column.is_added),
+        sources=tuple(header for header in table.headers if header in cells.stacked_from),
+    )
+    is_tested = dataset.has_result & ~dataset.left_out
+    for index, column in enumerate(dataset.columns):
+        if column.role == "input" and column.spec.meaning in TIMES and not _is_given_with_mix(cells, index):
+            return layout.replace(time_header=column.spec.header, times=_usual_times(column.values[is_tested]))
+    return layout
+
+
+def _is_given_with_mix(table: CellTable, column: int) -> bool:
+    """Whether a sheet of new mixes, written as this one is, would have the column."""
+    cells = table.columns[column]
+    is_made_up = cells.sources is not None or (cells.places == NO_CELL).all()
+    return cells.is_added or not (is_made_up or table.sheet_of(column))
+
+
+def _usual_times(values: Floats) -> tuple[float, ...]:
+    """The few commonest, in order."""
+    times, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_TIMES]
+    return tuple(sorted(times[commonest[counts[commonest] >= _LEAST_SHARE * counts.max(initial=0)]].tolist()))
+
+
+def _read_gathered(table: CellTable, options: ReadOptions, monitor: Monitor) -> Dataset:
+    """A result that is spread over columns is found in the table as it lies, which is then stacked and read again."""
     if options.stack and not table.joined:
         return _read(stack(table, named_series(table, options.stack)), options, monitor)
     if not may_need_gathering(table, options):

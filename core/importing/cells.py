@@ -60,11 +60,12 @@ class RowPlace(NamedTuple):
     line: int
 
 
-class JoinedSheet(NamedTuple):
-    """One of the sheets of a joined table. `hidden_lines` are those of its rows of data that are hidden."""
+class SourceSheet(NamedTuple):
+    """Where a table lies on one of its sheets. `hidden_lines` are those of its rows of data that are hidden."""
 
     name: str
     turned: bool
+    header_line: int
     cell_range: str
     hidden_lines: frozenset[int]
 
@@ -129,6 +130,8 @@ class CellTable:
         For a joined table, the `RowPlace` of each row: on a sheet of results, if that has several rows for a mix.
     aside
         The rows that hold only other tests than the one to predict, and do not wait for its result.
+    set_aside
+        The headers of ages and other conditions that belong to some results only, and not to a whole row.
     unstacked_rows
         For a stacked table, the row from which each row came.
     stacked_from
@@ -149,19 +152,27 @@ class CellTable:
     overfull: Flags
     lexicon: Lexicon
     turned: bool = False
+    header_line: int = 0
     cell_range: str = ""
     separator: str | None = None
     noted_units: tuple[str, ...] = ()
     stacked_from: tuple[str, ...] = ()
     stacked_headers: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
-    joined: tuple[JoinedSheet, ...] = ()
+    joined: tuple[SourceSheet, ...] = ()
     joined_from: tuple[RowPlace, ...] = ()
     aside: Flags | None = None
+    set_aside: frozenset[str] = frozenset()
     unstacked_rows: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def source_sheets(self) -> tuple[SourceSheet, ...]:
+        """The `joined` sheets, or its only one."""
+        hidden_lines = frozenset(self.lines[self.hidden].tolist())
+        return self.joined or (SourceSheet(self.sheet, self.turned, self.header_line, self.cell_range, hidden_lines),)
 
     def take(self, rows: Ints) -> Self:
         """Its problems still point at the rows as they were: see `moved`."""
@@ -239,14 +250,12 @@ class CellTable:
 
     def footprint(self, sheet: str) -> tuple[set[int], set[int]]:
         """The rows and columns of one of its sheets that hold the data."""
-        names = [each.name for each in self.joined] or [self.sheet]
-        index = names.index(sheet)
+        index = [each.name for each in self.source_sheets].index(sheet)
         lines = set(self.lines_on(index, range(len(self))))
         places: set[int] = set()
         for cells in self.columns:
             places.update(np.unique(cells.places if cells.sheets is None else cells.places[cells.sheets == index]))
-        turned = self.joined[index].turned if self.joined else self.turned
-        return (places, lines) if turned else (lines, places)
+        return (places, lines) if self.source_sheets[index].turned else (lines, places)
 
     def row_key(self, row: int) -> tuple[int, str]:
         """What identifies a row whatever else the user changes: its line, and which of that line's rows it is."""

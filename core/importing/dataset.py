@@ -11,6 +11,7 @@ from core.common.records import Flags, Floats, Ints
 from core.concrete.columns import ColumnSpec, Role
 from core.importing.cells import CellTable, Problem
 from core.importing.lexicon import Kind
+from core.importing.remembered import RememberedLayout
 from core.importing.workbook import BLANK, NUMBER
 
 __all__ = ["Column", "Dataset", "Problem"]
@@ -96,6 +97,7 @@ class Dataset:
     problems: tuple[Problem, ...] = ()
     cells: CellTable | None = None
     unstacked: "Dataset | None" = None
+    layout: RememberedLayout = RememberedLayout()
 
     def __len__(self) -> int:
         return len(self.row_names)
@@ -103,8 +105,8 @@ class Dataset:
     @property
     def sheets(self) -> list[str]:
         """`sheet`, then those that are joined to it."""
-        if self.cells and self.cells.joined:
-            return [sheet.name for sheet in self.cells.joined]
+        if self.cells:
+            return [sheet.name for sheet in self.cells.source_sheets]
         return [self.sheet]
 
     def with_role(self, role: Role) -> list[Column]:
@@ -139,6 +141,13 @@ class Dataset:
     def hidden_places(self) -> str:
         """Where the `hidden_rows` lie."""
         return self.cells.places(self.hidden_rows, only_hidden=True) if self.cells else ""
+
+    @property
+    def has_result(self) -> Flags:
+        """The rows that give the result to predict, or a bound on it."""
+        for target in self.with_role("target"):
+            return np.isfinite(target.values_or_bounds)
+        return np.zeros(len(self), dtype=bool)
 
     @property
     def aside(self) -> Flags:

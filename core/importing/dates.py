@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from core.common.records import Floats
-from core.importing.cells import CellTable
+from core.importing.cells import NO_CELL, CellTable
 from core.importing.headers import read_parts
 from core.importing.lexicon import Kind
 from core.importing.stacking import AGE_HEADER
@@ -23,7 +23,7 @@ _LEAST_AGE_RATIO = 1.25
 def cast_dates(table: CellTable) -> np.ndarray:
     """Each row's, as `datetime64[D]`. NaT is a date that is not given, or that may be day-first or month-first."""
     days = np.full(len(table), np.nan)
-    if (column := _cast_column(table)) is not None:
+    if (column := cast_column(table)) is not None:
         days = _days(table, column)
     return np.datetime64(DAY_ZERO.date()) + days.astype("timedelta64[D]")
 
@@ -32,10 +32,11 @@ def with_ages_from_dates(table: CellTable) -> CellTable:
     """A column of ages for a table that has none, if its dates show that its tests were made at several."""
     headers = [read_parts(column.parts) for column in table.columns]
     tested = [index for index in _date_columns(table) if headers[index].says("tested")]
-    cast = _cast_column(table)
+    cast = cast_column(table)
     if len(tested) != 1 or cast is None:
         return table
-    if any(header.candidates[:1] == ("age",) or (header.age and header.group == "result") for header in headers):
+    used = [header for header in headers if not header.says("unused")]
+    if any(header.candidates[:1] == ("age",) or (header.age and header.group == "result") for header in used):
         return table
     ages = _days(table, tested[0]) - _days(table, cast)
     is_known = ages > 0
@@ -45,6 +46,7 @@ def with_ages_from_dates(table: CellTable) -> CellTable:
         table.columns[tested[0]],
         header=AGE_HEADER,
         parts=(AGE_HEADER,),
+        places=np.full(len(table), NO_CELL),
         codes=np.where(is_known, NUMBER, BLANK),
         numbers=np.where(is_known, ages, np.nan),
         has_fractions=False,
@@ -63,7 +65,7 @@ def _date_columns(table: CellTable) -> list[int]:
     return found
 
 
-def _cast_column(table: CellTable) -> int | None:
+def cast_column(table: CellTable) -> int | None:
     """The dates that are called so, or else the only ones that stand with the mixes and are not those of tests."""
     headers = {index: read_parts(table.columns[index].parts) for index in _date_columns(table)}
     untested = [index for index, header in headers.items() if not header.says("tested")]

@@ -7,14 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from core.common.errors import InputError
+from core.common.records import Flags
+from core.concrete.columns import ColumnSpec
+from core.concrete.units import convertible
 from core.data.grouping import first_rows, row_groups
-from core.importing.cells import NO_CELL, CellTable
+from core.importing.cells import NO_CELL, CellTable, moved
 from core.importing.dataset import Dataset
 from core.importing.headers import read_header, read_parts
 from core.importing.names import find_name
 from core.importing.options import ColumnChoice, ReadOptions
+from core.importing.remembered import RememberedLayout
 from core.importing.series import Series, find_series, may_be_spread
-from core.importing.stacking import stack
+from core.importing.stacking import named_series, stack
+from core.importing.workbook import BLANK
 
 
 class Gathered(NamedTuple):
@@ -79,6 +84,32 @@ def _named(dataset: Dataset, found: list[Series], name: str) -> Series | None:
     return series
 
 
+def series_like(dataset: Dataset, target: ColumnSpec, layout: RememberedLayout) -> Series | None:
+    """In another sheet that is not stacked, the columns of a model's result. None leaves it to one column's name."""
+    headers = [column.spec.header for column in dataset.columns]
+    if dataset.cells is None or dataset.cells.stacked_from or (target.header in headers and not layout.options.gather):
+        return None
+    found = []
+    for series in result_series(dataset):
+        spec = dataset.columns[series.columns[0]].spec
+        is_same_test = target.meaning not in (None, "other_result") and spec.meaning == target.meaning
+        if is_same_test and (spec.unit == target.unit or convertible(spec.unit, target.unit)):
+            found.append(series)
+    if len(found) > 1:
+        known = {target.header, *layout.sources}
+        found = [series for series in found if known & {series.name, *(headers[index] for index in series.columns)}]
+    sources = [header for header in layout.sources if header in headers]
+    if not found and len(sources) > 1:
+        return named_series(dataset.cells, sources)
+    if len(found) != 1:
+        return None
+    if target.age and found[0].members[0].age:
+        return at_age(dataset, found[0], target.age)
+    if len(found[0].members) > 1 or found[0].members[0].age or dataset.cells.joined:
+        return found[0]
+    return None
+
+
 def at_age(dataset: Dataset, series: Series, age: float) -> Series | None:
     columns = [member.column for member in series.members if member.age == age]
     return next(iter(find_series(dataset, columns)), None)
@@ -97,11 +128,20 @@ def choices_by_column(dataset: Dataset, found: list[Series], options: ReadOption
     return choices
 
 
-def focus(dataset: Dataset, series: Series) -> Gathered:
-    """The same rows, with each of the series' cells on one row only, and the other tests' conditions not used."""
+def focus(dataset: Dataset, series: Series, *, with_own_pairs: bool = False) -> Gathered:
+    """The same rows, with each of the series' cells on one row only, and the other tests' conditions set aside.
+
+    `with_own_pairs` sets aside the ages of its own pairs too, none of which is the age of a whole row.
+    """
     table = dataset.cells
     assert table is not None
-    choices = {table.headers[index]: ColumnChoice(role="ignored") for index in _of_other_tests(dataset, series)}
+    unused = _of_other_tests(dataset, series)
+    if with_own_pairs and _is_in_pairs(series):
+        unused += [member.age_column for member in series.members if member.age_column is not None]
+    choices = {table.headers[index]: ColumnChoice(role="ignored") for index in unused}
+    others = [index for other in _other_series(dataset, series) for index in other.columns]
+    added_for_others = (table.lines < 0) & _is_filled(table, others) & ~_is_filled(table, series.columns)
+    table = replace(table, set_aside=frozenset(choices), aside=added_for_others)
     if not table.joined:
         return Gathered(table, choices)
     columns = list(table.columns)
@@ -115,7 +155,21 @@ def focus(dataset: Dataset, series: Series) -> Gathered:
     table = replace(table, columns=tuple(columns))
     lacking = np.all([table.lacks(index) for index in series.columns], axis=0)
     is_tested = np.isin(table.lines, table.lines[~lacking])
-    return Gathered(replace(table, aside=lacking & (is_tested | (first_rows(table.lines) != rows))), choices)
+    is_further_row = is_tested | (first_rows(table.lines) != rows)
+    return Gathered(replace(table, aside=added_for_others | (lacking & is_further_row)), choices)
+
+
+def _is_filled(table: CellTable, columns: list[int]) -> Flags:
+    return np.asarray(np.any([table.columns[index].codes != BLANK for index in columns], axis=0))
+
+
+def without_aside(gathered: Gathered) -> Gathered:
+    table = gathered.table
+    if table.aside is None:
+        return gathered
+    rows = np.flatnonzero(~table.aside)
+    problems = tuple(moved(problem, rows, problem.column) for problem in table.problems)
+    return gathered._replace(table=replace(table.take(rows), problems=problems))
 
 
 def _of_other_tests(dataset: Dataset, series: Series) -> list[int]:
@@ -128,12 +182,15 @@ def _of_other_tests(dataset: Dataset, series: Series) -> list[int]:
         is_of_test = column.spec.group in ("condition", None)
         if column.role == "input" and is_of_test and table.sheet_of(index) not in own_sheets:
             columns.add(index)
-    if _is_in_pairs(series):
-        others = [other for other in result_series(dataset) if not set(other.columns) & set(series.columns)]
-        for other in others:
-            if other.has_own_ages or table.sheet_of(other.columns[0]) not in own_sheets:
-                columns |= {member.age_column for member in other.members if member.age_column is not None}
+    for other in _other_series(dataset, series):
+        paired = {member.age_column for member in other.members if member.age_column is not None}
+        if other.has_own_ages:
+            columns |= {index for index in paired if _is_in_pairs(series) or table.columns[index].is_added}
     return sorted(columns)
+
+
+def _other_series(dataset: Dataset, series: Series) -> list[Series]:
+    return [other for other in result_series(dataset) if not set(other.columns) & set(series.columns)]
 
 
 def _is_in_pairs(series: Series) -> bool:

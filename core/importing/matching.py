@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -14,25 +15,39 @@ from core.concrete.units import convert, convertible, kind_of, pretty
 from core.data.mixes import UNKNOWN_STUDY
 from core.data.recorded import Recorded
 from core.data.table import UNSEEN_CATEGORY, InputRows
-from core.importing.build import cell_table, interpret
+from core.importing.build import cell_table, interpret, with_settled
 from core.importing.cells import CellTable
 from core.importing.dataset import Column, Dataset
-from core.importing.headers import read_header
+from core.importing.finding.layout import Layout
+from core.importing.gathering import (
+    choices_by_column,
+    focus,
+    gather,
+    may_need_gathering,
+    result_series,
+    series_like,
+    without_aside,
+)
+from core.importing.headers import read_header, read_parts
 from core.importing.interpreting.column_units import cell_unit
 from core.importing.interpreting.draft import Draft
 from core.importing.names import pair_names
 from core.importing.options import ColumnChoice, ReadOptions
+from core.importing.remembered import RememberedLayout
 from core.importing.unused import untested_in
 from core.importing.wording import name_key
 from core.importing.workbook import Workbook
 
 _NOTHING_RECORDED = Recorded()
+_NO_LAYOUT = RememberedLayout()
 _NEEDING_WATER_BINDER = ("water", "water_binder_ratio", "binder")
 """These are not worked out from a w/c that may or may not count the additions."""
 
 
 def _named(headers: Sequence[str], wanted: Sequence[ColumnSpec], table: CellTable | None) -> dict[int, int]:
     """For each wanted header that the sheet has, its column: spelt the same, or the same but for its unit."""
+    if table:
+        headers = ["" if header in table.set_aside else header for header in headers]
     found = pair_names([spec.header for spec in wanted], headers)
     # A column with no meaning to go by is also found under a group's name.
     for index, spec in enumerate(wanted):
@@ -63,11 +78,59 @@ def read_rows(
     target: ColumnSpec,
     study_header: str | None,
     sheet: str | None = None,
+    layout: RememberedLayout = _NO_LAYOUT,
+    *,
+    stacked: bool = False,
 ) -> Dataset:
-    """Read a sheet of mixes to predict. It may have one row, no results, and other columns in any order."""
-    options = ReadOptions(sheet=sheet)
-    table = cell_table(workbook, options)
-    drafts = [Draft.of(table, index, ColumnChoice()) for index in range(len(table.columns))]
+    """Read a sheet of mixes to predict. It may have one row, no results, and other columns in any order.
+
+    Its rows stay as they lie, unless it is to be `stacked` into a row for each result.
+    """
+    table, options = _table_as_before(workbook, sheet, layout)
+    has_header_ages = any(read_parts(column.parts).age for column in table.columns)
+    if not (may_need_gathering(table, options) or layout.sources or has_header_ages):
+        return _read_expecting(table, options, inputs, target, study_header)
+    plain = interpret(_drafts(table, options), options, expected={spec.meaning for spec in inputs})
+    options = options.replace(columns=choices_by_column(plain, result_series(plain), options))
+    if options.columns:
+        plain = interpret(_drafts(table, options), options, expected={spec.meaning for spec in inputs})
+    series = series_like(plain, target, layout)
+    if series is None:
+        return _read_expecting(table, options, inputs, target, study_header)
+    if stacked:
+        if plain.columns[series.columns[0]].spec.unit == target.unit:
+            series = replace(series, name=target.header)
+        gathered = gather(plain, series, options, with_ages=any(spec.meaning == "age" for spec in inputs))
+    else:
+        gathered = without_aside(focus(plain, series, with_own_pairs=True))
+    return _read_expecting(gathered.table, with_settled(options, gathered), inputs, target, study_header)
+
+
+def _table_as_before(workbook: Workbook, sheet: str | None, layout: RememberedLayout) -> tuple[CellTable, ReadOptions]:
+    """The table where the remembered layout finds one with its headers, and otherwise wherever it is."""
+    options = layout.options
+    found = ReadOptions(sheet=sheet, gather=options.gather)
+    attempts = [options.replace(**Layout(sheet=sheet).model_dump())]
+    if sheet in (None, options.sheet):
+        attempts[:0] = [options, options.replace(sheet=sheet, joined=None)]
+    for attempt in [attempt for place, attempt in enumerate(attempts) if attempt not in (found, *attempts[:place])]:
+        with suppress(InputError):
+            table = cell_table(workbook, attempt)
+            if layout.fits(table.headers):
+                return table, attempt
+    return cell_table(workbook, found), found
+
+
+def _drafts(table: CellTable, options: ReadOptions) -> list[Draft]:
+    return [
+        Draft.of(table, index, options.columns.get(name, ColumnChoice())) for index, name in enumerate(table.headers)
+    ]
+
+
+def _read_expecting(
+    table: CellTable, options: ReadOptions, inputs: Sequence[ColumnSpec], target: ColumnSpec, study_header: str | None
+) -> Dataset:
+    drafts = _drafts(table, options)
     wanted: list[tuple[ColumnSpec, Role]] = [(spec, "input") for spec in inputs]
     wanted.append((target, "target"))
     if study_header:
@@ -76,7 +139,9 @@ def read_rows(
     for index, place in named.items():
         parts = table.columns[place].parts
         twins = [
-            cells for other, cells in enumerate(table.columns) if cells.parts == parts and other not in named.values()
+            cells
+            for other, cells in enumerate(table.columns)
+            if cells.parts == parts and other not in named.values() and cells.header not in table.set_aside
         ]
         if twins and index < len(inputs):
             raise InputError(f"{table.name} has the column “{table.headers[place]}” twice: remove or rename one.")
@@ -85,7 +150,8 @@ def read_rows(
             _expect(drafts[named[index]], spec, role)
             continue
         for draft in drafts:
-            if role == "input" and draft.index not in named.values() and draft.header.candidates == (spec.meaning,):
+            is_free = draft.index not in named.values() and draft.choice == ColumnChoice()
+            if role == "input" and is_free and draft.header.candidates == (spec.meaning,):
                 draft.choice = ColumnChoice(role=role, category=spec.is_category)
                 draft.usual_unit = None
                 if spec.known and not spec.known.is_amount:
@@ -159,6 +225,8 @@ def _derived(columns: Sequence[Column], spec: ColumnSpec) -> tuple[Floats, list[
 def _match(dataset: Dataset, specs: Sequence[ColumnSpec]) -> list[tuple[Floats, list[Column]] | None]:
     headers = [column.spec.header for column in dataset.columns]
     named = _named(headers, specs, dataset.cells)
+    set_aside = dataset.cells.set_aside if dataset.cells else frozenset()
+    columns = [column for column in dataset.columns if column.spec.header not in set_aside]
     matches: list[tuple[Floats, list[Column]] | None] = []
     for index, spec in enumerate(specs):
         column = dataset.columns[named[index]] if index in named else None
@@ -172,9 +240,7 @@ def _match(dataset: Dataset, specs: Sequence[ColumnSpec]) -> list[tuple[Floats, 
         twins = [
             other for other in specs if other.meaning == spec.meaning and kind_of(other.unit) == kind_of(spec.unit)
         ]
-        matches.append(
-            None if len(twins) > 1 else _by_meaning(dataset.columns, spec) or _derived(dataset.columns, spec)
-        )
+        matches.append(None if len(twins) > 1 else _by_meaning(columns, spec) or _derived(columns, spec))
     return matches
 
 

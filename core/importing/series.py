@@ -253,11 +253,15 @@ def _with_added_column(dataset: Dataset, found: list[Series], form: _Form) -> li
         for index, column in enumerate(dataset.columns)
         if column.spec.meaning in TIMES and dataset.cells.columns[index].is_added
     ]
+
+    def filled_beside(index: int) -> int:
+        return int(np.isfinite(dataset.columns[index].values + dataset.columns[form.column].values_or_bounds).sum())
+
     for place, series in enumerate(found):
         if series.name == spec.header and len(series.members) > 1:
             age_column = series.members[0].age_column
             if series.has_own_ages:
-                age_column = next(iter(times), None)
+                age_column = max(times, key=filled_beside, default=None)
             members = (*series.members, Member(form.column, age_column=age_column))
             return [*found[:place], replace(series, members=members), *found[place + 1 :]]
     age_column = _age_column(dataset, form.column)

@@ -1,7 +1,8 @@
 """Predictions for a sheet of mixes, or for mixes typed into the form."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,19 +10,41 @@ from core.common.errors import InputError
 from core.common.formatting import count
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Floats, Ints, Record
+from core.concrete.units import quantity
 from core.data.mixes import UNKNOWN_STUDY
 from core.data.table import UNSEEN_CATEGORY, InputRows
-from core.importing.dataset import Bounds, Column, Dataset
-from core.importing.matching import match_column, match_inputs, match_result, read_rows
+from core.importing.cells import RowPlace, SourceSheet
+from core.importing.dataset import Bounds, Dataset
+from core.importing.matching import match_column, match_inputs, read_rows
 from core.importing.mix_names import mix_names
 from core.importing.workbook import Workbook
 from core.prediction.predictions import Predictions, predict
 from core.prediction.sharpening import EarlyResults
+from core.prediction.sheet_results import (
+    Measured,
+    SheetResults,
+    first_age,
+    sheet_results,
+    time_column,
+    times_to_predict,
+    with_missing_times,
+)
 from core.training.early import castings
 from core.training.trained import TrainedModel
 
 Cell = str | float | int | None
 NEW_LABORATORY = ""
+
+
+class AtAge(NamedTuple):
+    """A sheet's predictions and measured results at one age, which `label` gives with its unit."""
+
+    label: str
+    predictions: Predictions
+    measured: Measured
+
+    def take(self, rows: Ints) -> "AtAge":
+        return AtAge(self.label, self.predictions.take(rows), self.measured.take(rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +53,10 @@ class PredictedSheet:
 
     `measured` is the result that the sheet gives for a row, in the model's unit, or NaN, and `bounds` those that
     it gives only as ">4000". `changes` are what import changed, doubted or did not use, each with its cell.
+    Where a row holds several `specimens`, `measured` is their mean. `places` say where each row lies on the `sheets`;
+    if it `is_stacked`, several rows of different ages may share one.
+
+    A sheet that gives no ages is predicted at each of `by_age`, and `age` is the one that the other fields are of.
     """
 
     source: str
@@ -40,6 +67,35 @@ class PredictedSheet:
     predictions: Predictions
     changes: Sequence[tuple[str, str]] = ()
     bounds: Bounds | None = None
+    specimens: Ints | None = None
+    places: Sequence[RowPlace] = ()
+    sheets: Sequence[SourceSheet] = ()
+    is_stacked: bool = False
+    age: float | None = None
+    by_age: Mapping[float, AtAge] = field(default_factory=dict)
+
+    @property
+    def age_label(self) -> str:
+        """Such as "28 d". It is "" if each row is predicted at its own age."""
+        return "" if self.age is None else self.by_age[self.age].label
+
+    @property
+    def other_ages(self) -> list[AtAge]:
+        return [found for age, found in self.by_age.items() if age != self.age]
+
+    def at_age(self, age: float | None) -> "PredictedSheet":
+        """With this one of `by_age` in front. Any other age changes nothing."""
+        if age is None or age not in self.by_age:
+            return self
+        _, predictions, measured = self.by_age[age]
+        return replace(
+            self,
+            age=age,
+            predictions=predictions,
+            measured=measured.value,
+            bounds=measured.bounds,
+            specimens=measured.specimens,
+        )
 
     def take(self, rows: Ints) -> "PredictedSheet":
         return replace(
@@ -49,12 +105,17 @@ class PredictedSheet:
             measured=self.measured[rows],
             predictions=self.predictions.take(rows),
             bounds=self.bounds and Bounds(self.bounds.value[rows], self.bounds.side[rows]),
+            specimens=None if self.specimens is None else self.specimens[rows],
+            places=self.places and [self.places[row] for row in rows],
+            by_age={age: found.take(rows) for age, found in self.by_age.items()},
         )
 
     def tally(self) -> str:
         """How many rows were predicted, and how many of them need a look."""
         made = ~np.isnan(self.predictions.value)
         parts = [f"{count(int(made.sum()), 'row')} predicted"]
+        if self.by_age:
+            parts[0] += f" at {' and '.join(found.label for found in self.by_age.values())}"
         if outside := int((made & ~self.predictions.in_range).sum()):
             parts.append(f"{outside:,} of them outside the tested range")
         if failed := int((~made).sum()):
@@ -85,34 +146,62 @@ class TypedMix(Record):
 
 
 def read_sheet(model: TrainedModel, workbook: Workbook, sheet: str | None = None) -> Dataset:
-    return read_rows(workbook, model.table.inputs, model.table.target, model.table.study_header, sheet)
+    table = model.table
+    return read_rows(workbook, table.inputs, table.target, table.study_header, sheet, model.origin.layout)
 
 
 def predict_dataset(
     model: TrainedModel, dataset: Dataset, level: float = 0.9, use_early: bool = False, monitor: Monitor = SILENT
 ) -> PredictedSheet:
     """With `use_early`, a result in the sheet sharpens the rows of the same mix at later ages."""
-    rows = _match(model, dataset)
-    results = match_result(dataset, model.table.target)
-    used = dataset.with_role("study") if model.table.studies else []
-    if results:
-        used.append(results)
-    else:
-        results = Column(model.table.target, "target", np.full(len(dataset), np.nan))
+    results = sheet_results(model, dataset)
+    time = time_column(model)
+    times = times_to_predict(model, dataset, results)
+    given, untimed = with_missing_times(model, dataset)
+    rows = _match(model, given, {model.table.inputs[time].header: times[0]} if time is not None and times else {})
     early = None
     if use_early:
         early = _early_results(model, dataset, rows, results)
     headers, cells = dataset.as_typed()
-    predictions = predict(model, rows, level, early, monitor)
+    used = {*results.headers, *(column.spec.header for column in dataset.with_role("study") if model.table.studies)}
     changes = [(problem.cell, problem.message) for problem in dataset.row_notices]
-    changes += _unused_columns(dataset, set(rows.unused) - {column.spec.header for column in used})
+    changes += _unused_columns(dataset, set(rows.unused) - used)
     changes += [(problem.cell, problem.message) for problem in dataset.problems if not problem.topic]
+
+    by_age = {}
+    for place, age in enumerate(times):
+        assert time is not None
+        at_age = replace(rows, X=np.where(np.arange(rows.X.shape[1]) == time, age, rows.X))
+        predictions = predict(model, at_age, level, early, monitor.part(place / len(times), (place + 1) / len(times)))
+        label = quantity(age, model.table.inputs[time].unit)
+        by_age[age] = AtAge(label, predictions, results.at(at_age.X[:, time]))
+    first = first_age(model, times)
+    if first is not None:
+        _, predictions, measured = by_age[first]
+    else:
+        predictions = predict(model, rows, level, early, monitor)
+        measured = results.at(np.full(len(dataset), np.nan) if time is None else rows.X[:, time])
+    for row, remark in untimed.items():
+        predictions.notes[row] = f"{remark} {predictions.notes[row]}".strip()
     return PredictedSheet(
-        dataset.name, dataset.row_names, headers, cells, results.values, predictions, changes, results.bounds
+        source=dataset.name,
+        names=dataset.row_names,
+        headers=headers,
+        cells=cells,
+        measured=measured.value,
+        predictions=predictions,
+        changes=changes,
+        bounds=measured.bounds,
+        specimens=measured.specimens,
+        places=[dataset.cells.row_place(row) for row in range(len(dataset))] if dataset.cells else (),
+        sheets=dataset.cells.source_sheets if dataset.cells else (),
+        is_stacked=bool(dataset.cells and dataset.cells.stacked_from),
+        age=first,
+        by_age=by_age,
     )
 
 
-def _early_results(model: TrainedModel, dataset: Dataset, rows: InputRows, results: Column) -> EarlyResults:
+def _early_results(model: TrainedModel, dataset: Dataset, rows: InputRows, results: SheetResults) -> EarlyResults:
     time = model.early.time if model.early else 0
     unusable = np.isin(np.arange(len(dataset)), list(rows.faults)) | dataset.left_out
     # The model may lack an ingredient, or the name of a laboratory, that tells two castings apart.
@@ -122,8 +211,11 @@ def _early_results(model: TrainedModel, dataset: Dataset, rows: InputRows, resul
     others.append(np.isin(np.arange(len(dataset)), list(rows.cautions)))
     specimen_columns = model.early.specimen_columns if model.early else ()
     casting = castings(rows.X, [rows.study, *others], (time, *specimen_columns))
-    result = np.where(unusable, np.nan, results.values_or_bounds)
-    return EarlyResults(casting, rows.X[:, time], result, results.sides, casting)
+    times = rows.X[results.row, time]
+    if time == time_column(model):
+        times = np.where(np.isnan(results.time), times, results.time)
+    result = np.where(unusable[results.row], np.nan, results.value)
+    return EarlyResults(casting[results.row], times, result, results.side, casting)
 
 
 def _unused_columns(dataset: Dataset, headers: set[str]) -> list[tuple[str, str]]:
@@ -194,9 +286,9 @@ def typed_rows(model: TrainedModel, mixes: Sequence[TypedMix]) -> InputRows:
     return InputRows(X, study, faults, unseen, guessed=guessed)
 
 
-def _match(model: TrainedModel, dataset: Dataset) -> InputRows:
+def _match(model: TrainedModel, dataset: Dataset, also_assumed: dict[str, float | None]) -> InputRows:
     table = model.table
-    assumed = model.origin.assumed
+    assumed = model.origin.assumed | also_assumed
     absent = [spec.header in assumed and match_column(dataset, spec) is None for spec in table.inputs]
     given = [column for column, missing in enumerate(absent) if not missing]
     if not given:

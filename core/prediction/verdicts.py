@@ -32,6 +32,7 @@ def check_sheet(model: TrainedModel, sheet: PredictedSheet, limit: Limit, monito
     if limit.value is None:
         return sheet
     limit_check = LimitCheck(model, limit, monitor)
+    sheet = sheet.at_age(limit.age)
     found = sheet.predictions
     made = ~np.isnan(found.value)
     study = found.rows.study
@@ -118,8 +119,9 @@ def _measured_verdicts(limit_check: LimitCheck, sheet: PredictedSheet, made: Fla
     # Rows that are alike are specimens of one test only if the limit asks for several.
     apart = (limit_check.limit.specimens == 1 and bool(sheet.source)) | np.r_[~made, np.zeros(len(keys) - len(X), bool)]
     groups = row_groups([*keys.T, np.where(apart, np.arange(len(keys)), -1)])
-    counts = np.bincount(groups, ~np.isnan(results))
-    means = np.bincount(groups, np.nan_to_num(results)) / np.maximum(counts, 1)
+    weights = ~np.isnan(results) * (1 if sheet.specimens is None else sheet.specimens)
+    counts = np.bincount(groups, weights)
+    means = np.bincount(groups, np.nan_to_num(results) * weights) / np.maximum(counts, 1)
     group_sides = np.sign(np.bincount(groups, np.where(np.isnan(results), 0, sides)))
     is_queried = np.bincount(groups[: len(X)], _is_queried(limit_check, sheet)) > 0
     verdicts = []

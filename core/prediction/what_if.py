@@ -241,13 +241,18 @@ def predictions_table(model: TrainedModel, sheet: PredictedSheet, with_inputs: b
     level = percent(found.level)
     caption = ""
     columns: list[tuple[str, Sequence[Cell]]] = [("Mix", sheet.names)]
+    at_age = f" at {sheet.age_label}" if sheet.age_label else ""
     if not np.isnan(sheet.measured).all():
-        columns.append((with_unit("Measured", target), list(map(Given, sheet.measured))))
-    columns.append((with_unit("Predicted", target), found.value.tolist()))
+        columns.append((with_unit(f"Measured{at_age}", target), list(map(Given, sheet.measured))))
+    columns.append((with_unit(f"Predicted{at_age}", target), found.value.tolist()))
     columns.append((f"{level} from", found.lower.tolist()))
     columns.append((f"{level} to", found.upper.tolist()))
     if any(found.classes):
         columns.append(("Class", found.classes))
+    for other in sheet.other_ages if with_inputs else ():
+        columns.append((with_unit(f"Predicted at {other.label}", target), other.predictions.value.tolist()))
+        columns.append((f"{level} from, at {other.label}", other.predictions.lower.tolist()))
+        columns.append((f"{level} to, at {other.label}", other.predictions.upper.tolist()))
     if with_inputs and isinstance(sheet, CheckedSheet):
         columns.append(("Against the limit", sheet.verdicts))
         caption = f"The limit is {sheet.limit}."

@@ -24,8 +24,8 @@ from core.training.pooling import pool
 from core.training.train import TrainingData, train
 from core.training.workers import Workers
 
-DATA_FIELDS = frozenset({"workbook", "options", "reference", "outside_column"})
-"""The fields of `ProjectState` that `prepare` reads."""
+DATA_FIELDS = frozenset({"workbook", "joined_sources", "options", "reference", "outside_column"})
+"""The fields of `ProjectState` that say what the data is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,7 @@ def prepare(state: ProjectState, monitor: Monitor = SILENT) -> Prepared:
     if state.outside_column:
         options = options.replace(ignore=(*options.ignore, state.outside_column))
     dataset = build_dataset(state.workbook, options, monitor)
-    prepared = Prepared(ProjectState(**{name: getattr(state, name) for name in DATA_FIELDS}), dataset)
+    prepared = Prepared(ProjectState().model_copy(update={name: getattr(state, name) for name in DATA_FIELDS}), dataset)
     try:
         programme = programme_of(dataset)
         data = TrainingData.of(dataset, programme)

@@ -5,10 +5,12 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from core.common.monitor import SILENT, Monitor
 from core.common.records import Record
 from core.design.proposal import Batch, Design
 from core.design.request import DesignRequest, Trials
 from core.export.report.settings import ReportSettings
+from core.importing.joining.files import read_files
 from core.importing.options import ReadOptions
 from core.importing.reading import read_workbook
 from core.importing.workbook import Workbook
@@ -70,6 +72,8 @@ class ProjectState(Record):
     ----------
     source
         Where the workbook was read from, for reloading it; "" if it was pasted or is an example.
+    joined_sources
+        The files whose sheets were added to it, to be joined.
     outside_column
         The header of a column of somebody else's predictions.
     selected
@@ -79,6 +83,7 @@ class ProjectState(Record):
     """
 
     source: str = ""
+    joined_sources: tuple[str, ...] = ()
     workbook: Workbook | None = None
     options: ReadOptions = ReadOptions()
     reference: Reference | None = None
@@ -108,8 +113,29 @@ class ProjectState(Record):
     def model(self) -> TrainedModel | None:
         return self.results.models[self.selected] if self.results else None
 
+    def read_again(self, encoding: str | None, monitor: Monitor = SILENT) -> Workbook:
+        """The workbook as its files now are."""
+        return read_files(
+            [Path(path) for path in (self.source, *self.joined_sources)], encoding=encoding, monitor=monitor
+        )
+
+    @property
+    def predicted_file(self) -> tuple[Path, Workbook] | None:
+        """The file of the sheet to predict, and its cells as they were read. None for pasted cells."""
+        path = self.source
+        workbook = self.workbook
+        if self.sheet and self.sheet.workbook:
+            path = self.sheet.path
+            workbook = self.sheet.workbook
+        return (Path(path), workbook) if path and workbook else None
+
     @property
     def files_read(self) -> list[Path]:
         """No export may overwrite these."""
-        paths = (self.source, self.sheet and self.sheet.path, self.reference and self.reference.path)
+        paths = (
+            self.source,
+            *self.joined_sources,
+            self.sheet and self.sheet.path,
+            self.reference and self.reference.path,
+        )
         return [Path(path) for path in paths if path]

@@ -40,7 +40,7 @@ class TrainingData:
         """For the result to predict. `programme` is the dataset's, if that has been worked out already."""
         programme = programme or programme_of(dataset)
         changes = [(problem.cell, problem.message) for problem in dataset.problems]
-        origin = Origin(sheet=dataset.sheet, rows_read=len(dataset), changes=tuple(changes))
+        origin = Origin(sheet=dataset.sheet, rows_read=len(dataset), changes=tuple(changes), layout=dataset.layout)
         return cls(programme.table(programme.target), origin)
 
     def without_slips(self, dataset: Dataset, confirmed: Collection[int] = ()) -> tuple["TrainingData", list[Problem]]:

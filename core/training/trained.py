@@ -13,6 +13,7 @@ from core.common.records import Floats, Ints, Record, require_shape
 from core.concrete.derived_columns import DerivedColumns
 from core.data.mixes import UNKNOWN_STUDY
 from core.data.table import TrainingTable
+from core.importing.remembered import RememberedLayout
 from core.models.registry import AnyFitted
 from core.training.calibration import Calibration
 from core.training.distribution import Distribution
@@ -53,6 +54,8 @@ class Origin(Record):
         With reference data, the inputs that the laboratory does not record, and the value to take (None is a gap).
     changed
         In an exported model, what had changed in its project since it was trained.
+    layout
+        How the laboratory's workbook was read.
     """
 
     sheet: str = ""
@@ -63,6 +66,7 @@ class Origin(Record):
     own_study: int = UNKNOWN_STUDY
     assumed: dict[str, float | None] = {}
     changed: Changed = ""
+    layout: RememberedLayout = RememberedLayout()
 
 
 class TrainedModel(Record):

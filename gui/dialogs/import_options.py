@@ -1,12 +1,11 @@
 """Overrule where the table is and how its text is read, with a preview."""
 
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QRegularExpression, Qt, QTimer
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QTableView
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QTableView
 
 from core.common.errors import InputError
 from core.common.formatting import count
@@ -17,12 +16,11 @@ from core.importing.dataset import Dataset
 from core.importing.finding.layout import Layout
 from core.importing.options import ReadOptions
 from core.importing.readers.delimited import ENCODINGS
-from core.importing.reading import read_workbook
 from core.importing.workbook import Sheet, Workbook, cell_text, column_index, column_letters
 from core.project.state import ProjectState
 from gui.tabs.data.table import DataTable
 from gui.theme import theme
-from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, row
+from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, quietly, row
 from gui.widgets.notice import Notice
 from gui.widgets.table_view import Index
 from gui.workspace import Workspace
@@ -42,7 +40,7 @@ class _SheetModel(QAbstractTableModel):
         self.beginResetModel()
         self.sheet = sheet
         self._read = None
-        if dataset and dataset.cells:
+        if dataset and dataset.cells and sheet.name in dataset.sheets:
             self._read = dataset.cells.footprint(sheet.name)
         self.endResetModel()
 
@@ -89,9 +87,10 @@ class ImportDialog(QDialog):
         options = state.options
 
         self.sheet, self.orientation, self.decimal_mark, self.encoding = (combo(characters=20) for _ in range(4))
-        fill_combo(
-            self.sheet, ((name, name) for name in state.workbook.sheet_names), dataset.sheet if dataset else None
-        )
+        chosen = dataset.sheet if dataset else None
+        if dataset and options.sheet in dataset.sheets:
+            chosen = options.sheet
+        fill_combo(self.sheet, ((name, name) for name in state.workbook.sheet_names), chosen)
         fill_combo(self.orientation, [_AUTOMATIC, ("rows", "A row"), ("columns", "A column")], options.orientation)
         fill_combo(
             self.decimal_mark, [_AUTOMATIC, (".", "Point: 3,592.5"), (",", "Comma: 3.592,5")], options.decimal_mark
@@ -110,6 +109,14 @@ class ImportDialog(QDialog):
         fields = {"Sheet": self.sheet, "Each mix is": self.orientation, "Header row": self.header_row}
         for words, field in (fields | {"Range": self.cell_range, "Decimal mark": self.decimal_mark}).items():
             form.addRow(words, field)
+        self.joined = QListWidget()
+        self.joined.setAccessibleName("Sheets to join")
+        self.joined.setToolTip("The sheets whose rows are matched to this one's by the mix name.")
+        self.joined.setMaximumSize(self.sheet.sizeHint().width(), 4 * self.fontMetrics().height() + 24)
+        self._joined = options.joined
+        self._list_sheets(dataset.sheets if dataset else [])
+        form.insertRow(1, "Joined to", self.joined)
+        form.setRowVisible(self.joined, len(state.workbook.sheets) > 1)
         form.addRow("Encoding", self.encoding)
         form.setRowVisible(self.encoding, bool(encoding))
         # Another encoding means reading the file again.
@@ -136,10 +143,29 @@ class ImportDialog(QDialog):
         self._pause.timeout.connect(self._read)
         self.sheet.currentIndexChanged.connect(self.header_row.clear)
         self.sheet.currentIndexChanged.connect(self.cell_range.clear)
+        self.sheet.currentIndexChanged.connect(self._find_joined)
+        self.joined.itemChanged.connect(self._choose_joined)
         for box in (self.sheet, self.orientation, self.decimal_mark, self.encoding):
             box.currentIndexChanged.connect(self._read)
         for line in (self.header_row, self.cell_range):
             line.textEdited.connect(self._wait)
+        self._read()
+
+    def _list_sheets(self, joined: Sequence[str]) -> None:
+        with quietly(self.joined):
+            self.joined.clear()
+            for name in self._workbook.sheet_names:
+                if name != self.sheet.currentData():
+                    item = QListWidgetItem(name, self.joined)
+                    item.setCheckState(Qt.CheckState.Checked if name in joined else Qt.CheckState.Unchecked)
+
+    def _find_joined(self) -> None:
+        self._joined = None
+        self._list_sheets([])
+
+    def _choose_joined(self) -> None:
+        items = [self.joined.item(place) for place in range(self.joined.count())]
+        self._joined = tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
         self._read()
 
     def _wait(self) -> None:
@@ -153,6 +179,7 @@ class ImportDialog(QDialog):
         mark = self.decimal_mark.currentData()
         layout = Layout(
             sheet=self.sheet.currentData(),
+            joined=self._joined,
             header_row=int(header) if header.isdigit() else column_index(header) + 1 or None,
             cell_range=self.cell_range.text().strip() or None,
             orientation=self.orientation.currentData() or ("columns" if header.isalpha() else None),
@@ -164,7 +191,7 @@ class ImportDialog(QDialog):
         def read(monitor: Monitor) -> tuple[Workbook, ReadOptions, Dataset]:
             workbook = opened
             if encoding and encoding != opened.encoding:
-                workbook = read_workbook(Path(state.source), encoding=encoding, monitor=monitor)
+                workbook = state.read_again(encoding, monitor)
             options = edits.with_layout(state.options, cells, workbook, layout).replace(decimal_mark=mark)
             return workbook, options, build_dataset(workbook, options, monitor)
 
@@ -174,7 +201,9 @@ class ImportDialog(QDialog):
     def _show(self, found: tuple[Workbook, ReadOptions, Dataset]) -> None:
         workbook, options, dataset = found
         self._found = self._work.model_copy(update={"workbook": workbook, "options": options})
-        self._sheet_model.show(workbook.sheets[workbook.sheet_names.index(dataset.sheet)], dataset)
+        self._sheet_model.show(workbook.sheets[self.sheet.currentIndex()], dataset)
+        if self._joined is None:
+            self._list_sheets(dataset.sheets)
         self.preview.show_dataset(dataset)
         self.preview.setEnabled(True)
         sizes = (len(dataset), "row"), (len(dataset.columns), "column"), (len(dataset.problems), "problem")

@@ -31,7 +31,7 @@ path_installed=$(user_path)
 test "$path_installed" = "$path_before;C:\\users\\$USER\\AppData\\Local\\Programs\\Chlorcast\\bin"
 grep -q "GNU LESSER GENERAL PUBLIC LICENSE" "$installed/Licences.txt"
 test -f "$program/Lib/site-packages/resources/manual/installing.md"
-test -z "$(ls "$program/Lib/site-packages" | grep -E '^(pytest|mypy|ruff|pandas|hypothesis|pip)\b' || true)"
+test -z "$(ls "$program/Lib/site-packages" | grep -E '^(pytest|mypy|ruff|hypothesis|pip)\b' || true)"
 files=$(listing "$installed")
 # Wine, unlike Windows, does not hand so long a PATH to programs: for now, keep only what the installer added.
 set_user_path "${path_installed##*;}"

@@ -133,4 +133,5 @@ def _public_origin(origin: Origin) -> Origin:
     reference = origin.reference
     if reference and not origin.credit:
         reference = PRIVATE_REFERENCE
-    return Origin(reference=reference, credit=origin.credit, assumed=origin.assumed, changed=origin.changed)
+    public = Origin(reference=reference, credit=origin.credit, assumed=origin.assumed, changed=origin.changed)
+    return public.replace(layout=origin.layout.only_times())

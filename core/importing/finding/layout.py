@@ -86,7 +86,7 @@ def glance(sheet: Sheet, monitor: Monitor = SILENT) -> Glance:
 def _promise(sheet: Sheet, monitor: Monitor) -> tuple[bool, bool, int, float]:
     """How likely a sheet is to hold the table: it has data, is visible, has mixes and results, and is large."""
     seen = glance(sheet, monitor)
-    groups = {header.group for header in seen.headers}
+    groups = {header.group for header in seen.headers if not header.says("unused")}
     recipe = bool(groups & {"binder", "water", "ratio", "total"})
     return (
         seen.numbers > 0,
@@ -242,6 +242,7 @@ def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) ->
         overfull=overfull,
         lexicon=lexicon,
         turned=grid.turned,
+        header_line=top,
         cell_range=":".join(corners),
         separator=workbook.separator,
         noted_units=_noted_units(grid, heading, body),

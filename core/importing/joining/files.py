@@ -22,6 +22,15 @@ def with_file(workbook: Workbook, other: Workbook) -> Workbook:
     return workbook.replace(sheets=tuple(sheets), separator=workbook.separator or other.separator)
 
 
+def require_joined(sheets_read: Sequence[str], files_joined: int) -> None:
+    """Refuse to go on as if a file that the user has named were not there."""
+    if len(sheets_read) <= files_joined:
+        raise InputError(
+            f"The files cannot be joined, and only {' and '.join(f'“{name}”' for name in sheets_read)} would be read. "
+            "One file needs a row for each mix, and each of the others further results under the same mix names."
+        )
+
+
 def read_files(paths: Sequence[Path], *, encoding: str | None = None, monitor: Monitor = SILENT) -> Workbook:
     """`encoding` is for the text files among them."""
     workbook = read_workbook(paths[0], encoding=encoding, monitor=monitor.part(0, 1 / len(paths)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.common.records import Flags, Ints
-from core.importing.cells import NO_CELL, CellColumn, CellTable, JoinedSheet, Problem, RowPlace, moved, on_sheet
+from core.importing.cells import NO_CELL, CellColumn, CellTable, Problem, RowPlace, moved, on_sheet
 from core.importing.headers import read_parts
 from core.importing.joining.keys import Link
 from core.importing.joining.names import Pairing, pair_rows, without_results
@@ -60,13 +60,9 @@ def join(mixes: CellTable, results: Sequence[tuple[CellTable, Link]]) -> CellTab
         columns=tuple(columns),
         problems=tuple(problems),
         noted_units=tuple(sorted({unit for table in tables for unit in table.noted_units})),
-        joined=tuple(_sheet_of(table) for table in tables),
+        joined=tuple(table.source_sheets[0] for table in tables),
         joined_from=tuple(places),
     )
-
-
-def _sheet_of(table: CellTable) -> JoinedSheet:
-    return JoinedSheet(table.sheet, table.turned, table.cell_range, frozenset(table.lines[table.hidden].tolist()))
 
 
 def _on_one_lexicon(tables: Sequence[CellTable]) -> list[CellTable]:

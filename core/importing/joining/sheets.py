@@ -30,7 +30,9 @@ def read_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) ->
 
 
 def _headers(table: CellTable) -> list[Header]:
-    return [read_parts(column.parts) for column in table.columns]
+    """A note or an earlier prediction says nothing, whatever test or age its header names."""
+    headers = [read_parts(column.parts) for column in table.columns]
+    return [Header(header.stem) if header.says("unused") else header for header in headers]
 
 
 def _recipe_size(headers: Sequence[Header]) -> int:
@@ -84,7 +86,7 @@ def _join_found(first: CellTable, others: list[CellTable]) -> CellTable:
     for table in sorted(results, key=_count_numbers, reverse=True):
         link = find_link(mixes, table)
         if link is None:
-            if not _tests(mixes):
+            if _would_be_missed(table, mixes):
                 notices.append(_notice(table, f"{_no_link(mixes, table)} Its results are not read."))
         elif earlier := _repeated_sheet(table, link, mixes, linked):
             notices.append(_notice(table, f"“{table.sheet}” is not read: it gives the tests of “{earlier}” again."))
@@ -95,6 +97,13 @@ def _join_found(first: CellTable, others: list[CellTable]) -> CellTable:
     order = [table.sheet for table in (first, *others)]
     joined = join(mixes, sorted(linked, key=lambda pair: order.index(pair[0].sheet)))
     return replace(joined, problems=(*joined.problems, *notices))
+
+
+def _would_be_missed(table: CellTable, mixes: CellTable) -> bool:
+    """Whether a sheet that cannot be joined is a list of results, of a test that the mixes' sheet lacks."""
+    unread = {meaning for meaning, _ in _tests(table)} - {meaning for meaning, _ in _tests(mixes)} - {"other_result"}
+    is_list = any(header.says("label") for header in _headers(table)) or _count_numbers(table) >= len(table)
+    return bool(unread) and is_list and _count_numbers(table) > 0
 
 
 def _no_link(mixes: CellTable, results: CellTable) -> str:
@@ -111,7 +120,7 @@ def _notice(table: CellTable, message: str) -> Problem:
 
 def _count_numbers(table: CellTable) -> int:
     """In its columns of results."""
-    results = [cells for cells in table.columns if read_parts(cells.parts).group == "result"]
+    results = [cells for cells, header in zip(table.columns, _headers(table), strict=True) if header.group == "result"]
     return sum(int((table.lexicon.kinds(cells.codes) == Kind.NUMBER).sum()) for cells in results)
 
 
@@ -147,7 +156,7 @@ def _with_sheet_name(table: CellTable) -> CellTable:
         if names_test and is_bare:
             parts = (table.sheet, *columns[index].parts)
             columns[index] = replace(columns[index], header=" ".join(parts), parts=parts)
-    headers = [read_parts(column.parts) for column in columns]
+    headers = _headers(replace(table, columns=tuple(columns)))
     if title.age and not any(header.age or header.candidates == ("age",) for header in headers):
         cells = np.full(len(table), NUMBER), np.full(len(table), title.age), np.full(len(table), NO_CELL)
         columns.append(CellColumn("Age (days)", ("Age (days)",), columns[0].header_cell, *cells))

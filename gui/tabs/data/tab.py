@@ -15,6 +15,7 @@ from core.figures.figure import LazyFigure
 from core.importing import edits
 from core.importing.options import ReadOptions
 from core.importing.readers.delimited import ENCODINGS
+from core.project.joining import JoinedFile, join_file
 from core.project.preparation import Prepared
 from core.project.state import ProjectState, SheetToPredict
 from gui.dialogs.import_options import ImportDialog
@@ -73,7 +74,10 @@ class DataTab(Tab):
         self.reading_button = button(
             "Change how it is read…", self._ask_how_to_read, "link", "Sheet, header row, range."
         )
-        self.views.setCornerWidget(self.reading_button)
+        self.join_button = button(
+            "Join another file…", self._join_file, "link", "Results or mixes in another file, matched by the mix name."
+        )
+        self.views.setCornerWidget(holder(row(self.join_button, self.reading_button, spacing=14)))
 
         heading = column(self.file_name, self.summary, spacing=0)
         top = row((heading, 1), label("Result to predict", "strong"), self.target, self.next_button, spacing=10)
@@ -209,6 +213,21 @@ class DataTab(Tab):
     def _predict_untested(self) -> None:
         self.project.update(sheet=SheetToPredict())
         self.workspace.tab_wanted.emit(Step.PREDICT)
+
+    def _join_file(self) -> None:
+        state = self.project.state
+        path = self.workspace.ask_open("Join another file")
+        if path is None:
+            return
+
+        def use(found: JoinedFile) -> None:
+            if self.project.state.options is not state.options:
+                self.workspace.report(InputError(f"The data was edited while {path.name} was read: join it again."))
+                return
+            self.workspace.message.emit(found.words, "warning" if found.lost_edits else "good")
+            self.project.update(workbook=found.workbook, options=found.options, joined_sources=found.sources)
+
+        self.workspace.jobs.start("opening", lambda monitor: join_file(state, path, monitor), use)
 
     def _ask_how_to_read(self) -> None:
         def use(state: ProjectState) -> None:

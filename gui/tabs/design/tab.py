@@ -155,8 +155,11 @@ class DesignTab(Tab):
         if not (proposal and path):
             return
 
+        decimal = self.locale().decimalPoint()
+
         def save(monitor: Monitor) -> None:
-            save_mixes(proposal, state.trials.volume, path, export_out_of_date(proposal, state, prepared, monitor))
+            out_of_date = export_out_of_date(proposal, state, prepared, monitor)
+            save_mixes(proposal, state.trials.volume, path, out_of_date, decimal=decimal)
 
         if self.form.for_trials:
             remark = "Fill in its results, then press “Add results…”."

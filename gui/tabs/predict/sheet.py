@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from core.analysis.verdict import early_gain
 from core.common.formatting import count
 from core.common.monitor import Monitor
+from core.export.workbook_copy.saving import COPY_SUFFIXES, save_copy
 from core.figures.figure import Table
 from core.importing.dataset import Dataset
 from core.importing.reading import read_pasted, read_workbook
@@ -15,14 +16,16 @@ from core.project.preparation import predict_sheet
 from core.project.state import SheetToPredict
 from gui.exports import export_predictions
 from gui.hidden_rows import ask_about_hidden_rows
+from gui.model_exports import marker
 from gui.widgets.basics import STRETCH, button, card, check_box, column, combo, fill_combo, label, row
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
-from gui.workspace import Workspace
+from gui.workspace import WRITING, Workspace
 
 LANE = "sheet of mixes"
 INVITATION = "Open a spreadsheet with one mix in each row. Its columns are matched by name or meaning, in any order."
 EARLY_HELP = "Where the sheet has a mix's result at an earlier age, use it to sharpen that mix's later ages."
+COPY_HELP = "Save your whole workbook under another name, with the predictions in new columns beside your rows."
 MOST_CHANGES_SHOWN = 3
 
 
@@ -43,12 +46,12 @@ class SheetPage(QWidget):
         self.early.clicked.connect(lambda: self._change(use_early=self.early.isChecked()))
         self.gain = label(role="muted", wrap=True)
         self.export_button = button("E&xport predictions…", self._export, "primary")
+        self.copy_button = button("Add to a copy of the &workbook…", self._export_copy, tip=COPY_HELP)
         self.tally = label(INVITATION, "muted", wrap=True)
         self.notice = Notice()
         self.table = FigureView(workspace)
-        actions = row(
-            self.open_button, self.sheets, self.paste_button, self.untested_button, STRETCH, self.export_button
-        )
+        sources = (self.open_button, self.sheets, self.paste_button, self.untested_button)
+        actions = row(*sources, STRETCH, self.copy_button, self.export_button)
         self.setLayout(
             column(card("", actions, row(self.early, (self.gain, 1)), self.tally, self.notice, (self.table, 1)))
         )
@@ -88,6 +91,8 @@ class SheetPage(QWidget):
         self.sheet, table = found or (None, None)
         self.table.show_figure(table)
         self.export_button.setEnabled(found is not None)
+        predicted = self._project.state.predicted_file
+        self.copy_button.setVisible(bool(found and predicted and predicted[0].suffix.lower() in COPY_SUFFIXES))
         self.tally.setText(f"{self.sheet.source}: {self.sheet.tally()}" if self.sheet else INVITATION)
         if self.sheet:
             changes = [f"{cell}: {message}" for cell, message in self.sheet.changes]
@@ -144,3 +149,23 @@ class SheetPage(QWidget):
     def _export(self) -> None:
         if self.sheet:
             export_predictions(self._workspace, self.sheet)
+
+    def _export_copy(self) -> None:
+        workspace = self._workspace
+        model = self._project.model
+        sheet = self.sheet
+        predicted = self._project.state.predicted_file
+        if not (model and sheet and predicted):
+            return
+        source, workbook = predicted
+        kinds = {source.suffix.lower(): "Excel workbook"}
+        path = workspace.ask_save("Save a copy with predictions", f"{source.stem} with predictions", kinds)
+        if path is None:
+            return
+        mark = marker(workspace)
+        workspace.status.emit(f"Saving {path.name}…")
+        workspace.jobs.queue(
+            WRITING,
+            lambda _: save_copy(mark(model), sheet, source, workbook, path),
+            lambda remark: workspace.message.emit(f"Saved {path.name}. {remark}", "info"),
+        )

@@ -1,9 +1,13 @@
+import io
+from datetime import date
+
+import openpyxl
 import pytest
 
 from core.common.errors import InputError
 from core.importing.build import open_dataset
 from core.importing.options import ColumnChoice, ReadOptions, with_row
-from core.importing.programme import training_table
+from core.importing.programme import programme_of, training_table
 from core.importing.templates import TEMPLATES, template_bytes
 from tests.core.importing.sheets import CLEAN, HEADERS, ROWS, cells, changed, clean, column, read, understood, values
 
@@ -191,7 +195,23 @@ def test_the_user_s_own_cells_come_back_as_typed():
     assert rows[1][0] == "1.10"
 
 
-@pytest.mark.parametrize("name", TEMPLATES)
+@pytest.mark.parametrize(("name", "meaning"), [("charge", "charge_passed"), ("migration", "migration_coefficient")])
+def test_a_filled_two_sheet_template_gives_all_its_tests(tmp_path, name, meaning):
+    template = TEMPLATES[name]
+    book = openpyxl.load_workbook(io.BytesIO(template_bytes(name)))
+    book["Mixes"].append(["1-3", date(2026, 3, 4), 300, 80, 20, 10, 165, 780, 1040, 2.5])
+    result = 2000 if name == "charge" else 8
+    book["Results"].append(["1-3", *[result] * (len(template.results) - 4), 9, 18, 45])
+    book.save(tmp_path / "template.xlsx")
+    dataset = open_dataset(tmp_path / "template.xlsx")
+    programme = programme_of(dataset)
+    assert [each.test.meaning for each in programme.results] == [meaning, "surface_resistivity", "compressive_strength"]
+    assert sum(map(len, programme.results)) == len(template.results) - 1
+    assert all(spec.meaning for spec in programme.inputs)
+    assert {problem.kind for problem in dataset.problems} == {"changed"}
+
+
+@pytest.mark.parametrize("name", ["rubber", "recycled"])
 def test_every_column_of_a_filled_template_is_understood(tmp_path, name):
     path = tmp_path / "template.xlsx"
     path.write_bytes(template_bytes(name))
