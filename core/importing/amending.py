@@ -28,7 +28,7 @@ def with_added_rows(table: CellTable, added: Sequence[dict[str, Typed]]) -> Cell
     for header in dict.fromkeys(header for row in added for header in row if header not in table.headers):
         blanks = np.full(len(table), BLANK), np.full(len(table), np.nan)
         column = CellColumn(header, (header,), ADDED_HEADER_CELL, *blanks, nowhere)
-        if table.joined:
+        if table.may_lack_cells:
             column = replace(column, sheets=np.zeros_like(nowhere), lines=nowhere)
         columns.append(column)
     if not len(table):

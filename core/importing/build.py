@@ -11,6 +11,7 @@ from core.common.monitor import SILENT, Monitor
 from core.common.records import Flags, Floats
 from core.concrete.columns import Role
 from core.concrete.meanings import TIMES, meanings
+from core.data.grouping import is_recipe
 from core.importing.amending import left_out_rows, with_added_rows, with_corrections
 from core.importing.cells import NO_CELL, CellTable, Problem
 from core.importing.dataset import Dataset
@@ -38,7 +39,7 @@ from core.importing.reading import read_workbook
 from core.importing.remembered import RememberedLayout, lasting_options
 from core.importing.series import Series
 from core.importing.stacking import named_series, stack
-from core.importing.workbook import Workbook
+from core.importing.workbook import BLANK, Workbook
 
 _DEFAULTS = ReadOptions()
 _MOST_TIMES = 5
@@ -48,7 +49,7 @@ _LEAST_SHARE = 0.2
 
 def cell_table(workbook: Workbook, options: ReadOptions, monitor: Monitor = SILENT) -> CellTable:
     """The table's cells, as they lie in their sheets, with the user's added rows and corrections."""
-    table = read_table(workbook, options, monitor)
+    table = read_table(workbook, options, monitor, gather=options.gather)
     if options.gather:
         table = with_ages_from_dates(table)
     table = with_corrections(with_added_rows(table, options.added), options.corrections)
@@ -141,7 +142,7 @@ def interpret(
         if draft.role == "study":
             values.fill_study_down(draft, predicting=predicting)
     settle_units(drafts)
-    if not predicting:
+    if not predicting or options.recipe_once:
         values.fill_recipes_down(drafts)
     fill_from_same_mix(drafts)
     for draft in drafts:
@@ -156,7 +157,7 @@ def interpret(
     for draft in drafts:
         # What is wrong in a column that nothing reads does not matter until the user gives it a role.
         problems += [p for p in draft.problems if draft.role not in ("ignored", "label") or p.row is None]
-    if table.joined:
+    if table.may_lack_cells:
         problems = _without_missing_cells(problems, table)
     problems.sort(key=lambda problem: (-1 if problem.row is None else problem.row, problem.column or 0))
     columns = tuple(draft.finish() for draft in drafts)
@@ -204,8 +205,9 @@ def _layout(dataset: Dataset, table: CellTable, options: ReadOptions) -> Remembe
     """`table` is as it lies in the sheet."""
     cells = dataset.cells
     assert cells is not None
+    lasting = lasting_options(options, [cells.headers[cells.find(name)] for name in options.ignore])
     layout = RememberedLayout(
-        options=lasting_options(options, [cells.headers[cells.find(name)] for name in options.ignore]),
+        options=lasting.replace(recipe_once=_has_recipes_once(dataset, cells)),
         headers=tuple(column.header for column in table.columns if not column.is_added),
         sources=tuple(header for header in table.headers if header in cells.stacked_from),
     )
@@ -214,6 +216,17 @@ def _layout(dataset: Dataset, table: CellTable, options: ReadOptions) -> Remembe
         if column.role == "input" and column.spec.meaning in TIMES and not _is_given_with_mix(cells, index):
             return layout.replace(time_header=column.spec.header, times=_usual_times(column.values[is_tested]))
     return layout
+
+
+def _has_recipes_once(dataset: Dataset, table: CellTable) -> bool:
+    """Whether any row that is blank in its whole recipe has been given one."""
+    recipe = [
+        index for index, column in enumerate(dataset.columns) if column.role == "input" and is_recipe(column.spec)
+    ]
+    if not recipe:
+        return False
+    is_blank = np.all([table.columns[index].codes == BLANK for index in recipe], axis=0)
+    return any((dataset.columns[index].values[is_blank] > 0).any() for index in recipe)
 
 
 def _is_given_with_mix(table: CellTable, column: int) -> bool:

@@ -124,6 +124,8 @@ class CellTable:
     lines
         Each row's row in the sheet (its column, if `turned`), from zero; -1, -2, ... for the rows that were added.
         In a joined table, it is the line of the row's mix.
+    rivals
+        The other sheets that could have been meant.
     joined
         For a joined table, its sheets: first that of the mixes.
     joined_from
@@ -159,6 +161,7 @@ class CellTable:
     stacked_from: tuple[str, ...] = ()
     stacked_headers: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
+    rivals: tuple[str, ...] = ()
     joined: tuple[SourceSheet, ...] = ()
     joined_from: tuple[RowPlace, ...] = ()
     aside: Flags | None = None
@@ -167,6 +170,11 @@ class CellTable:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def may_lack_cells(self) -> bool:
+        """Whether it was joined, or its rows name their tests: a row then need not have a cell in every column."""
+        return any(column.lines is not None for column in self.columns)
 
     @property
     def source_sheets(self) -> tuple[SourceSheet, ...]:
@@ -211,7 +219,7 @@ class CellTable:
         return address(line, place, self.turned)
 
     def lacks(self, column: int) -> Flags:
-        """The rows of a joined table for which this column's sheet has no row, and nothing was typed in."""
+        """The rows for which the file has no cell in this column, and nothing was typed in."""
         cells = self.columns[column]
         if cells.lines is None:
             return np.zeros(len(self), dtype=bool)

@@ -36,7 +36,7 @@ def may_need_gathering(table: CellTable, options: ReadOptions) -> bool:
         if meaning := options.columns.get(column.header, ColumnChoice()).meaning:
             header = replace(header, candidates=(meaning,))
         headers.append(header)
-    return bool(table.joined) or (options.gather and may_be_spread(headers))
+    return table.may_lack_cells or (options.gather and may_be_spread(headers))
 
 
 def result_series(dataset: Dataset) -> list[Series]:
@@ -105,7 +105,7 @@ def series_like(dataset: Dataset, target: ColumnSpec, layout: RememberedLayout) 
         return None
     if target.age and found[0].members[0].age:
         return at_age(dataset, found[0], target.age)
-    if len(found[0].members) > 1 or found[0].members[0].age or dataset.cells.joined:
+    if len(found[0].members) > 1 or found[0].members[0].age or dataset.cells.may_lack_cells:
         return found[0]
     return None
 
@@ -141,9 +141,10 @@ def focus(dataset: Dataset, series: Series, *, with_own_pairs: bool = False) -> 
     choices = {table.headers[index]: ColumnChoice(role="ignored") for index in unused}
     others = [index for other in _other_series(dataset, series) for index in other.columns]
     added_for_others = (table.lines < 0) & _is_filled(table, others) & ~_is_filled(table, series.columns)
-    table = replace(table, set_aside=frozenset(choices), aside=added_for_others)
+    table = replace(table, set_aside=frozenset(choices))
     if not table.joined:
-        return Gathered(table, choices)
+        lacking = np.all([table.lacks(index) for index in series.columns], axis=0)
+        return Gathered(replace(table, aside=added_for_others | lacking), choices)
     columns = list(table.columns)
     rows = np.arange(len(table))
     for index in series.columns:
@@ -165,7 +166,7 @@ def _is_filled(table: CellTable, columns: list[int]) -> Flags:
 
 def without_aside(gathered: Gathered) -> Gathered:
     table = gathered.table
-    if table.aside is None:
+    if table.aside is None or table.aside.all():
         return gathered
     rows = np.flatnonzero(~table.aside)
     problems = tuple(moved(problem, rows, problem.column) for problem in table.problems)
@@ -173,7 +174,7 @@ def without_aside(gathered: Gathered) -> Gathered:
 
 
 def _of_other_tests(dataset: Dataset, series: Series) -> list[int]:
-    """The inputs that stand on another test's sheet, or are the ages of another test's pairs."""
+    """The inputs that stand on another test's sheet, or are the ages of another test alone."""
     table = dataset.cells
     assert table is not None
     own_sheets = {0, *(table.sheet_of(index) for index in series.columns)}
@@ -186,7 +187,13 @@ def _of_other_tests(dataset: Dataset, series: Series) -> list[int]:
         paired = {member.age_column for member in other.members if member.age_column is not None}
         if other.has_own_ages:
             columns |= {index for index in paired if _is_in_pairs(series) or table.columns[index].is_added}
+        elif _has_age_beside(other) and _has_age_beside(series):
+            columns |= paired - {member.age_column for member in series.members}
     return sorted(columns)
+
+
+def _has_age_beside(series: Series) -> bool:
+    return any(member.age_column in (member.column - 1, member.column + 1) for member in series.members)
 
 
 def _other_series(dataset: Dataset, series: Series) -> list[Series]:

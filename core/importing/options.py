@@ -48,6 +48,8 @@ class ReadOptions(Layout):
         The headers of result columns to stack into rows.
     gather
         With no `stack`, whether a result that is spread over columns is stacked all the same.
+    recipe_once
+        In a sheet to predict too, a row with no recipe takes that of the row above.
     added
         Rows to append, each by header.
     """
@@ -62,6 +64,7 @@ class ReadOptions(Layout):
     left_out: tuple[tuple[int, str], ...] = ()
     stack: tuple[str, ...] = ()
     gather: bool = True
+    recipe_once: bool = False
     added: tuple[dict[str, Typed], ...] = ()
 
 

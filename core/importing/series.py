@@ -19,9 +19,10 @@ _RUNS = (
     [str(number) for number in range(1, 25)],
     list("abcdefghijkl"),
     ["i", "ii", "iii", "iv", "v", "vi"],
+    ["top", "bottom", "middle"],
 )
 """The ways in which specimens are told apart."""
-_MARK = re.compile(r"\d{1,3}|[a-l]|i{2,3}|i?v|vi")
+_MARK = re.compile(r"\d{1,3}|[a-l]|i{2,3}|i?v|vi|top|middle|bottom")
 _LINKING_WORDS = ("at", "after", "a los", "nach", "no", "nr", "result", "results")
 _MEAN_TOLERANCE = 0.0005
 _FEWEST_MEANS = 3
@@ -73,6 +74,9 @@ def _form(column: int, header: Header) -> _Form:
     # The c of f'c and the a of Da belong to the symbol.
     if words and _MARK.fullmatch(words[-1]) and not _is_symbol(words, header):
         mark = words.pop()
+        # The S of S1 and the P of P2 stand for a word such as "specimen".
+        if mark.isdecimal() and len(words) > 1 and re.fullmatch("[a-z]", words[-1]) and not _is_symbol(words, header):
+            words.pop()
     if not mark:
         # As in "Cube 2 strength".
         for place, word in enumerate(words[1:], 1):
@@ -102,10 +106,10 @@ def _test_words(form: _Form, spec: ColumnSpec | None = None) -> str:
 
 
 def may_be_spread(headers: Sequence[Header]) -> bool:
-    """From the headers alone, and so quickly: whether any test can have more than one column."""
+    """From the headers alone, and so quickly: whether any test, or the age, can have more than one column."""
     kinds = []
     for column, header in enumerate(headers):
-        if header.group == "result":
+        if header.group == "result" or header.candidates == ("age",):
             kinds.append(header.candidates[0])
         elif header.group is None or len(header.candidates) > 1:
             form = _form(column, header)
@@ -278,4 +282,7 @@ def _name(dataset: Dataset, forms: Sequence[_Form]) -> str:
     words = _test_words(forms[0], spec)
     if spec.known and not words:
         words = spec.known.label.partition(" (")[0]
+    else:
+        typed = {tokens(word): word for word in re.findall(r"[^\W\d_]+", spec.header)}
+        words = " ".join(typed.get(word, word) for word in words.split())
     return tidy(f"{words[:1].upper() + words[1:] or 'Result'} {age} {f'({pretty(unit) or unit})' if unit else ''}")

@@ -84,7 +84,7 @@ def stack(table: CellTable, series: Series, unused: Sequence[int] = (), *, with_
     rows, which, specimen = _cells_to_keep(table, series, by_age)
     stacked = table.take(rows)
     result = _gathered(stacked, series.columns, which)
-    paired = {member.age_column for member in series.members if by_age} - {None, *unused}
+    paired = {member.age_column for member in series.members if by_age and member.age_column is not None} - set(unused)
     gone = {*series.columns, *paired}
     kept = [index for index in range(len(table.columns)) if index not in gone]
     if SPECIMEN_HEADER in table.headers and table.columns[table.headers.index(SPECIMEN_HEADER)].is_added:
@@ -111,7 +111,9 @@ def stack(table: CellTable, series: Series, unused: Sequence[int] = (), *, with_
         stacked_headers=(levels[0].header, name),
         unstacked_rows=rows,
     )
-    problems = [_moved(problem, table, stacked) for problem in table.problems]
+    # Specimens and pairs may well share a header, so the doubt about that goes.
+    renamed = [index for index in gone if table.headers[index] != " ".join(table.columns[index].parts)]
+    problems = [_moved(each, table, stacked) for each in table.problems if each.rows or each.column not in renamed]
     problems.append(stacked.column_problem("changed", first + len(levels), _in_words(table, in_file, name, levels)))
     return replace(stacked, problems=tuple(problems))
 
@@ -126,7 +128,7 @@ def _cells_to_keep(table: CellTable, series: Series, by_age: bool) -> tuple[Ints
     cells = filled.rename_axis("row").reset_index().melt(id_vars="row", var_name="member", value_name="filled")
     member_of = cells["member"].to_numpy(dtype=np.int64)
     cells["moment"] = np.array([moments.index((member.age, member.age_column)) for member in members])[member_of]
-    cells["awaited"] = np.concatenate([_is_awaited(table, member) & by_age for member in members])
+    cells["awaited"] = np.concatenate([_is_awaited(table, member, series) & by_age for member in members])
     is_mean = np.array([member.is_mean for member in members])[member_of]
     cells["specimen"] = cells["filled"] & ~is_mean
     test = cells.groupby(["row", "moment"])
@@ -140,9 +142,10 @@ def _cells_to_keep(table: CellTable, series: Series, by_age: bool) -> tuple[Ints
     return kept["row"].to_numpy(np.int64), kept["member"].to_numpy(np.int64), kept["number"].to_numpy(np.int64)
 
 
-def _is_awaited(table: CellTable, member: Member) -> Flags:
+def _is_awaited(table: CellTable, member: Member, series: Series) -> Flags:
     """The rows on which a blank in this column is a test that is planned."""
     awaited = np.full(len(table), not table.columns[member.column].is_added) & (table.lines >= 0)
+    awaited &= ~table.lacks(member.column) | np.all([table.lacks(column) for column in series.columns], axis=0)
     if member.age_column is not None:
         awaited &= table.columns[member.age_column].codes != BLANK
     if table.aside is not None:

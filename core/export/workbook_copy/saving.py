@@ -193,7 +193,7 @@ def _add_about(book: Any, model: TrainedModel) -> None:
     from openpyxl.styles import Alignment, Font
 
     meanings = [
-        ("Predicted", f"{model.table.target.header}, as the model predicts it. It is not a test result."),
+        ("Predicted", f"A prediction of {model.table.target.header}. It is not a test result."),
         ("from, to", "The ends of the interval in which one new test result should fall."),
         (IN_RANGE, "Whether the mix is like those that were tested. If it is not, the note says why."),
     ]

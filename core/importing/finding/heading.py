@@ -1,6 +1,8 @@
 """Find the rows that head a table, and the columns that belong to it."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -92,12 +94,15 @@ def _continues_above(grid: Grid, row: int) -> bool:
     """Whether the row before `row` is more header, and not a title: it must add something that `row` lacks."""
     if row == 0 or grid.lines[row - 1] != grid.lines[row] - 1:
         return False
-    words = _words(grid, row - 1)
+    # Ages such as "28 days" may head groups of specimens.
+    numbers = np.flatnonzero(grid.own[row - 1] & (grid.kinds[row - 1] == Kind.NUMBER))
+    ages = [column for column in numbers if AGE.fullmatch(grid.text(row - 1, column))]
+    words = np.union1d(_words(grid, row - 1), ages if len(ages) > 1 else []).astype(np.int64)
     numeric = grid.numeric_below(row)
     texts = [grid.text(row - 1, column) for column in words]
     if not texts or any(text.endswith(":") or text.startswith("#") for text in texts):
         return False
-    if (grid.own[row - 1] & (grid.kinds[row - 1] == Kind.NUMBER)).any():
+    if not np.isin(numbers, words).all():
         return False
     headed = np.flatnonzero(grid.kinds[row] != Kind.BLANK)
     filled = np.flatnonzero((grid.kinds[row : row + 4] != Kind.BLANK).any(axis=0))
@@ -127,7 +132,9 @@ def _belongs(group: str, name: str) -> bool:
 def _parts(grid: Grid, rows: range) -> list[tuple[str, ...]]:
     width = len(grid.places)
     texts = [[grid.text(row, column) for column in range(width)] for row in rows]
-    for row, upper, lower in zip(rows, texts, texts[1:], strict=False):
+    lettered = {column for line in texts[1:] for column in lettered_specimens(line)}
+    # From the bottom up, so that a test's name reaches over all its ages, and those over all their specimens.
+    for row, upper, lower in reversed(list(zip(rows, texts, texts[1:], strict=False))):
         if _is_unit_row(lower) or _is_unit_row(upper):
             continue
         merged = (grid.kinds[row] != Kind.BLANK) & ~grid.own[row]
@@ -136,7 +143,8 @@ def _parts(grid: Grid, rows: range) -> list[tuple[str, ...]]:
             adjoins = (
                 lower[column - 1] and grid.places[column] == grid.places[column - 1] + 1 and not merged[column - 1]
             )
-            if adjoins and not upper[column] and lower[column] and _belongs(upper[column - 1], lower[column]):
+            is_open = adjoins and not upper[column] and lower[column]
+            if is_open and (column in lettered or _belongs(upper[column - 1], lower[column])):
                 upper[column] = upper[column - 1]
     for above, line in pairwise(texts):
         if _is_unit_row(line):
@@ -144,7 +152,18 @@ def _parts(grid: Grid, rows: range) -> list[tuple[str, ...]]:
             line[:] = [
                 "" if name.endswith(unit) else unit for name, unit in zip(above, map(_bracketed, line), strict=True)
             ]
-    return [tuple(dict.fromkeys(text for text in column if text)) for column in zip(*texts, strict=True)]
+    parts = [tuple(dict.fromkeys(text for text in column if text)) for column in zip(*texts, strict=True)]
+    for column in lettered:
+        # As a part of its own, B would be read as the binder and C as the cement.
+        if read_header(" ".join(parts[column])).group == "result":
+            parts[column] = (" ".join(parts[column]),)
+    return parts
+
+
+def lettered_specimens(texts: Sequence[str]) -> set[int]:
+    """The places in a row of headers at which it runs A, B, and perhaps C and on."""
+    letters = "".join(text.lower() if len(text) == 1 and text.isascii() else " " for text in texts)
+    return {place for run in re.finditer("ab(?:c(?:d(?:ef?)?)?)?", letters) for place in range(*run.span())}
 
 
 def _is_unit_row(texts: list[str]) -> bool:

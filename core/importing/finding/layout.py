@@ -243,6 +243,7 @@ def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) ->
         lexicon=lexicon,
         turned=grid.turned,
         header_line=top,
+        rivals=tuple(rival.name for rival in rivals),
         cell_range=":".join(corners),
         separator=workbook.separator,
         noted_units=_noted_units(grid, heading, body),
@@ -260,8 +261,4 @@ def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) ->
         problems.append(table.problem("doubt", short, None, message))
     for index in np.flatnonzero(np.isin(places, hidden_places)).tolist():
         problems.append(table.column_problem("doubt", index, f"“{columns[index].header}” is hidden in the file."))
-    if rivals:
-        others = ", ".join(f"“{rival.name}”" for rival in rivals)
-        message = f"Only the sheet “{sheet.name}” is read. There are also mixes on {others}."
-        problems.append(Problem(corners[0], message, "doubt", remedy="reading"))
     return replace(table, problems=tuple(problems))

@@ -77,7 +77,7 @@ def _on_one_lexicon(tables: Sequence[CellTable]) -> list[CellTable]:
                 header_cell=on_sheet(table.sheet, column.header_cell),
                 codes=np.where(column.codes >= 0, column.codes + first_code, column.codes),
                 sheets=np.full(len(table), index),
-                lines=table.lines,
+                lines=table.lines if column.lines is None else column.lines,
             )
             for column in table.columns
         )

@@ -9,6 +9,7 @@ import numpy as np
 
 from core.common.records import Flags, Ints
 from core.importing.cells import NO_CELL, CellTable, Problem, ProblemKind, on_sheet
+from core.importing.finding.ages_once import names_specimens
 from core.importing.headers import read_parts
 from core.importing.joining.keys import Link, mix_keys
 from core.importing.workbook import BLANK
@@ -72,7 +73,7 @@ def _has_several_rows_a_mix(results: CellTable) -> bool:
     """Whether it has one column that tells the rows of a mix apart."""
     headers = [read_parts(column.parts) for column in results.columns]
     ages = [header for header in headers if header.group == "condition"]
-    specimens = [header for header in headers if header.says("specimen") and header.says_only("specimen", "label")]
+    specimens = [header for header in headers if names_specimens(header)]
     is_in_pairs = sum(header.candidates == ("age",) for header in ages) > 1
     return (bool(ages) and not is_in_pairs) or len(specimens) == 1
 

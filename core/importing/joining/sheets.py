@@ -8,25 +8,50 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.importing.cells import NO_CELL, CellColumn, CellTable, Problem, on_sheet
+from core.importing.finding.ages_once import with_ages_filled_down
+from core.importing.finding.heading import lettered_specimens
 from core.importing.finding.layout import Layout, find_table, glance
 from core.importing.headers import Header, read_header, read_parts
 from core.importing.joining.keys import Link, find_link, mix_keys
 from core.importing.joining.merging import join
 from core.importing.lexicon import Kind
+from core.importing.named_tests import is_bare_value, with_a_column_for_each_test
 from core.importing.workbook import NUMBER, Workbook
 
 _RECIPE_GROUPS = ("binder", "water", "aggregate", "admixture", "total", "ratio")
 
 
-def read_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) -> CellTable:
-    """The table that `layout` points at, joined to the sheets that it names, or else to those that belong to it."""
-    first = find_table(workbook, layout, monitor)
+def read_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT, *, gather: bool = True) -> CellTable:
+    """The table that `layout` points at, joined to the sheets that it names, or else to those that belong to it.
+
+    Without `gather`, no age is filled down, and a list whose rows name their tests keeps its one column of values.
+    """
+
+    def read(where: Layout) -> CellTable:
+        table = find_table(workbook, where, monitor)
+        return with_a_column_for_each_test(with_ages_filled_down(table)) if gather else table
+
+    first = read(layout)
+    table = first
     if layout.joined is not None:
-        others = [find_table(workbook, Layout(sheet=name), monitor) for name in layout.joined if name != first.sheet]
-        return _join_named([first, *others])
-    if len(workbook.sheets) == 1 or not len(first):
-        return first
-    return _join_found(first, _tables_to_try(workbook, first, monitor))
+        table = _join_named([first, *(read(Layout(sheet=name)) for name in layout.joined if name != first.sheet)])
+    elif len(workbook.sheets) > 1 and len(first):
+        others = [read(Layout(sheet=name)) for name in _sheets_to_try(workbook, first, monitor)]
+        table = _join_found(first, [other for other in others if len(other)])
+    return _with_rivals_named(table, first.rivals)
+
+
+def _with_rivals_named(table: CellTable, rivals: Sequence[str]) -> CellTable:
+    read = [sheet.name for sheet in table.source_sheets]
+    others = ", ".join(f"“{name}”" for name in rivals if name not in read)
+    if not others:
+        return table
+    corner = table.cell_range.partition(":")[0]
+    message = f"Only the sheet “{table.sheet}” is read. There are also mixes on {others}."
+    if table.joined:
+        corner = on_sheet(table.sheet, corner)
+        message = f"Only the mixes of “{table.sheet}” are read. There are also mixes on {others}."
+    return replace(table, problems=(*table.problems, Problem(corner, message, "doubt", remedy="reading")))
 
 
 def _headers(table: CellTable) -> list[Header]:
@@ -36,7 +61,8 @@ def _headers(table: CellTable) -> list[Header]:
 
 
 def _recipe_size(headers: Sequence[Header]) -> int:
-    return sum(header.group in _RECIPE_GROUPS for header in headers)
+    lettered = lettered_specimens([header.stem for header in headers])
+    return sum(header.group in _RECIPE_GROUPS for place, header in enumerate(headers) if place not in lettered)
 
 
 def _tests(table: CellTable) -> set[tuple[str, float | None]]:
@@ -44,20 +70,19 @@ def _tests(table: CellTable) -> set[tuple[str, float | None]]:
     return {(header.candidates[0], header.age) for header in _headers(table) if header.group == "result"}
 
 
-def _tables_to_try(workbook: Workbook, first: CellTable, monitor: Monitor) -> list[CellTable]:
-    """Of the visible sheets that have results and less of a recipe than `first`, or more of a recipe."""
+def _sheets_to_try(workbook: Workbook, first: CellTable, monitor: Monitor) -> list[str]:
+    """The visible ones that have results and less of a recipe than `first`, or more of a recipe."""
     size = _recipe_size(_headers(first))
-    tables = []
+    names = []
     for sheet in workbook.sheets:
         if sheet.name == first.sheet or sheet.hidden or not sheet.codes.size:
             continue
         headers = glance(sheet, monitor).headers
-        has_results = any(header.group == "result" or header.age for header in (*headers, read_header(sheet.name)))
+        said = (*headers, read_header(sheet.name))
+        has_results = any(header.group == "result" or header.age or is_bare_value(header) for header in said)
         if headers and (_recipe_size(headers) > size or (has_results and _recipe_size(headers) < size)):
-            table = find_table(workbook, Layout(sheet=sheet.name), monitor)
-            if len(table):
-                tables.append(table)
-    return tables
+            names.append(sheet.name)
+    return names
 
 
 def _join_named(tables: list[CellTable]) -> CellTable:
@@ -102,7 +127,7 @@ def _join_found(first: CellTable, others: list[CellTable]) -> CellTable:
 def _would_be_missed(table: CellTable, mixes: CellTable) -> bool:
     """Whether a sheet that cannot be joined is a list of results, of a test that the mixes' sheet lacks."""
     unread = {meaning for meaning, _ in _tests(table)} - {meaning for meaning, _ in _tests(mixes)} - {"other_result"}
-    is_list = any(header.says("label") for header in _headers(table)) or _count_numbers(table) >= len(table)
+    is_list = any(header.says_only("label") for header in _headers(table)) or _count_numbers(table) >= len(table)
     return bool(unread) and is_list and _count_numbers(table) > 0
 
 
@@ -149,13 +174,14 @@ def _with_sheet_name(table: CellTable) -> CellTable:
     title = read_header(table.sheet)
     headers = _headers(table)
     columns = list(table.columns)
+    lettered = lettered_specimens(table.headers)
     names_test = title.group == "result" and title.candidates != ("other_result",)
     for index, header in enumerate(headers):
-        is_bare = header.candidates == ("other_result",) and len(header.stem.split()) == 1 and "result" in header.stem
+        is_bare = is_bare_value(replace(header, unit=None)) or index in lettered
         is_bare |= not header.candidates and (bool(header.age) or _is_numbered_specimen(header))
         if names_test and is_bare:
-            parts = (table.sheet, *columns[index].parts)
-            columns[index] = replace(columns[index], header=" ".join(parts), parts=parts)
+            name = f"{table.sheet} {columns[index].header}"
+            columns[index] = replace(columns[index], header=name, parts=(name,))
     headers = _headers(replace(table, columns=tuple(columns)))
     if title.age and not any(header.age or header.candidates == ("age",) for header in headers):
         cells = np.full(len(table), NUMBER), np.full(len(table), title.age), np.full(len(table), NO_CELL)
@@ -167,7 +193,7 @@ def _with_sheet_name(table: CellTable) -> CellTable:
 
 
 def _is_numbered_specimen(header: Header) -> bool:
-    """Such as "Specimen 2", "B" or "Mean", which holds readings, whereas "Specimen" names them."""
+    """Such as "Specimen 2", "2" or "Mean", which holds readings, whereas "Specimen" names them."""
     words = header.stem.split()
     if header.says_only("mean"):
         return True

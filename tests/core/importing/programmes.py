@@ -177,6 +177,19 @@ def a_sheet_an_age(tested):
     return sheets
 
 
+def _listed(tested):
+    rows = [[each.mix, TESTS[each.test][0], each.age, each.value, TESTS[each.test][1]] for each in tested.results]
+    return [["Mix", "Test", "Age (days)", "Value", "Unit"], *rows]
+
+
+def a_row_a_value(tested):
+    return {"Export": beside_recipes(tested, _listed(tested))}
+
+
+def a_row_a_value_on_two_sheets(tested):
+    return {"Mixes": [RECIPE, *tested.mixes], "Export": _shuffled(_listed(tested))}
+
+
 LAYOUTS = (
     long,
     wide,
@@ -189,6 +202,8 @@ LAYOUTS = (
     two_sheets_long,
     a_sheet_a_test,
     a_sheet_an_age,
+    a_row_a_value,
+    a_row_a_value_on_two_sheets,
 )
 
 

@@ -107,6 +107,13 @@ def test_a_sheet_s_name_says_which_test_it_holds(tmp_path):
     assert (table.target.meaning, len(table)) == ("charge_passed", 6)
 
 
+def test_lettered_specimens_are_no_binder_and_cement(tmp_path):
+    tests = [["Mix", "A", "B", "C"], ["A", 4100, 4300, 3900], ["B", 3500, 3400, 3800], ["C", 1400, 1500, 1200]]
+    dataset = read_sheets(tmp_path, {"Mixes": MIXES, "RCPT 56 days": tests})
+    assert (len(training_table(dataset)), training_table(dataset).target.age) == (9, 56)
+    assert {problem.kind for problem in dataset.problems} == {"changed"}
+
+
 def test_a_hidden_row_of_results_is_named_on_its_own_sheet(tmp_path):
     def hide(book):
         book["Tests"].row_dimensions[4].hidden = True

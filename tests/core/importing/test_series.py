@@ -33,6 +33,8 @@ def first_mix(dataset):
         ["Charge passed I", "Charge passed II", "Charge passed III"],
         ["Specimen 1 charge (C)", "Specimen 2 charge (C)", "Specimen 3 charge (C)"],
         ["Charge (C)", "Charge (C)", "Charge (C)"],
+        ["RCPT S1", "RCPT S2", "RCPT S3"],
+        ["RCPT top", "RCPT middle", "RCPT bottom"],
     ],
 )
 def test_specimens_however_they_are_told_apart(headers):
@@ -54,6 +56,31 @@ def test_specimens_however_they_are_told_apart(headers):
 )
 def test_columns_that_only_look_alike_stay_apart(headers):
     assert len(read(sheet(headers, [41, 34], [35, 29], [58, 47]))) == 3
+
+
+def test_specimens_under_ages_under_a_test_with_no_cell_merged():
+    headers = [[*RECIPES[0], "RCPT (coulombs)"], [*[""] * 3, "28 days", "", "56 days"], [*[""] * 3, *"ABAB"]]
+    rows = [[*recipe, *row[:4]] for recipe, row in zip(RECIPES[1:], BOTH_ROWS, strict=True)]
+    assert first_mix(read([*headers, *rows])) == [[28, 28, 56, 56], BOTH_ROWS[0][:4]]
+
+
+def test_each_test_may_have_its_own_column_of_ages():
+    headers = ["RCPT age (d)", "RCPT (C)", "Strength age (d)", "Strength (MPa)"]
+    programme = programme_of(read(sheet(headers, [56, 3300, 7, 30], [91, 2500, 28, 35], [56, 1100, "", ""])))
+    assert [results.ages for results in programme.results] == [(56, 91), (7, 28)]
+    assert len(programme.table(programme.target)) == 3
+
+
+def test_an_age_beside_its_first_specimen_only():
+    rows = [[*RECIPES[1], age, number, 3000 + number] for first in (28, 56) for age, number in ((first, 1), ("", 2))]
+    assert values(read([[*RECIPES[0], "Age", "Specimen", "Charge (C)"], *rows]), "Age") == [28, 28, 56, 56]
+
+
+def test_a_listed_test_that_is_not_known_is_named():
+    rows = [[*RECIPES[1], test, value] for test, value in (("RCPT", 4100), ("RCPT", 4300), ("Colour", 3))]
+    dataset = read([[*RECIPES[0], "Test", "Value"], *rows])
+    assert first_mix(dataset) == [[4100, 4300]]
+    assert "“Colour”" in dataset.row_notices[0].message
 
 
 def test_a_bare_number_beside_ages_is_an_age():

@@ -99,6 +99,11 @@ def test_a_model_remembers_where_the_table_was_and_what_its_columns_are(tmp_path
     assert not any("Bin" in note for note in sheet.predictions.notes)
 
 
+def test_a_model_remembers_that_a_recipe_is_written_once(tmp_path):
+    model = model_of(book_of(tmp_path, programmes.recipe_once(TESTED)))
+    assert np.isfinite(predicted(model, book_of(tmp_path, programmes.recipe_once(NEXT))).predictions.value).all()
+
+
 def test_a_shared_model_keeps_only_the_ages_of_its_layout(model):
     layout = _public_origin(model.origin).layout
     assert layout.model_dump(exclude_defaults=True) == {"times": (28, 56)}

@@ -36,6 +36,11 @@ def test_a_column_gets_the_age_in_its_header():
     assert load_project(DESIGNS).model.table.target.age == 28
 
 
+def test_a_project_goes_on_reading_one_sheet_and_one_column_of_results():
+    options = load_project(DESIGNS).options
+    assert (options.joined, options.gather) == ((), False)
+
+
 def test_every_range_and_material_still_applies():
     state = load_project(DESIGNS)
     request = request_for(state.model, state.request)
