@@ -214,7 +214,7 @@ def _layout(dataset: Dataset, table: CellTable, options: ReadOptions) -> Remembe
     is_tested = dataset.has_result & ~dataset.left_out
     for index, column in enumerate(dataset.columns):
         if column.role == "input" and column.spec.meaning in TIMES and not _is_given_with_mix(cells, index):
-            return layout.replace(time_header=column.spec.header, times=_usual_times(column.values[is_tested]))
+            return layout.replace(time_meaning=column.spec.meaning, times=_usual_times(column.values[is_tested]))
     return layout
 
 

@@ -38,6 +38,12 @@ class Problem:
     remedy: Literal["leave out", "reading", "confirm"] | None = None
     cells_named: str = ""
     topic: Literal["passed over", "hidden"] | None = None
+    cell_count: int | None = None
+
+    @property
+    def more_cells(self) -> int:
+        """How many cells it concerns besides the first. In a stacked or joined table one stands on several rows."""
+        return max((self.cell_count or len(self.rows)) - 1, 0)
 
     @property
     def brief(self) -> str:
@@ -48,7 +54,7 @@ class Problem:
 def moved(problem: Problem, old_rows: Ints, column: int | None) -> Problem:
     """The same problem in a rearranged table. `old_rows` gives, for each of its rows, the row that it was."""
     rows = tuple(np.flatnonzero(np.isin(old_rows, problem.rows)).tolist())
-    return replace(problem, row=rows[0] if rows else None, rows=rows, column=column)
+    return replace(problem, row=rows[0] if rows else None, rows=rows, column=column, cell_count=problem.more_cells + 1)
 
 
 def on_sheet(sheet: str, cell: str) -> str:
@@ -295,7 +301,10 @@ class CellTable:
             listed = f" ({', '.join(dict.fromkeys(named))}{more})"
         else:
             listed = ""
-        return Problem(self.cell(first, column), message + listed, kind, first, column, rows_concerned, None, listed)
+        cell = self.cell(first, column)
+        return Problem(
+            cell, message + listed, kind, first, column, rows_concerned, None, listed, cell_count=len(picked)
+        )
 
     def _one_row_for_each_cell(self, rows: Ints, column: int | None) -> Ints:
         """A mix's cells stand on each of its rows."""

@@ -36,7 +36,8 @@ def may_need_gathering(table: CellTable, options: ReadOptions) -> bool:
         if meaning := options.columns.get(column.header, ColumnChoice()).meaning:
             header = replace(header, candidates=(meaning,))
         headers.append(header)
-    return table.may_lack_cells or (options.gather and may_be_spread(headers))
+    has_chosen_target = bool(options.target) or any(choice.role == "target" for choice in options.columns.values())
+    return table.may_lack_cells or (options.gather and may_be_spread(headers, has_chosen_target=has_chosen_target))
 
 
 def result_series(dataset: Dataset) -> list[Series]:

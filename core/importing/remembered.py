@@ -21,14 +21,14 @@ class RememberedLayout(Record):
         Those of the table as it lay, by which another workbook is known to be like it.
     sources
         The headers that were stacked into the result to predict.
-    time_header, times
-        If the sheet of mixes had no column of ages: the input that was made of them, and its usual values.
+    time_meaning, times
+        If the sheet of mixes had no column of ages: the meaning of the input that held them, and its usual values.
     """
 
     options: ReadOptions = ReadOptions()
     headers: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
-    time_header: str = ""
+    time_meaning: str = ""
     times: tuple[float, ...] = ()
 
     def fits(self, headers: list[str]) -> bool:
@@ -36,7 +36,7 @@ class RememberedLayout(Record):
 
     def only_times(self) -> "RememberedLayout":
         """For a model that leaves the laboratory."""
-        return RememberedLayout(times=self.times)
+        return RememberedLayout(time_meaning=self.time_meaning, times=self.times)
 
 
 def lasting_options(options: ReadOptions, ignored: list[str]) -> ReadOptions:

@@ -105,15 +105,18 @@ def _test_words(form: _Form, spec: ColumnSpec | None = None) -> str:
     return words if rest.strip() else ""
 
 
-def may_be_spread(headers: Sequence[Header]) -> bool:
-    """From the headers alone, and so quickly: whether any test, or the age, can have more than one column."""
+def may_be_spread(headers: Sequence[Header], *, has_chosen_target: bool) -> bool:
+    """From the headers alone, and so quickly: whether any test, or the age, can have more than one column.
+
+    Columns of no known meaning, such as X1 and X2, are a test only if the user has made one of them the target.
+    """
     kinds = []
     for column, header in enumerate(headers):
         if header.group == "result" or header.candidates == ("age",):
             kinds.append(header.candidates[0])
         elif header.group is None or len(header.candidates) > 1:
             form = _form(column, header)
-            if header.age or form.mark:
+            if header.age or (form.mark and (has_chosen_target or bool(header.candidates))):
                 kinds.append(_test_words(form))
     return len(set(kinds)) < len(kinds)
 

@@ -64,10 +64,16 @@ class SheetResults:
 
 def time_column(model: TrainedModel) -> int | None:
     """The input that the ages in a sheet's headers stand for."""
-    headers = [spec.header for spec in model.table.inputs]
-    if model.origin.layout.time_header in headers:
-        return headers.index(model.origin.layout.time_header)
+    meanings = [spec.meaning for spec in model.table.inputs]
+    if model.origin.layout.time_meaning in meanings:
+        return meanings.index(model.origin.layout.time_meaning)
     return model.table.time_column
+
+
+def _usual_times(model: TrainedModel) -> tuple[float, ...]:
+    """The ages at which the laboratory tests, unless the model was trained without them."""
+    layout = model.origin.layout
+    return layout.times if any(spec.meaning == layout.time_meaning for spec in model.table.inputs) else ()
 
 
 def _days_in_unit(model: TrainedModel) -> float:
@@ -109,12 +115,12 @@ def times_to_predict(model: TrainedModel, dataset: Dataset, results: SheetResult
     time = time_column(model)
     if time is None or match_column(dataset, model.table.inputs[time]) is not None:
         return []
-    return sorted({*model.origin.layout.times, *results.header_times})
+    return sorted({*_usual_times(model), *results.header_times})
 
 
 def first_age(model: TrainedModel, times: Sequence[float]) -> float | None:
     """The standard age if the model has tests of it, or else the latest age of which it has."""
-    tested = [time for time in times if time in model.origin.layout.times] or times
+    tested = [time for time in times if time in _usual_times(model)] or times
     standard = [time for time in tested if np.isclose(time * _days_in_unit(model), STANDARD_AGE)]
     return max(standard or tested, default=None)
 
@@ -122,7 +128,7 @@ def first_age(model: TrainedModel, times: Sequence[float]) -> float | None:
 def with_missing_times(model: TrainedModel, dataset: Dataset) -> tuple[Dataset, dict[int, str]]:
     """A mix that a sheet of results does not list yet has no cell for its age. It takes the usual one, with a note."""
     time = time_column(model)
-    usual = first_age(model, model.origin.layout.times)
+    usual = first_age(model, _usual_times(model))
     if time is None or usual is None or dataset.cells is None:
         return dataset, {}
     spec = model.table.inputs[time]

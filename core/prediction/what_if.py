@@ -260,6 +260,9 @@ def predictions_table(model: TrainedModel, sheet: PredictedSheet, with_inputs: b
     columns.append(("In range", np.where(np.isnan(found.value), "", in_range).tolist()))
     columns.append(("Note", found.notes))
     if with_inputs:
+        for other in sheet.other_ages:
+            if other.predictions.notes != found.notes:
+                columns.append((f"Note, at {other.label}", other.predictions.notes))
         # The first column of typed mixes is their names again.
         for place in range(0 if sheet.source else 1, len(sheet.headers)):
             columns.append((sheet.headers[place], [_given(cells[place]) for cells in sheet.cells]))

@@ -16,6 +16,7 @@ PICTURE_WIDTH = 720
 PAGES = (
     "walk-through",
     "preparing-data",
+    "workbooks",
     "reading-results",
     "predicting",
     "design",

@@ -70,8 +70,8 @@ def _numbers(model: TrainedModel, label: str, found: Predictions, row: int) -> d
     unit = f" ({pretty(target.unit)})" if pretty(target.unit) else ""
     cells: dict[str, Cell] = {f"Predicted {name}{at_age}{unit}": float(found.value[row])}
     if found.distribution:
-        cells[f"Predicted {percent(found.level)} from{at_age}"] = float(found.lower[row])
-        cells[f"Predicted {percent(found.level)} to{at_age}"] = float(found.upper[row])
+        cells[f"Predicted lower{at_age} ({percent(found.level)})"] = float(found.lower[row])
+        cells[f"Predicted upper{at_age} ({percent(found.level)})"] = float(found.upper[row])
     if found.classes[row]:
         cells[f"Predicted class{at_age}"] = found.classes[row]
     return cells

@@ -140,11 +140,14 @@ def _add_columns(sheet: Any, cells: Sheet, table: SourceSheet, answers: Answers)
         _put(top, _free_header(header, cells))
         for name in ("font", "fill", "border"):
             setattr(top, name, copy(getattr(model_header, name)))
-        top.alignment = Alignment(wrap_text=not table.turned, vertical=model_header.alignment.vertical)
+        is_note = header in (NOTE, LIMIT_NOTE)
+        side = "left" if is_note else "center"
+        top.alignment = Alignment(side, model_header.alignment.vertical, wrap_text=not table.turned)
         for line, cell in own.items():
             _put(cell_at(line, place), cell, "0%" if header == CHANCE else "")
+            cell_at(line, place).alignment = Alignment(side)
         if not table.turned:
-            _set_width(sheet, top, _NOTE_WIDTH if header in (NOTE, LIMIT_NOTE) else _NUMBER_WIDTH)
+            _set_width(sheet, top, _NOTE_WIDTH if is_note else _NUMBER_WIDTH)
     heading = sheet.row_dimensions[table.header_line + 1]
     if heading.height and not table.turned:
         heading.height = max(heading.height, _HEADER_HEIGHT)
@@ -194,7 +197,7 @@ def _add_about(book: Any, model: TrainedModel) -> None:
 
     meanings = [
         ("Predicted", f"A prediction of {model.table.target.header}. It is not a test result."),
-        ("from, to", "The ends of the interval in which one new test result should fall."),
+        ("lower, upper", "The ends of the interval in which one new test result should fall."),
         (IN_RANGE, "Whether the mix is like those that were tested. If it is not, the note says why."),
     ]
     sheet = book.create_sheet("About the predictions")

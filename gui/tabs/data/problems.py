@@ -60,7 +60,8 @@ class _Entry(QStyledItemDelegate):
         painter.drawText(below, Qt.TextFlag.TextWordWrap, problem.brief)
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
-        painter.drawText(inner, 0, problem.cell + (f" and {len(problem.rows) - 1:,} more" if problem.rows[1:] else ""))
+        more = f" and {problem.more_cells:,} more" if problem.more_cells else ""
+        painter.drawText(inner, 0, problem.cell + more)
         painter.restore()
 
 

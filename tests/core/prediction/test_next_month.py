@@ -13,6 +13,7 @@ from core.importing.reloading import reload
 from core.prediction.limits import Limit
 from core.prediction.sheets import predict_dataset, read_sheet
 from core.prediction.verdicts import check_sheet
+from core.prediction.what_if import predictions_table
 from core.project.preparation import predict_sheet, prepare
 from core.project.state import ProjectState, SheetToPredict, TrainingRun
 from core.training.plan import TrainingPlan
@@ -74,6 +75,7 @@ def test_an_earlier_column_sharpens_a_later_age(tmp_path, model):
     sheet = predicted(model, book_of(tmp_path, two_sheets(NEXT)), use_early=True)
     assert "result of" in sheet.by_age[56].predictions.notes[0]
     assert "result of" not in sheet.by_age[28].predictions.notes[0]
+    assert "Note, at 56 d" in predictions_table(model, sheet).headers
 
 
 @pytest.mark.parametrize("layout", [two_sheets, programmes.two_sheets_long, programmes.pairs])
@@ -106,7 +108,7 @@ def test_a_model_remembers_that_a_recipe_is_written_once(tmp_path):
 
 def test_a_shared_model_keeps_only_the_ages_of_its_layout(model):
     layout = _public_origin(model.origin).layout
-    assert layout.model_dump(exclude_defaults=True) == {"times": (28, 56)}
+    assert layout.model_dump(exclude_defaults=True) == {"time_meaning": "age", "times": (28, 56)}
 
 
 @pytest.mark.parametrize("layout", [two_sheets, programmes.wide_with_means, programmes.two_sheets_long])
