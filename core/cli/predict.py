@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from core.cli.data_arguments import add_join_argument
@@ -40,14 +41,18 @@ def add_sheet_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--early", action="store_true", help="let a mix's result in DATA sharpen its later ages")
 
 
-def predict_file(model: TrainedModel, path: Path, arguments: argparse.Namespace) -> PredictedSheet:
-    return _predict(model, read_files([path, *arguments.join], encoding=arguments.encoding), arguments)
+def predict_file(
+    model: TrainedModel, path: Path, arguments: argparse.Namespace, joined: Sequence[Path] = ()
+) -> PredictedSheet:
+    return _predict(model, read_files([path, *joined], encoding=arguments.encoding), len(joined), arguments)
 
 
-def _predict(model: TrainedModel, workbook: Workbook, arguments: argparse.Namespace) -> PredictedSheet:
+def _predict(
+    model: TrainedModel, workbook: Workbook, files_joined: int, arguments: argparse.Namespace
+) -> PredictedSheet:
     """Also tells how the sheet was read, beginning with the rows that were passed over or are hidden."""
     dataset = read_sheet(model, workbook, arguments.sheet)
-    require_joined(dataset.sheets, len(arguments.join))
+    require_joined(dataset.sheets, files_joined)
     with progress_bar("Predicting") as monitor:
         sheet = predict_dataset(model, dataset, arguments.level, arguments.early, monitor)
     for cell, message in sheet.changes:
@@ -63,7 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
     model = load_model(arguments.model)
     warn_if_out_of_date(model)
     limit = read_whole_limit(model, arguments)
-    sheet = check_sheet(model, _predict(model, workbook, arguments), limit)
+    sheet = check_sheet(model, _predict(model, workbook, len(arguments.join), arguments), limit)
     remark = ""
     if arguments.copy:
         remark = save_copy(model, sheet, arguments.data, workbook, arguments.out, overwrite=arguments.overwrite)

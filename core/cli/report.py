@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.predict:
         if state.model is None:
             raise InputError(f"{arguments.model.name} holds no trained model to predict with.")
-        sheet = predict_file(state.model, arguments.predict, arguments)
+        sheet = predict_file(state.model, arguments.predict, arguments, arguments.join)
     if arguments.kind == "technical":
         if arguments.mix:
             raise InputError("--mix is for a client report: the technical report holds every mix.")
