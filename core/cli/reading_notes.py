@@ -2,6 +2,8 @@
 
 import sys
 
+import numpy as np
+
 from core.analysis.grouping import grouping_remark
 from core.cli.data_arguments import NONE
 from core.importing.dataset import Dataset
@@ -42,7 +44,7 @@ def print_reading_notes(prepared: Prepared) -> None:
     doubts = [problem for problem in dataset.problems if problem.kind != "changed" and not problem.topic]
     untrained: set[int] = set()
     if prepared.data:
-        untrained = set(range(len(dataset))) - set(prepared.data.table.rows.tolist())
+        untrained = set(np.flatnonzero(~dataset.aside).tolist()) - set(prepared.data.table.rows.tolist())
     told += [problem for problem in doubts if problem.rows and untrained.issuperset(problem.rows)]
     asked = {header for question in open_questions(dataset) for header in question.headers}
     questioned = [index for index, column in enumerate(dataset.columns) if column.spec.header in asked]

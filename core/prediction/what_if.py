@@ -241,13 +241,18 @@ def predictions_table(model: TrainedModel, sheet: PredictedSheet, with_inputs: b
     level = percent(found.level)
     caption = ""
     columns: list[tuple[str, Sequence[Cell]]] = [("Mix", sheet.names)]
+    at_age = f" at {sheet.age_label}" if sheet.age_label else ""
     if not np.isnan(sheet.measured).all():
-        columns.append((with_unit("Measured", target), list(map(Given, sheet.measured))))
-    columns.append((with_unit("Predicted", target), found.value.tolist()))
+        columns.append((with_unit(f"Measured{at_age}", target), list(map(Given, sheet.measured))))
+    columns.append((with_unit(f"Predicted{at_age}", target), found.value.tolist()))
     columns.append((f"{level} from", found.lower.tolist()))
     columns.append((f"{level} to", found.upper.tolist()))
     if any(found.classes):
         columns.append(("Class", found.classes))
+    for other in sheet.other_ages if with_inputs else ():
+        columns.append((with_unit(f"Predicted at {other.label}", target), other.predictions.value.tolist()))
+        columns.append((f"{level} from, at {other.label}", other.predictions.lower.tolist()))
+        columns.append((f"{level} to, at {other.label}", other.predictions.upper.tolist()))
     if with_inputs and isinstance(sheet, CheckedSheet):
         columns.append(("Against the limit", sheet.verdicts))
         caption = f"The limit is {sheet.limit}."
@@ -255,6 +260,9 @@ def predictions_table(model: TrainedModel, sheet: PredictedSheet, with_inputs: b
     columns.append(("In range", np.where(np.isnan(found.value), "", in_range).tolist()))
     columns.append(("Note", found.notes))
     if with_inputs:
+        for other in sheet.other_ages:
+            if other.predictions.notes != found.notes:
+                columns.append((f"Note, at {other.label}", other.predictions.notes))
         # The first column of typed mixes is their names again.
         for place in range(0 if sheet.source else 1, len(sheet.headers)):
             columns.append((sheet.headers[place], [_given(cells[place]) for cells in sheet.cells]))

@@ -14,6 +14,7 @@ from core.concrete.derived_columns import DerivedColumns
 from core.concrete.factors import Factors
 from core.data.mixes import UNKNOWN_STUDY
 from core.data.table import TrainingTable
+from core.importing.remembered import RememberedLayout
 from core.models.registry import AnyFitted
 from core.training.calibration import Calibration
 from core.training.curves import Curve
@@ -55,6 +56,8 @@ class Origin(Record):
         With reference data, the inputs that the laboratory does not record, and the value to take (None is a gap).
     changed
         In an exported model, what had changed in its project since it was trained.
+    layout
+        How the laboratory's workbook was read.
     """
 
     sheet: str = ""
@@ -65,6 +68,7 @@ class Origin(Record):
     own_study: int = UNKNOWN_STUDY
     assumed: dict[str, float | None] = {}
     changed: Changed = ""
+    layout: RememberedLayout = RememberedLayout()
 
 
 class TrainedModel(Record):

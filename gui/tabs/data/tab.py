@@ -13,9 +13,9 @@ from core.common.errors import InputError
 from core.common.formatting import count
 from core.figures.figure import LazyFigure
 from core.importing import edits
-from core.importing.dataset import Dataset
 from core.importing.options import ReadOptions
 from core.importing.readers.delimited import ENCODINGS
+from core.project.joining import JoinedFile, join_file
 from core.project.preparation import Prepared
 from core.project.state import ProjectState, SheetToPredict
 from gui.dialogs.import_options import ImportDialog
@@ -53,7 +53,6 @@ class DataTab(Tab):
         self.target.currentIndexChanged.connect(self._choose_target)
         self.next_button = button("Next: choose a model", lambda: self.workspace.tab_wanted.emit(Step.MODEL), "primary")
         self.obstacle = Notice()
-        self.stacking = Notice()
         self.grouping = Notice()
 
         self.column_panel = ColumnPanel()
@@ -75,12 +74,15 @@ class DataTab(Tab):
         self.reading_button = button(
             "Change how it is read…", self._ask_how_to_read, "link", "Sheet, header row, range."
         )
-        self.views.setCornerWidget(self.reading_button)
+        self.join_button = button(
+            "Join another file…", self._join_file, "link", "Results or mixes in another file, matched by the mix name."
+        )
+        self.views.setCornerWidget(holder(row(self.join_button, self.reading_button, spacing=14)))
 
         heading = column(self.file_name, self.summary, spacing=0)
         top = row((heading, 1), label("Result to predict", "strong"), self.target, self.next_button, spacing=10)
         body = row((card("", self.views), 1), side, spacing=10)
-        return column(top, self.obstacle, self.stacking, self.grouping, (body, 1))
+        return column(top, self.obstacle, self.grouping, (body, 1))
 
     def _build_table(self) -> QLayout:
         table = self.table = DataTable()
@@ -100,10 +102,16 @@ class DataTab(Tab):
         )
         self.hidden_button = button("", lambda: self._leave_out(self._prepared.dataset.hidden_rows, True))
         self.untested_button = button("", self._predict_untested)
-        self.unstack_button = button("Unstack", lambda: self._edit(edits.with_stack, ()))
+        self.unstack_button = button(
+            "Unstack", lambda: self._edit(edits.with_stack, ()), tip="Learn from one column of results only."
+        )
+        self.stack_button = button(
+            "Stack into rows", lambda: self._edit(edits.with_gathering), tip="Learn from every age and specimen."
+        )
         hint = label("Type in a cell to correct it. Your file is never changed.", "muted")
         hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        actions = row(self.leave_button, self.hidden_button, self.unstack_button, (hint, 1), self.untested_button)
+        stacking = row(self.stack_button, self.unstack_button)
+        actions = row(self.leave_button, self.hidden_button, stacking, (hint, 1), self.untested_button)
         layout = column((table, 1), actions)
         layout.setContentsMargins(0, 8, 0, 0)
         return layout
@@ -126,10 +134,9 @@ class DataTab(Tab):
         self.file_name.setText(dataset.name)
         self.summary.setText(_summary(prepared))
         target = next((place for place, each in enumerate(dataset.columns) if each.role == "target"), None)
-        choices = [(place, each.spec.header) for place, each in enumerate(dataset.columns) if not each.spec.is_category]
+        choices = prepared.target_choices
         fill_combo(self.target, choices if target in dict(choices) else [(None, "Choose a column"), *choices], target)
         self.obstacle.say(prepared.obstacle)
-        self._offer_stacking(dataset)
         remark = grouping_remark(prepared.data.table) if prepared.data else ""
         self.grouping.say(remark, "info", ("Show the mixes", self._show_mixes))
         self.table.show_dataset(dataset)
@@ -142,20 +149,11 @@ class DataTab(Tab):
         self.hidden_button.setVisible(hidden > 0)
         self.untested_button.setText(f"Predict {count(untested, 'row')} with no result")
         self.untested_button.setVisible(untested > 0)
-        self.unstack_button.setVisible(bool(self.project.state.options.stack))
+        self.unstack_button.setVisible(bool(dataset.cells and dataset.cells.stacked_from))
+        self.stack_button.setVisible(prepared.can_gather)
         self._show_column()
         self._show_selection()
         self._show_figures()
-
-    def _offer_stacking(self, dataset: Dataset) -> None:
-        targets = [target.spec.header for target in dataset.with_role("target")]
-        if not dataset.stackable or (targets and targets[0] not in dataset.stackable[0]):
-            self.stacking.clear()
-            return
-        headers = dataset.stackable[0]
-        named = ", ".join(f"“{header}”" for header in headers[:3]) + (" and more" if len(headers) > 3 else "")
-        words = f"One result is spread over {named}. Stacked into rows, all of them can be learnt from."
-        self.stacking.say(words, "info", ("Stack into rows", lambda: self._edit(edits.with_stack, headers)))
 
     def _show_figures(self) -> None:
         dataset = self._prepared.dataset
@@ -216,6 +214,21 @@ class DataTab(Tab):
         self.project.update(sheet=SheetToPredict())
         self.workspace.tab_wanted.emit(Step.PREDICT)
 
+    def _join_file(self) -> None:
+        state = self.project.state
+        path = self.workspace.ask_open("Join another file")
+        if path is None:
+            return
+
+        def use(found: JoinedFile) -> None:
+            if self.project.state.options is not state.options:
+                self.workspace.report(InputError(f"The data was edited while {path.name} was read: join it again."))
+                return
+            self.workspace.message.emit(found.words, "warning" if found.lost_edits else "good")
+            self.project.update(workbook=found.workbook, options=found.options, joined_sources=found.sources)
+
+        self.workspace.jobs.start("opening", lambda monitor: join_file(state, path, monitor), use)
+
     def _ask_how_to_read(self) -> None:
         def use(state: ProjectState) -> None:
             self.project.update(workbook=state.workbook, options=state.options)
@@ -235,11 +248,13 @@ class DataTab(Tab):
 def _summary(prepared: Prepared) -> str:
     dataset = prepared.dataset
     workbook = prepared.state.workbook
-    if workbook and len(workbook.sheets) > 1:
-        parts = [f"Sheet “{dataset.sheet}”"]
-    else:
-        parts = []
-    parts += [f"Cells {dataset.cells.cell_range}"] if dataset.cells else []
+    parts = []
+    if len(dataset.sheets) > 1:
+        parts.append(" joined to ".join(f"“{name}”" for name in dataset.sheets))
+    elif dataset.cells:
+        if workbook and len(workbook.sheets) > 1:
+            parts.append(f"Sheet “{dataset.sheet}”")
+        parts.append(f"Cells {dataset.cells.cell_range}")
     parts += (
         [ENCODINGS.get(workbook.encoding.removesuffix("-sig"), workbook.encoding)]
         if workbook and workbook.encoding
