@@ -38,7 +38,8 @@ def main_job(user: Driver, folder: Path) -> None:
     user.click(user.frame.start_screen.example_buttons[EXAMPLE])
     user.click(user.tab("Data").next_button)
     user.train("auto", "elm", "linear", optimizers=["mwoa"])
-    _check(len(user.tab("Training").log.curves) >= 12, "each fold drew its curve")
+    runners = user.tab("Training").live.runners
+    _check(all(len(runner.curves) > 5 for runner in runners), "each fold drew its curve")
     results = user.tab("Results")
     user.choose(results.bar.chooser, "MWOA-ELM")
     model = user.project.model

@@ -42,7 +42,6 @@ class Window(QObject):
         self.hidden_rows = HiddenRowsWatch(workspace)
         training = self.tabs[Step.TRAINING]
         assert isinstance(training, TrainingTab)
-        workspace.training_wanted.disconnect(training.train)
         self.questions = QuestionsBeforeTraining(workspace, training.train)
         self.recovery = Recovery(workspace, self.files, frame.notice)
         self.menus = Menus(frame, workspace, self.files, {step: tab.title for step, tab in self.tabs.items()})

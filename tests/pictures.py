@@ -16,11 +16,11 @@ def walk_through(user):
     user.click(user.frame.start_screen.example_buttons["one-laboratory"])
     user.tab("Data")
     yield "data"
-    model = user.tick(["auto", "elm", "linear"], ["mwoa"])
+    model = user.tab("Model")
     yield "model"
     user.click(model.train_button)
     yield "results"
-    user.pick(user.tab("Training").plans, "MWOA-ELM")
+    user.tab("Training")
     yield "training"
     user.choose(user.tab("Predict").one_mix.varied, "Water")
     yield "predict"

@@ -16,6 +16,7 @@ from core.importing.amending import left_out_rows, with_added_rows, with_correct
 from core.importing.cells import NO_CELL, CellTable, Problem
 from core.importing.dataset import Dataset
 from core.importing.dates import with_ages_from_dates
+from core.importing.doubts import Doubt
 from core.importing.finding.grid import line_name
 from core.importing.gathering import (
     Gathered,
@@ -249,6 +250,7 @@ def _read_gathered(table: CellTable, options: ReadOptions, monitor: Monitor) -> 
         return _read(stack(table, named_series(table, options.stack)), options, monitor)
     if not may_need_gathering(table, options):
         return _read(table, options, monitor)
+    is_target_chosen = options.target or any(choice.role == "target" for choice in options.columns.values())
     unstacked = _read(table, _naming_only(table, options), monitor.part(0, 0.4))
     found = result_series(unstacked)
     options = options.replace(columns=choices_by_column(unstacked, found, options))
@@ -269,7 +271,22 @@ def _read_gathered(table: CellTable, options: ReadOptions, monitor: Monitor) -> 
     if not options.stack:
         options = options.replace(target=None)
     dataset = _read(gathered.table, with_settled(options, gathered), monitor.part(0.5, 1))
-    return dataset if options.stack else replace(dataset, unstacked=unstacked)
+    if options.stack:
+        return dataset
+    if not is_target_chosen:
+        dataset = _with_rival_results(dataset, unstacked)
+    return replace(dataset, unstacked=unstacked)
+
+
+def _with_rival_results(dataset: Dataset, unstacked: Dataset) -> Dataset:
+    """The result was chosen before its columns were gathered, so that is where any doubt about it arose."""
+    rivals = next((each.doubts[Doubt.TARGET] for each in unstacked.columns if Doubt.TARGET in each.doubts), None)
+    if rivals is None:
+        return dataset
+    columns = (
+        replace(c, doubts=c.doubts | {Doubt.TARGET: rivals}) if c.role == "target" else c for c in dataset.columns
+    )
+    return replace(dataset, columns=tuple(columns))
 
 
 def _one_column(dataset: Dataset, series: Series, name: str) -> str:

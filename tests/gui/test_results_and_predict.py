@@ -59,7 +59,7 @@ def test_charts_save_and_copy_and_tables_copy(user, tmp_path):
     user.pick(browser.list, "Scores")
     user.click(browser.view.copy_button)
     cells = QApplication.clipboard().text().splitlines()[1].split("\t")
-    assert float(cells[4]) == pytest.approx(user.project.model.main_trial.held_out.scores.mae)
+    assert float(cells[5]) == pytest.approx(user.project.model.main_trial.held_out.scores.mae)
 
 
 @pytest.mark.parametrize(("locale", "typed"), [("en_GB", "171,5"), ("de_DE", "171.5"), ("de_DE", "171,5")])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from core.figures.figure import Line, Points
+from core.figures.figure import Line
 from core.storage.model_file import load_model
 from core.training.workers import Workers
 from gui.steps import Step
@@ -23,13 +23,22 @@ def set_search(user, tab, optimizer, **values):
         user.type(tab.advanced.forms[optimizer].fields[name], str(value))
 
 
+def generations_shown(tab):
+    runners = tab.live.runners if tab.live else []
+    return max((curve.generation[-1] for runner in runners for curve in runner.curves), default=0)
+
+
+def lines_of(view):
+    return {mark.name: mark for mark in view.figure.marks if isinstance(mark, Line) and mark.name}
+
+
 def start_a_long_run(user, optimizers=("woa",)):
     user.open_made_up()
     tab = user.tick(["elm"], optimizers)
     set_search(user, tab, "woa", generations=100_000)
     user.click(tab.train_button, wait=False)
     live = user.window.tabs[Step.TRAINING]
-    user.qtbot.waitUntil(lambda: any(len(points) > 30 for points in live.log.curves.values()), timeout=60_000)
+    user.qtbot.waitUntil(lambda: generations_shown(live) > 30, timeout=60_000)
     return live
 
 
@@ -58,9 +67,32 @@ def test_train_stop_train_leaves_no_old_points(user):
     set_search(user, tab, "woa", generations=3)
     user.click(tab.train_button)
     user.tab("Training")
-    curves = [mark for mark in live.curves.figure.marks if isinstance(mark, Line | Points)]
-    assert [list(curve.x) for curve in curves] == [[0, 1, 2, 3]] * 6
-    assert len(live.curves.chart_view.plot.items) == 6
+    user.choose(live.race.along, "Generations")
+    assert [list(line.x) for line in lines_of(live.race.own_score).values()] == [[0, 1, 2, 3]]
+
+
+def test_the_default_run_is_a_race_that_is_saved_with_the_project(user, tmp_path):
+    user.open_made_up(mixes=12)
+    user.click(user.tab("Model").train_button)
+    saved = user.will_pick_file(tmp_path / "race.chlorcast")
+    user.menu("Save project")
+    user.menu("Close")
+    user.open(saved)
+    race = user.tab("Training").race
+    assert set(lines_of(race.held_out)) == {"Auto", "MWOA-ELM", "CFA-ANFIS", "Linear regression"}
+    assert set(lines_of(race.own_score)) == {"MWOA-ELM", "CFA-ANFIS"}
+    assert "evaluations" in race.held_out.figure.x.label
+    over_all_folds = lines_of(race.held_out)["Auto"].y[-1]
+    user.choose(race.fit, "Fold 2")
+    user.click(race.log_errors)
+    assert lines_of(race.held_out)["Auto"].y[-1] != over_all_folds
+    assert race.held_out.figure.y.log
+
+
+def test_a_study_button_chooses_the_published_preset(user):
+    user.open_made_up()
+    user.click(user.tab("Model").study_buttons["firefly"])
+    assert user.project.state.choices.preset == "published"
 
 
 def test_stop_keeps_the_models_that_are_finished(user):
@@ -75,7 +107,7 @@ def test_an_error_in_a_job_becomes_a_message_and_the_window_goes_on(user, monkey
     user.open_made_up()
     tab = user.tick(["linear"])
     with monkeypatch.context() as patch:
-        patch.setattr(training, "train_models", lambda *_: 1 / 0)
+        patch.setattr(training, "train_models", lambda *_, **__: 1 / 0)
         user.click(tab.train_button)
     (dialog,) = user.error_dialogs()
     user.click(dialog.copy_button)
@@ -134,7 +166,7 @@ from gui.steps import Step
 def drive(window, workers):
     def step():
         live, project = window.tabs[Step.TRAINING], window.project
-        if live.log.curves:
+        if live.live and live.live.runners[0].curves:
             window.frame.may_close = lambda: True
             window.frame.close()
         elif project.dataset and not window.workspace.jobs.is_busy("training"):

@@ -38,13 +38,13 @@ class TrainingTab(Tab):
         self._is_holding = False
         self._held_results: TrainingRun | None = None
         self._shown_results: TrainingRun | None = None
-        workspace.training_wanted.connect(self.train)
         workspace.started.connect(self._forget)
 
     def need(self) -> Need | None:
         if self._has_run or (self.project.model and self.project.model.curves):
             return None
-        return self.need_data() or Need("Here you can watch the models race as they train.", "Train now", self.train)
+        words = "Here you can watch the models race as they train."
+        return self.need_data() or Need(words, "Train now", self.workspace.training_wanted.emit)
 
     def out_of_date(self) -> str:
         return self.project.out_of_date
@@ -55,7 +55,7 @@ class TrainingTab(Tab):
         self.plans = side_list("Models in this run", 240)
         self.plans.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.race = RacePanel(self.workspace)
-        self.again_button = button("Train &again", self.train)
+        self.again_button = button("Train &again", self.workspace.training_wanted.emit)
         self.results_button = button(
             "See the &results", lambda: self.workspace.tab_wanted.emit(Step.RESULTS), "primary"
         )

@@ -41,8 +41,8 @@ def test_no_effect_curve_runs_far_past_the_measurements():
 def test_settings_show_what_the_search_found(name):
     model = trained(name)
     shown = dict(settings_table(model).rows)
-    assert shown["Trees, found"] == str(len(model.fitted.trees))
-    assert "Rows per leaf" not in shown
+    assert shown["Trees"] == f"{len(model.fitted.trees)}, found by the search"
+    assert shown["Rows per leaf"] == f"{model.fitted.found_settings()['leaf']}, found by the search"
 
 
 def test_only_a_published_model_is_credited_to_the_paper():

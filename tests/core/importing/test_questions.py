@@ -103,3 +103,13 @@ def test_a_number_that_differs_between_specimens_is_likely_measured_on_them():
 
 def test_a_column_that_is_not_used_raises_no_question():
     assert asked(table(RECIPE | {"T": cycle(20, 23)} | DIAMETER | RESULT, ignore=("T", "Ø"))) == []
+
+
+def test_two_tests_that_are_each_spread_over_ages_raise_the_question_once():
+    charges = {"RCPT 28d (C)": CHARGE, "RCPT 56d (C)": CHARGE - 600}
+    columns = RECIPE | charges | {"Dnssm 28d": CHARGE / 300, "Dnssm 56d": CHARGE / 400}
+    (question,) = open_questions(table(columns))
+    dataset = build_dataset(workbook(rows_of(columns)), with_answers(ReadOptions(), {question: "Dnssm 28d"}))
+    assert dataset.with_role("target")[0].spec.meaning == "migration_coefficient"
+    assert asked(dataset) == []
+    assert asked(table(columns, target="Dnssm")) == []

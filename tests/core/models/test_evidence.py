@@ -46,7 +46,7 @@ def test_the_variances_find_laboratories_only_where_they_differ():
     real = problem_of(mixes=80, studies=10)
     sham = problem_of(mixes=80)
     sham.study[:] = sham.batch % 10
-    found, not_found = (learn_variances(each, None, SILENT).study for each in (real, sham))
+    found, not_found = (learn_variances(each, np.empty((len(each), 0)), SILENT).study for each in (real, sham))
     assert found > 4 > 0.4 > not_found
 
 
