@@ -1,5 +1,7 @@
 """Is it converging?"""
 
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QListWidget
 
 from core.analysis.race import LiveRace, Runner
@@ -17,6 +19,8 @@ from gui.widgets.progress_line import ProgressLine
 from gui.workspace import Workspace
 
 LANE = "training"
+FRAME_MILLISECONDS = 180
+"""The least time between two drawings of a running race, since each takes a core from the fits for a moment."""
 
 
 class TrainingTab(Tab):
@@ -38,6 +42,8 @@ class TrainingTab(Tab):
         self._is_holding = False
         self._held_results: TrainingRun | None = None
         self._shown_results: TrainingRun | None = None
+        self._next_frame = QTimer(self, singleShot=True, interval=FRAME_MILLISECONDS)
+        self._next_frame.timeout.connect(self._draw_race)
         workspace.started.connect(self._forget)
 
     def need(self) -> Need | None:
@@ -67,6 +73,10 @@ class TrainingTab(Tab):
             row(STRETCH, self.again_button, self.results_button),
             spacing=10,
         )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._draw_race()
 
     def refresh(self, changed: frozenset[str]) -> None:
         """Results that this tab did not just make, such as those of an opened project, bring their own curves."""
@@ -155,6 +165,11 @@ class TrainingTab(Tab):
     def _plot(self, points: list[Point]) -> None:
         if self.live:
             self.live.add(points)
+            if not self._next_frame.isActive():
+                self._next_frame.start()
+
+    def _draw_race(self) -> None:
+        if self.live and self.isVisible():
             self.race.show_race(self.live.runners, self.live.target)
 
     def _show_live(self, unfinished: str = "Not finished yet") -> None:
@@ -185,6 +200,7 @@ class TrainingTab(Tab):
     def _end(self, words: str) -> None:
         self.progress.end(words)
         self._show_live(words)
+        self._next_frame.start()
         self._enable()
 
     def _enable(self) -> None:
