@@ -75,7 +75,7 @@ def mixes_table(proposal: Design | Batch, with_inputs: bool = True) -> Table:
             columns.append(("w/b", [Given(ratio) for ratio in mixes.water_binder.round(2)]))
         for spec, name, values in zip(proposal.inputs, short_names(list(proposal.inputs)), mixes.X.T, strict=True):
             if values.any():
-                columns.append((name, _exact([spec.shown(value) for value in values.tolist()])))
+                columns.append((with_unit(name, spec), _exact([spec.shown(value) for value in values.tolist()])))
     rows = [list(row) for row in zip(mixes.names, *(cells for _, cells in columns), strict=True)]
     return Table(title, ["Mix", *(header for header, _ in columns)], rows, caption, keys=range(len(rows)))
 

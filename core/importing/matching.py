@@ -202,25 +202,40 @@ def _by_meaning(columns: Sequence[Column], spec: ColumnSpec) -> tuple[Floats, li
     return None
 
 
+def _composition(columns: Sequence[Column]) -> tuple[Composition, Floats]:
+    X = np.column_stack([column.values for column in columns])
+    return Composition([column.spec for column in columns], X), X
+
+
+def _of_recipe(columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if column.spec.known and column.spec.group not in ("result", "condition")]
+
+
 def _derived(columns: Sequence[Column], spec: ColumnSpec) -> tuple[Floats, list[Column]] | None:
     """A ratio, share or mass that the sheet does not state, from those that it does."""
-    known = [column for column in columns if column.spec.known and column.spec.group not in ("result", "condition")]
+    known = _of_recipe(columns)
     if spec.group == "ratio":
         known = [column for column in known if column.spec.meaning != spec.meaning]
     if not known or not spec.known:
         return None
-    X = np.column_stack([column.values for column in known])
-    composition = Composition([column.spec for column in known], X)
+    composition, X = _composition(known)
     if Assumption.WATER_CEMENT_IS_WATER_BINDER in composition.assumptions and spec.meaning in _NEEDING_WATER_BINDER:
         return None
     term = composition.term_for(spec)
     if term is None:
         return None
-    converted = term.evaluate(X)
     sources = [column for column in columns if column.spec.group in ("binder", "total", "water", "ratio")]
-    sources += [column for column in known if column.spec.meaning == spec.meaning and column not in sources]
+    sources += [column for place, column in enumerate(known) if place in term.columns and column not in sources]
     # Rounding keeps 160 / 400 equal to a typed 0.4, so that it is the same mix and within the same range.
-    return converted.round(10), sources
+    return term.evaluate(X).round(10), sources
+
+
+def _would_count_recycled_twice(columns: Sequence[Column], specs: Sequence[ColumnSpec]) -> bool:
+    """Whether the sheet's coarse aggregate includes a recycled share that the model takes as a mass of its own."""
+    known = _of_recipe(columns)
+    if not known or not any(spec.meaning == "recycled_aggregate" and spec.factor_to("kg/m3") for spec in specs):
+        return False
+    return Assumption.RECYCLED_IS_IN_COARSE in _composition(known)[0].assumptions
 
 
 def _match(dataset: Dataset, specs: Sequence[ColumnSpec]) -> list[tuple[Floats, list[Column]] | None]:
@@ -230,6 +245,9 @@ def _match(dataset: Dataset, specs: Sequence[ColumnSpec]) -> list[tuple[Floats, 
     columns = [column for column in dataset.columns if column.spec.header not in set_aside]
     matches: list[tuple[Floats, list[Column]] | None] = []
     for index, spec in enumerate(specs):
+        if spec.meaning == "coarse_aggregate" and _would_count_recycled_twice(columns, specs):
+            matches.append(_derived(columns, spec))
+            continue
         column = dataset.columns[named[index]] if index in named else None
         same_thing = column and (not spec.meaning or column.spec.meaning in (None, spec.meaning))
         if column and same_thing and (values := _in_terms_of(column, spec)) is not None:

@@ -24,6 +24,7 @@ class CheckedSheet(PredictedSheet):
     limit: str
     chances: Floats
     verdicts: list[str]
+    is_at_limit_age: Flags
 
 
 def check_sheet(model: TrainedModel, sheet: PredictedSheet, limit: Limit, monitor: Monitor = SILENT) -> PredictedSheet:
@@ -41,7 +42,8 @@ def check_sheet(model: TrainedModel, sheet: PredictedSheet, limit: Limit, monito
     single = found.distribution
     in_range = found.in_range.copy()
     doubts = found.doubts.copy()
-    moved = np.flatnonzero(made & ~limit_check.is_at_age(found.rows.X))
+    is_at_age = limit_check.is_at_age(found.rows.X)
+    moved = np.flatnonzero(made & ~is_at_age)
     if moved.size:
         early = found.early and found.early.take(moved)
         again = predict(model, replace(found.rows.take(moved), X=X[moved]), found.level, early, monitor)
@@ -62,7 +64,9 @@ def check_sheet(model: TrainedModel, sheet: PredictedSheet, limit: Limit, monito
         expectation = _expectation(chances[row], is_met[row], in_range[row], Doubt(doubts[row]))
         verdicts[row] = f"{verdicts[row]} {expectation}".strip()
     parts = {field.name: getattr(sheet, field.name) for field in fields(PredictedSheet)}
-    return CheckedSheet(**parts, limit=limit_check.in_words(), chances=chances, verdicts=verdicts)
+    return CheckedSheet(
+        **parts, limit=limit_check.in_words(), chances=chances, verdicts=verdicts, is_at_limit_age=is_at_age
+    )
 
 
 def _expectation(chance: float, is_met: bool, in_range: bool, doubt: Doubt) -> str:

@@ -95,6 +95,12 @@ class RangeCheck(Record):
             scope=Scope.learn(table),
         )
 
+    @property
+    def slack(self) -> Floats:
+        """How far past its range each value may lie. What is worked out from rounded masses has their rounding."""
+        shares = np.repeat([1e-6, 5e-4], [len(self.seen), len(self.recipe)])
+        return shares * np.maximum(np.abs(self.low), np.abs(self.high))
+
     def passes(self, X: Floats) -> Flags:
         scaled = self.numbers.transform(X)
         is_far = self._parts(scaled).sum(axis=1) > self.reach
@@ -172,8 +178,7 @@ class RangeCheck(Record):
 
     def _outside(self, X: Floats) -> Flags:
         values = self._values(X)
-        slack = 1e-6 * np.maximum(np.abs(self.low), np.abs(self.high))
-        outside = (values < self.low - slack) | (values > self.high + slack)
+        outside = (values < self.low - self.slack) | (values > self.high + self.slack)
         for column, codes in enumerate(self.seen):
             if codes:
                 outside[:, column] = ~np.isin(X[:, column], codes) & ~np.isnan(X[:, column])

@@ -16,7 +16,7 @@ FAR = "Untested combination: taken together, the inputs are unlike those of any 
 
 
 def outside(value: Formula, low: Any, high: Any, check: RangeCheck, place: int) -> Formula:
-    slack = 1e-6 * max(abs(check.low[place]), abs(check.high[place]))
+    slack = float(check.slack[place])
     return OR(value < low - slack, value > high + slack)
 
 

@@ -196,10 +196,20 @@ def _predictions(model: TrainedModel, sheet: PredictedSheet, rule: str) -> Table
 
 
 def _verdicts(model: TrainedModel, sheet: CheckedSheet) -> Table:
+    """A mix is judged at the limit's age, so its rows at other ages would only repeat the chance."""
+    time = model.table.time_column
+    recipes = np.delete(sheet.predictions.rows.X, [] if time is None else [time], axis=1)
+    keys = [(name, recipe.tobytes()) for name, recipe in zip(sheet.names, recipes, strict=True)]
+    judged = {key for key, is_at_age in zip(keys, sheet.is_at_limit_age, strict=True) if is_at_age}
     conditions = _conditions(model, sheet)
+    if time is not None:
+        del conditions[model.table.inputs[time]]
+    rows = {}
+    for place, row in enumerate(zip(sheet.names, *conditions.values(), sheet.verdicts, strict=True)):
+        if sheet.is_at_limit_age[place] or keys[place] not in judged:
+            rows[keys[place], row] = row
     headers = ["Mix", *(spec.header for spec in conditions), f"The limit is {sheet.limit}"]
-    rows = zip(sheet.names, *conditions.values(), sheet.verdicts, strict=True)
-    return Table("Against the limit", headers, list(rows))
+    return Table("Against the limit", headers, list(rows.values()))
 
 
 def _conditions(model: TrainedModel, sheet: PredictedSheet) -> dict[ColumnSpec, list[Cell]]:

@@ -133,3 +133,13 @@ def test_unknown_columns_under_two_rows_of_headers(heading):
     mixes = [[400, 160, 30, 60], [350, 170, 50, 30]]
     rows = [["Cement", "Water", "Cover (mm)", "Voltage", "Charge"], *([*mix, 3000] for mix in mixes)]
     assert matched([*heading, *mixes], training_table(read(rows))).X.tolist() == mixes
+
+
+def test_a_recycled_share_of_the_coarse_aggregate_is_not_counted_twice():
+    paste = ["Cement (kg/m3)", "Water (kg/m3)"]
+    masses = [*paste, "Superplasticizer (kg/m3)", "Coarse aggregate (kg/m3)", "Recycled aggregate (kg/m3)", "Dnssm"]
+    tested = [[400, 160, 2, 1000, 0, 9], [380, 170, 3, 500, 500, 12], [420, 165, 4, 700, 300, 10]]
+    shares = [*paste, "Superplasticizer (% of binder)", "Coarse aggregate (kg/m3)", "RCA replacement (%)"]
+    rows = matched([shares, [400, 160, 0.5, 1000, 0], [400, 160, 1, 1000, 40]], training_table(read([masses, *tested])))
+    assert rows.X.tolist() == [[400, 160, 2, 1000, 0], [400, 160, 4, 600, 400]]
+    assert rows.unused == ()

@@ -5,6 +5,7 @@ import pytest
 
 from core.common.errors import InputError
 from core.concrete.columns import ColumnSpec
+from core.export.report.answer import answer
 from core.prediction.limits import Limit, LimitCheck, chance_in_words
 from core.prediction.sheets import predict_dataset, predict_typed
 from core.prediction.verdicts import check_sheet, limit_columns
@@ -156,3 +157,11 @@ def test_a_model_without_ages_refuses_a_limit_at_another_age():
 
 def test_a_chance_is_never_rounded_up():
     assert [chance_in_words(c) for c in (0.899, 0.9, 0.999, 0.001)] == ["89%", "90%", "over 99%", "under 1%"]
+
+
+def test_a_report_judges_each_mix_once_at_the_limits_age():
+    model = trained("gp")
+    mixes = [new_mix(model, **{AGE: age}) for age in (28.0, 56.0, 90.0)]
+    sheet = check_sheet(model, predict_typed(model, mixes), Limit(value=2000, age=56))
+    (table,) = (block for block in answer(model, [sheet]) if getattr(block, "title", "") == "Against the limit")
+    assert table.rows == [(mixes[0].name, sheet.verdicts[1])]
