@@ -25,6 +25,7 @@ PAGES = (
     "sharing",
     "auto-model",
     "methods",
+    "publishing",
     "performance",
     "file-formats",
     "command-line",
