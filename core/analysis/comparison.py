@@ -95,22 +95,18 @@ def best_of(models: Sequence[TrainedModel]) -> int:
 
 
 def safest_of(models: Sequence[TrainedModel]) -> int:
-    """The place of the model to use: Auto, unless the best one's lead over it is more than two standard errors.
+    """The place of the model to use: Auto, unless the best one's lead over it is more than noise.
 
     Among several models on a small table, the lowest error is often luck.
     """
     best = best_of(models)
     plans = [(model.plan.model, model.plan.inputs) for model in models]
-    leader = models[best].deciding_trial
-    if ("auto", ()) not in plans or leader is None:
+    if ("auto", ()) not in plans or plans[best] == ("auto", ()) or not (comparison := compare(models)):
         return best
     auto = plans.index(("auto", ()))
-    usual = models[auto].deciding_trial
-    assert usual is not None
-    group = _pairing(models[auto], usual.held_out)
-    gains = _totals(usual.held_out, group) - _totals(leader.held_out, group)
-    is_clear = len(gains) > 1 and gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains))
-    return best if is_clear else auto
+    entries = {entry.name: entry for entry in comparison.ranked}
+    contrast = comparison.contrast(entries[models[best].name], entries[models[auto].name])
+    return best if contrast and contrast.is_clear else auto
 
 
 def _pairing(model: TrainedModel, held_out: HeldOut) -> Ints:

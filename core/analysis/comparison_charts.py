@@ -12,7 +12,7 @@ from core.figures.figure import Axis, Bars, Chart, Colour, Line, Mark, Points, T
 from core.training.metrics import Scores
 
 TAYLOR_CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99)
-TAYLOR_REACH = 1.5
+TAYLOR_REACHES = (1.5, 3.0, 6.0)
 MOST_ON_RADAR = 8
 MEASURES = {"mae": "MAE", "rmse": "RMSE", "r2": "R²", "mape": "MAPE"}
 """By their fields of `Scores`."""
@@ -31,40 +31,46 @@ def taylor(entries: Sequence[Scored]) -> Chart:
 
     The distance from the point (1, 0) is then its centred RMS error on the same scale (Taylor, 2001).
     """
-    quarter = np.linspace(0, np.pi / 2, 60)
-    half = np.linspace(0, np.pi, 120)
-    marks: list[Mark] = []
-    for radius in (0.5, 1.0, TAYLOR_REACH):
-        marks += [_guide(*_arc(radius, quarter)), Text(radius, -0.02, f"{radius:g}", "muted", (0.5, 0))]
-    for r in (*TAYLOR_CORRELATIONS, 1):
-        across = TAYLOR_REACH * r
-        up = TAYLOR_REACH * np.sqrt(1 - r * r)
-        marks += [_guide(np.array([0, across]), np.array([0, up])), Text(1.06 * across, 1.04 * up, f"{r:g}", "muted")]
-    for error in (0.25, 0.5, 0.75):
-        x, y = _arc(error, half, 1)
-        marks.append(_guide(x, np.where(np.hypot(x, y) <= TAYLOR_REACH, y, np.nan), "good", dashed=True))
-    marks += [
-        Text(1.25, 1.2, "Correlation"),
-        Text(0.75, -0.12, "Standard deviation, relative to the measurements", anchor=(0.5, 0)),
-    ]
-    marks.append(Points(np.ones(1), np.zeros(1), "Measured", "ink", hollow=True, size=11))
+    scores = [Scores.of(each.measured, each.value) if each.scores.spread is None else each.scores for each in entries]
+    widest = max((each.spread or 0 for each in scores), default=0)
+    reach = next((reach for reach in TAYLOR_REACHES if widest <= reach), TAYLOR_REACHES[-1])
+    marks = _taylor_guides(reach)
     beyond = []
-    for entry in entries:
-        scores = entry.scores
-        if scores.spread is None:
-            scores = Scores.of(entry.measured, entry.value)
-        r = scores.r or 0.0
-        if scores.spread is None or scores.spread > TAYLOR_REACH or r < 0:
+    for entry, own in zip(entries, scores, strict=True):
+        r = own.r or 0.0
+        if own.spread is None or own.spread > reach or r < 0:
             beyond.append(entry.name)
+            marks.append(Points(np.zeros(0), np.zeros(0), f"{entry.name} (off the diagram)", entry.colour))
             continue
-        x, y = _arc(scores.spread, np.arccos([min(r, 1)]))
-        tip = f"{entry.name}\nr {r:.3f}, deviation {scores.spread:.2f}"
+        x, y = _arc(own.spread, np.arccos([min(r, 1)]))
+        tip = f"{entry.name}\nr {r:.3f}, deviation {own.spread:.2f}"
         marks.append(Points(x, y, entry.name, entry.colour, [tip], size=11))
     sentences = ["The nearer to “Measured”, the better; the dashed arcs are errors of 0.25, 0.5 and 0.75 deviations."]
     if beyond:
         sentences.append(f"Off the diagram: {', '.join(beyond)}.")
     title, caption = _words("Taylor diagram", entries, sentences)
-    return Chart(title, Axis(limits=(-0.1, 1.7)), Axis(limits=(-0.25, 1.65)), marks, caption, square=True, bare=True)
+    across = Axis(limits=(-0.07 * reach, 1.14 * reach))
+    return Chart(title, across, Axis(limits=(-0.17 * reach, 1.1 * reach)), marks, caption, square=True, bare=True)
+
+
+def _taylor_guides(reach: float) -> list[Mark]:
+    quarter = np.linspace(0, np.pi / 2, 60)
+    marks: list[Mark] = []
+    for radius in (reach / 3, 2 * reach / 3, reach):
+        marks += [_guide(*_arc(radius, quarter)), Text(radius, -0.013 * reach, f"{radius:g}", "muted", (0.5, 0))]
+    for r in (*TAYLOR_CORRELATIONS, 1):
+        across = reach * r
+        up = reach * np.sqrt(1 - r * r)
+        marks += [_guide(np.array([0, across]), np.array([0, up])), Text(1.06 * across, 1.04 * up, f"{r:g}", "muted")]
+    for error in (0.25, 0.5, 0.75):
+        x, y = _arc(error, np.linspace(0, np.pi, 120), 1)
+        marks.append(_guide(x, np.where(np.hypot(x, y) <= reach, y, np.nan), "good", dashed=True))
+    return [
+        *marks,
+        Text(0.85 * reach, 0.82 * reach, "Correlation"),
+        Text(0.5 * reach, -0.08 * reach, "Standard deviation over the measured", anchor=(0.5, 0)),
+        Points(np.ones(1), np.zeros(1), "Measured", "ink", hollow=True, size=11),
+    ]
 
 
 def _words(kind: str, entries: Sequence[Scored], sentences: Sequence[str]) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from core.common.formatting import number, percent
 from core.common.records import Floats, Ints
 from core.concrete.units import quantity
 from core.figures.axes import level_line, shorten, thinned, thinning_note, with_unit
-from core.figures.figure import Axis, Band, Chart, Colour, Line, Mark, Points, Text
+from core.figures.figure import Axis, Band, Chart, Colour, Line, Mark, Points
 from core.training.metrics import Scores
 
 MOST_STUDIES = 25
@@ -65,10 +65,8 @@ def parity(entries: Sequence[Scored]) -> Chart:
         marks.insert(0, Band(ends, 0.8 * ends, 1.2 * ends, "Within 20%", "muted"))
     for entry in entries:
         shown = thinned(len(entry.rows))
-        name = f"{entry.name}: {_fit_in_words(entry)}" if len(entries) > 1 else ""
+        name = f"{entry.name}: {_fit_in_words(entry)}" if len(entries) > 1 else _fit_in_words(entry)
         marks.append(_points(entry, shown, entry.measured[shown], entry.value[shown], name, entry.colour))
-    if len(entries) == 1:
-        marks.append(Text(ends[0], ends[1], _fit_in_words(first), anchor=(0, 0)))
     x = Axis(with_unit("Measured", first.table.target), log, limits)
     y = Axis(with_unit("Predicted", first.table.target), log, limits)
     return Chart(_title(entries, "predicted against measured"), x, y, marks, _caption(first), square=True)

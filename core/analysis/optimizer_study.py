@@ -184,9 +184,12 @@ def study_offers(study: OptimizerStudy) -> list[LazyFigure]:
 def conditions_in_words(study: OptimizerStudy) -> str:
     settings = study.settings
     evaluations = settings.plan("random").settings["evaluations"]
+    searches = settings.plan("random").settings_in_force().get("searches", 1)
+    pooled = f" The model pools {searches} searches." if searches > 1 else ""
     return (
         f"{MODELS[settings.model].short}, {settings.preset} preset: {count(study.seeds, 'seed')} of {settings.folds} "
         f"folds on {count(study.table.mix_count, 'mix', 'mixes')}, with {evaluations:,} evaluations for every search."
+        f"{pooled}"
     )
 
 

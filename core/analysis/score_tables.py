@@ -9,6 +9,8 @@ from core.analysis.fitted_parameters import found_values
 from core.analysis.scored import HELD_OUT_NAMES, PAPER_NAMES, Basis, Scored, bases_of, scored
 from core.common.formatting import count, number, percent
 from core.concrete.columns import ColumnSpec
+from core.concrete.units import quantity
+from core.data.table import TrainingTable
 from core.figures.axes import with_unit
 from core.figures.figure import Cell, Table
 from core.training.distribution import LEVELS
@@ -132,7 +134,7 @@ def paper_table(models: Sequence[TrainedModel]) -> Table | None:
 def surprises_table(model: TrainedModel) -> Table:
     """The measurements that lie farthest out in their held-out distribution."""
     table = model.table
-    rows = []
+    rows: list[list[Cell]] = []
     keys = []
     if model.validation and model.calibration:
         held_out = model.validation.trials["mix"].held_out
@@ -146,13 +148,20 @@ def surprises_table(model: TrainedModel) -> Table:
                 odds = f"1 in {1 / rarity[place]:.0f}"
             else:
                 odds = "rarer than 1 in 1000"
-            rows.append([table.row_names[held_out.rows[place]], *figures, odds])
+            rows.append([_name_with_age(table, held_out.rows[place]), *figures, odds])
             keys.append(int(table.rows[held_out.rows[place]]))
     headers = ["Mix", with_unit("Measured", table.target), "Predicted when hidden", "90% from", "90% to", "So far off"]
     caption = "Worth checking against the laboratory's records. In any large table a few results are rare by chance."
     if not rows:
         caption = "None: every measurement lies inside its 80% interval."
     return Table("The most surprising measurements", headers, rows, caption, keys)
+
+
+def _name_with_age(table: TrainingTable, row: int) -> str:
+    time = table.time_column
+    if time is None:
+        return table.row_names[row]
+    return f"{table.row_names[row]}, {quantity(table.X[row, time], table.inputs[time].unit)}"
 
 
 def settings_table(model: TrainedModel, with_file_names: bool = True, *, brief: bool = False) -> Table:

@@ -16,7 +16,7 @@ MOST_BARS = 20
 EFFECT_ROWS = 100
 EFFECT_STEPS = 21
 COSINE_ROWS = 2000
-AT_CONSTANT_YIELD = "The mix stays a cubic metre: cement is the rest of the binder, and aggregate fills the volume."
+AT_CONSTANT_YIELD = "Cement is the rest of the binder, and any aggregate in the table fills the volume."
 _COSINE_CAPTION = (
     "The whale paper's measure, from 0 to 1. It is high for any input that varies little, whatever its effect, "
     "so prefer “Which inputs matter”. A column of two names counts as 1 and 2, as in the paper."

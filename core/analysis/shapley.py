@@ -132,7 +132,7 @@ def beeswarm(model: TrainedModel, monitor: Monitor = SILENT) -> Chart:
         picked = thirds == third
         marks.append(Points(shares[picked], heights[picked], name, colour, tips, table.rows[mixes], size=5))
     labels = factor_labels(model)
-    x = Axis(with_unit("Shapley value: the change in the prediction", table.target))
+    x = Axis(with_unit("Shapley value", table.target))
     y = Axis(ticks=[labels[place] for place in shown], inverted=True)
     caption = f"Each point is one of {len(rows)} tested rows, coloured by how much of that thing it has."
     if len(model.factors.columns) < len(model.factors.keys):

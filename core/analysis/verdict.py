@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from core.analysis.comparison import CONTROLS, IMPROVES_ON, Comparison, Contender, Contrast, safest_of
+from core.analysis.comparison import CONTROLS, IMPROVES_ON, Comparison, Contender, Contrast
 from core.common.formatting import count, number, percent
 from core.concrete.units import quantity
 from core.prediction.predictions import UNTESTED_NOTE
 from core.training.calibration import CALIBRATED_MIXES
 from core.training.estimates import HeldOut
 from core.training.metrics import Scores
+from core.training.plan import TrainingPlan
 from core.training.summary import HeldOutError
 from core.training.trained import TrainedModel
 
@@ -137,9 +138,8 @@ def verdict(comparison: Comparison) -> list[str]:
             if level
             else f"{best.name} has the lowest error, and its lead is more than noise."
         )
-    models = [entry.model for entry in comparison.ranked if entry.model]
-    if best.model and models[safest_of(models)] is not best.model:
-        lines.append("Auto is the one to use: a lead as small as that is often luck.")
+        if best.model and TrainingPlan().name in level:
+            lines.append("Auto is the one to use: so small a lead over it is often luck.")
     if best.model and best.model.deciding_case != best.model.main_case:
         lines.append(
             "Your own mixes are too few to choose by, so this is judged on all mixes, with the reference data."

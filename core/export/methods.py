@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from core import __version__
 from core.common.formatting import count
 from core.common.settings import Preset
 from core.models.registry import MODELS
+from core.training.curves import FINAL
 from core.training.plan import TrainingPlan
 from core.training.trained import TrainedModel
 
@@ -87,10 +90,11 @@ _SEARCHES: dict[tuple[str, Preset | None], str] = {
         "elm",
         "published",
     ): "searched every input weight and bias from −1 to 1, for the least training RMSE (both assumed).",
-    ("elman", "published"): "searched every starting weight from −1 to 1, for the least training RMSE (both assumed).",
+    ("elman", "published"): "searched every starting weight from −1 to 1, for the least RMSE of the untrained network "
+    "(both assumed).",
     ("anfis", "published"): "searched every premise and consequent for the least training RMSE, starting from the "
-    "fitted system, within assumed bounds on the 0 to 1 scale: ±0.25 for a centre or a rule's level, ±0.5 for a slope, "
-    "and half to twice a width.",
+    "least-squares system with no hybrid training, within assumed bounds on the 0 to 1 scale: ±0.25 for a centre or a "
+    "rule's level, ±0.5 for a slope, and half to twice a width.",
     (
         "forest",
         "published",
@@ -138,17 +142,41 @@ def _text(texts: dict[tuple[str, Preset | None], str], name: str, preset: Preset
 def model_sentences(model: TrainedModel) -> str:
     """The model, its inputs and scale, its search, and each departure from the papers. It cites by [@key]."""
     plan = model.plan
-    sentences = [_text(_MODELS, plan.model, plan.preset) or MODELS[plan.model].help, _scales(model)]
+    sentences = [description_of(plan), _scales(model)]
     if plan.optimizer != "none":
         sentences.append(search_sentence(plan, model.settings))
         sentences.append(f"The final fit scored {count(model.evaluations, 'candidate')}.")
         sentences.append(optimizer_sentences(plan.optimizer, plan.preset))
+        if _never_improved(model):
+            sentences.append("In the final fit no candidate bettered the first generation's best.")
+    sentences.append(_limits(model))
     if model.program_version != __version__:
         sentences.append(
             f"This describes Chlorcast {__version__}, but version {model.program_version} trained the model: "
             "train it again before you cite these details."
         )
     return " ".join(filter(None, sentences))
+
+
+def _never_improved(model: TrainedModel) -> bool:
+    return any(curve.fit == FINAL and curve.score[-1] >= curve.score[0] for curve in model.curves)
+
+
+def _limits(model: TrainedModel) -> str:
+    sentences = []
+    if np.isfinite(model.floor):
+        sentences.append(
+            "Unlike in either paper, a prediction under a tenth of the least training result is raised to that, also "
+            "before it is scored."
+        )
+    if model.plan.preset == "recommended" and model.plan.model != "linear":
+        sentences.append("Predictions are held within a factor of 10 of the training results.")
+    return " ".join(sentences)
+
+
+def description_of(plan: TrainingPlan) -> str:
+    """What kind of model it is, and whose."""
+    return _text(_MODELS, plan.model, plan.preset) or MODELS[plan.model].help
 
 
 def search_sentence(plan: TrainingPlan, settings: dict[str, Any]) -> str:

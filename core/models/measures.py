@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 class Measure(StrEnum):
     NONE = auto()
     TRAINING_RMSE = auto()
+    UNTRAINED_RMSE = auto()
     PENALISED_ERROR = auto()
     OUT_OF_BAG_RMSE = auto()
     INNER_RMSE = auto()
@@ -16,6 +17,7 @@ class Measure(StrEnum):
 MEASURE_WORDS = {
     Measure.NONE: "Score",
     Measure.TRAINING_RMSE: "Training RMSE",
+    Measure.UNTRAINED_RMSE: "RMSE before training",
     Measure.PENALISED_ERROR: "Penalised training error",
     Measure.OUT_OF_BAG_RMSE: "Out-of-bag RMSE",
     Measure.INNER_RMSE: "RMSE on inner folds",

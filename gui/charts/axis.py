@@ -16,6 +16,9 @@ from gui.charts.shape import plain_pen
 from gui.theme import Theme
 
 LONGEST_LABEL = 60
+NARROW_DECADES = 0.4
+"""A logarithmic axis that spans less has ticks at round values, as a plain one does."""
+_FINER = {10: 5, 5: 2, 2: 1, 1: 0.5, 0.5: 0}
 
 
 class ValueAxis(pg.AxisItem):
@@ -67,6 +70,8 @@ class ValueAxis(pg.AxisItem):
         span = greatest - least
         if not span > 0:
             return []
+        if self._axis.log and span < NARROW_DECADES:
+            return [(1, np.log10(_round_values(10.0**least, 10.0**greatest, room)).tolist())]
         if self._axis.log and span <= room:
             steps = (1, 2, 5) if span > 0.9 else (1, 1.5, 2, 3, 4, 5, 6, 8)
             steps = steps if 3 * span <= 1.6 * room else (1,)  # type: ignore[assignment]
@@ -76,10 +81,7 @@ class ValueAxis(pg.AxisItem):
                 for step in steps
             ]
             return [(1, [tick for tick in ticks if least <= tick <= greatest])]
-        size = 10.0 ** math.floor(math.log10(span / room))
-        spacing = next(size * step for step in (1, 2, 5, 10) if size * step >= span / room / 1.3)
-        spacing = max(spacing, 1) if self._axis.log else spacing
-        return [(spacing, [spacing * k for k in range(math.ceil(least / spacing), math.floor(greatest / spacing) + 1)])]
+        return [(1, _round_values(least, greatest, room, least_spacing=1 if self._axis.log else 0))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         if not self._axis.log:
@@ -90,3 +92,16 @@ class ValueAxis(pg.AxisItem):
         return [
             given(10.0**v) if -4 < v < 6 else power.replace(".000", "") for v, power in zip(values, powers, strict=True)
         ]
+
+
+def _round_values(least: float, greatest: float, room: float, least_spacing: float = 0) -> list[float]:
+    """About `room` of them, and at least two, since one gives no scale."""
+    span = greatest - least
+    size = 10.0 ** math.floor(math.log10(span / room))
+    for step in (10, 5, 2, 1, 0.5):
+        spacing = max(size * step, least_spacing)
+        values = [spacing * k for k in range(math.ceil(least / spacing), math.floor(greatest / spacing) + 1)]
+        is_finest = size * _FINER[step] < span / room / 1.3
+        if is_finest and len(values) > 1:
+            break
+    return values

@@ -113,5 +113,5 @@ def legend_html(marks: Sequence[Mark], colours: Theme) -> str:
             sign = "■"
             colour = _faded(colour, 90 if isinstance(mark, Band) or mark.faint else 255)
         name = html.escape(mark.name).replace(" ", "&nbsp;").replace("-", "-&#8288;")
-        entries.append(f"<span style='color:{colour.name(QColor.NameFormat.HexArgb)}'>{sign}</span>&nbsp;{name}")
+        entries.append(f"<span style='color:{colour.name(QColor.NameFormat.HexArgb)}'>{sign}&#8288;</span>&nbsp;{name}")
     return "&nbsp;&nbsp;&nbsp; ".join(dict.fromkeys(entries))

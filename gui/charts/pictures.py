@@ -69,7 +69,7 @@ def styled_drawing(chart: Chart, style: PictureStyle) -> Drawing:
 
 
 def picture_image(drawing: Drawing, style: PictureStyle) -> QImage:
-    scale = style.points_per_unit * style.dpi / 72
+    scale = style.points_per_unit(drawing.size.width()) * style.dpi / 72
     image = QImage(drawing.size * scale, QImage.Format.Format_RGB32)
     _paint(drawing, image, scale)
     image.setDotsPerMeterX(round(style.dpi / 0.0254))
@@ -101,7 +101,7 @@ def _write_svg(drawing: Drawing, style: PictureStyle, buffer: QBuffer) -> None:
     generator.setDescription(f"Drawn by Chlorcast {__version__}")
     # The size and the resolution give only the millimetres. What is drawn is in the units of the view box.
     generator.setResolution(_SVG_DPI)
-    generator.setSize(drawing.size * (style.points_per_unit * _SVG_DPI / 72))
+    generator.setSize(drawing.size * (style.points_per_unit(drawing.size.width()) * _SVG_DPI / 72))
     generator.setViewBox(QRectF(0, 0, drawing.size.width(), drawing.size.height()))
     _paint(drawing, generator, 1)
 
@@ -109,10 +109,10 @@ def _write_svg(drawing: Drawing, style: PictureStyle, buffer: QBuffer) -> None:
 def _write_pdf(drawing: Drawing, style: PictureStyle, buffer: QBuffer) -> None:
     writer = QPdfWriter(buffer)
     writer.setCreator(f"Chlorcast {__version__}")
-    points = QSizeF(drawing.size) * style.points_per_unit
+    points = QSizeF(drawing.size) * style.points_per_unit(drawing.size.width())
     writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
     writer.setPageMargins(QMarginsF())
-    _paint(drawing, writer, style.points_per_unit * writer.resolution() / 72)
+    _paint(drawing, writer, style.points_per_unit(drawing.size.width()) * writer.resolution() / 72)
 
 
 _WRITERS: dict[str, Callable[[Drawing, PictureStyle, QBuffer], None]] = {

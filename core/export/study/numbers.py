@@ -22,8 +22,10 @@ def predictions_table(models: Sequence[TrainedModel]) -> Table:
             place = places[line]
             study = table.studies[table.study[place]] if table.study[place] >= 0 else None
             where: list[Cell] = [basis.name, int(folds[line]) + 1, table.row_names[place], int(table.mix[place]) + 1]
-            rows.append([*where, study, float(measured[line]), *values[line].tolist()])
-    headers = ["Scored on", "Fold", "Row", "Mix number", "Study", with_unit("Measured", table.target)]
+            inputs = [spec.shown(value) for spec, value in zip(table.inputs, table.X[place].tolist(), strict=True)]
+            rows.append([*where, study, *inputs, float(measured[line]), *values[line].tolist()])
+    headers = ["Scored on", "Fold", "Row", "Group in the folds", "Study"]
+    headers += [*(spec.header for spec in table.inputs), with_unit("Measured", table.target)]
     caption = "Each model's prediction of each row. Training rows are those of the first fold."
     return Table("Predictions", [*headers, *(model.name for model in models)], rows, caption, exact=True)
 

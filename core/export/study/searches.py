@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from core import __version__
 from core.analysis.optimizer_study import ENTRANTS, OptimizerStudy, conditions_in_words, study_offers
 from core.common.monitor import SILENT, Monitor
-from core.export.methods import optimizer_sentences, search_sentence, with_references
+from core.export.methods import description_of, optimizer_sentences, search_sentence, with_references
 from core.export.study.contents import StudyContents, study_contents
 from core.export.study.methods_page import as_markdown
 from core.figures.figure import Cell, LazyFigure, Table
@@ -17,6 +17,7 @@ def optimizer_study_contents(study: OptimizerStudy, monitor: Monitor = SILENT) -
         f"{conditions_in_words(study)} Within a seed all optimisers shared their folds, which kept each mix whole. "
         "No search and random search were the controls. Held-out errors were paired by mix and compared by Wilcoxon "
         "signed-rank tests, and the searches' own scores by seed with t-tests, each with Holm's correction.",
+        description_of(plan),
         search_sentence(plan, plan.settings_in_force()),
         " ".join(optimizer_sentences(name, plan.preset) for name in ENTRANTS[1:]),
     ]

@@ -58,7 +58,7 @@ class Elman(Regressor):
     Fit = ElmanFit
     Settings = ElmanSettings
     search_defaults: ClassVar = {"recommended": {"population": 16, "generations": 20}}
-    measures: ClassVar = {"recommended": Measure.PENALISED_ERROR, "published": Measure.TRAINING_RMSE}
+    measures: ClassVar = {"recommended": Measure.PENALISED_ERROR, "published": Measure.UNTRAINED_RMSE}
 
     def _fit(self, fitting: Fitting) -> ElmanFit:
         problem = ScaledRows.of(fitting)

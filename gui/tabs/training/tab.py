@@ -59,6 +59,7 @@ class TrainingTab(Tab):
         self.progress = ProgressLine(self.stop)
         self.held = Notice()
         self.plans = side_list("Models in this run", 240)
+        self.plans.setWordWrap(True)
         self.plans.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.race = RacePanel(self.workspace)
         self.again_button = button("Train &again", self.workspace.training_wanted.emit)
