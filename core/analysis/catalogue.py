@@ -7,20 +7,24 @@ from itertools import product
 from core.analysis import comparison_charts, error_charts, score_tables, sensitivity
 from core.analysis.comparison import IMPROVES_ON, Comparison
 from core.analysis.comparison_charts import MEASURES
+from core.analysis.every_test import every_test_errors, gains_table
 from core.analysis.fitted_parameters import parameter_tables
 from core.analysis.formulas_and_rules import readings
 from core.analysis.race import Runner, race_offers
+from core.analysis.resistivity import resistivity_offers
 from core.analysis.scored import Basis, Scored, all_scored, bases_of, scored
 from core.analysis.shapley import beeswarm
 from core.figures.figure import Figure, LazyFigure
+from core.prediction.limits import Limit
 from core.training.outside import OutsidePredictions
 from core.training.trained import TrainedModel
 
 Make = Callable[[Sequence[Scored]], Figure]
+_NO_LIMIT = Limit()
 
 
-def model_offers(model: TrainedModel) -> list[LazyFigure]:
-    """Of one model."""
+def model_offers(model: TrainedModel, limit: Limit = _NO_LIMIT, confidence: float = 90) -> list[LazyFigure]:
+    """Of one model. The limit, and the confidence in percent, are for the resistivity check."""
     settings = LazyFigure("Settings", lambda _: score_tables.settings_table(model))
     if model.summary:
         return [settings]
@@ -36,6 +40,11 @@ def model_offers(model: TrainedModel) -> list[LazyFigure]:
             LazyFigure("Surprising measurements", lambda _: score_tables.surprises_table(model)),
             LazyFigure("Which inputs matter", lambda _: sensitivity.permutation_chart(model)),
         ]
+    if errors := every_test_errors(model):
+        offers.append(LazyFigure.of_each("Every test", {"": errors}))
+    if model.can_be_sharpened:
+        offers.append(LazyFigure("Gain from measured results", lambda _: gains_table(model)))
+    offers += resistivity_offers(model, limit, confidence)
     if labels := sensitivity.factor_labels(model):
 
         def effect(variant: int) -> Figure:

@@ -30,7 +30,7 @@ from core.optimizers.registry import OPTIMIZERS
 from core.training.curves import Curve
 from core.training.estimates import HeldOut
 from core.training.fitting import fit_fold
-from core.training.folds import check_trainable, make_folds
+from core.training.folds import check_testable, make_folds
 from core.training.plan import TrainingPlan, ValidationSettings
 from core.training.workers import Workers
 
@@ -147,7 +147,7 @@ def run_study(
     table: TrainingTable, settings: StudySettings, monitor: Monitor = SILENT, workers: Workers | None = None
 ) -> OptimizerStudy:
     """Each time that every optimiser has finished another seed, `monitor.result` gets the study so far."""
-    check_trainable(table)
+    check_testable(table)
     entries = [(run, name) for run in range(settings.seeds) for name in ENTRANTS]
     tasks = [partial(_run, table, settings.plan(name, run)) for run, name in entries]
     done = np.zeros(len(entries))

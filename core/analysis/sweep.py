@@ -136,7 +136,9 @@ def run_sweep(
         finished.append(model)
         monitor.on_result(so_far())
 
-    train(data, sweep.plans(typed), replace(monitor.part(0, 1, curves=False), on_result=keep), workers)
+    train(
+        replace(data, others=()), sweep.plans(typed), replace(monitor.part(0, 1, curves=False), on_result=keep), workers
+    )
     return so_far()
 
 

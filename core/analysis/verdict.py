@@ -5,17 +5,26 @@ import numpy as np
 from core.analysis.comparison import CONTROLS, IMPROVES_ON, Comparison, Contender, Contrast
 from core.common.formatting import count, number, percent
 from core.concrete.units import quantity
+from core.data.grouping import LEAST_MIXES
+from core.prediction.every_test import link_name
 from core.prediction.predictions import UNTESTED_NOTE
 from core.training.calibration import CALIBRATED_MIXES
+from core.training.choices import Choices
 from core.training.estimates import HeldOut
+from core.training.links import Link
 from core.training.metrics import Scores
 from core.training.plan import TrainingPlan
 from core.training.summary import HeldOutError
+from core.training.train import TrainingData
 from core.training.trained import TrainedModel
 
 LEVEL = 0.9
 FAIR_EVALUATIONS = 2.0
 """A search with more than this many times the evaluations of another has not beaten it fairly."""
+BORROWED_NOTE = (
+    "Its intervals and chances come from how far other laboratories' results depart from the textbook's slopes. This "
+    f"laboratory's own held-out error takes over as its mixes grow to {CALIBRATED_MIXES}."
+)
 
 
 def mixes(amount: int) -> str:
@@ -39,6 +48,9 @@ def error_in_words(model: TrainedModel, for_client: bool = False) -> list[str]:
     """The model's held-out error in each case that was tested, and how far its intervals can be trusted."""
     if model.summary and model.summary.error:
         return _shared_error_in_words(model, model.summary.error)
+    if model.validation is None and model.calibration:
+        too_few = f"With only {mixes(model.mix_count)}, none could be hidden, so the model has no error of its own yet."
+        return [too_few, BORROWED_NOTE, *([] if for_client else gains_in_words(model))]
     if model.validation is None:
         return [UNTESTED_NOTE]
     found = model.validation.held_out
@@ -79,7 +91,7 @@ def error_in_words(model: TrainedModel, for_client: bool = False) -> list[str]:
             if own.mix_count >= CALIBRATED_MIXES
             else "Your own mixes are too few to check the intervals on, so those for your laboratory are made wider."
         )
-    return [*lines, early_gain(model)] if model.early else lines
+    return [*lines, *gains_in_words(model)]
 
 
 def _shared_error_in_words(model: TrainedModel, error: HeldOutError) -> list[str]:
@@ -94,17 +106,33 @@ def _shared_error_in_words(model: TrainedModel, error: HeldOutError) -> list[str
         lines.append(f"{mixes(error.mixes)} are too few to check its intervals on: take them as a guide.")
     elif error.coverage is not None:
         lines.append(f"Its 90% intervals held {percent(error.coverage)} of the held-out results.")
-    return [*lines, early_gain(model)] if model.early else lines
+    return [*lines, *gains_in_words(model)]
 
 
-def early_gain(model: TrainedModel) -> str:
-    early = model.early
+def gains_in_words(model: TrainedModel) -> list[str]:
+    """What each kind of measured result does for the prediction."""
+    links: list[tuple[str, Link]] = [("a mix's own earlier result", model.early)] if model.early else []
+    links += [(f"its “{link_name(model, link)}”", link) for link in model.links]
     unit = model.table.target.unit
-    assert early is not None
-    return (
-        f"Given a mix's own earlier result, the typical error of its later one goes from "
-        f"±{quantity(early.without.mae, unit)} to ±{quantity(early.with_early.mae, unit)} ({mixes(early.mixes)})."
-    )
+    lines = []
+    for name, link in links:
+        if link.without and link.with_early:
+            errors = f"from ±{quantity(link.without.mae, unit)} to ±{quantity(link.with_early.mae, unit)}"
+            lines.append(f"Given {name}, the typical error goes {errors} ({mixes(link.mixes)}).")
+    if believed := [name for name, link in links if not link.mixes]:
+        lines.append(f"Given {' or '.join(believed)}, it goes by what is known of such tests: too few mixes have both.")
+    return lines
+
+
+def what_will_be_learnt(data: TrainingData, choices: Choices) -> str:
+    table = data.table
+    rows = f"{count(len(table), 'test')} of {mixes(table.mix_count)}"
+    words = f"{count(choices.plan_count, 'model')} will learn “{table.target.header}” from {rows}."
+    if choices.for_table(table) != choices:
+        words = f"Auto alone will learn “{table.target.header}” from {rows}: the others need {LEAST_MIXES} mixes."
+    if data.others:
+        words += f" Auto also learns {count(len(data.others), 'other test')}."
+    return words
 
 
 def _two_places(value: float | None) -> str:
@@ -113,6 +141,8 @@ def _two_places(value: float | None) -> str:
 
 def _coverage_in_words(model: TrainedModel, new_mixes: HeldOut) -> str:
     assert model.validation is not None
+    if model.calibration and model.calibration.is_borrowed:
+        return BORROWED_NOTE
     if new_mixes.mix_count < CALIBRATED_MIXES:
         return (
             f"With fewer than {CALIBRATED_MIXES} held-out mixes its intervals are uncalibrated: take them as a guide."

@@ -10,6 +10,7 @@ from core.cli.export_arguments import add_export_arguments, export, export_style
 from core.cli.output import print_json, print_table
 from core.cli.training_run import add_training_arguments, base_choices, run_training, summary
 from core.common.errors import InputError
+from core.data.grouping import LEAST_MIXES
 from core.models.registry import COMPARED_MODELS, MODELS
 from core.optimizers.registry import OPTIMIZERS
 from core.project.publishing import study_of, undrawn_besides
@@ -52,7 +53,8 @@ def run(arguments: argparse.Namespace) -> None:
         state = ProjectState(choices=choices, outside_column=arguments.outside, results=results, undrawn=undrawn)
         export(arguments, study_of(state, None), style)
     comparison = compare(results.models, results.outside)
-    assert comparison is not None
+    if comparison is None:
+        raise InputError(f"Models are compared on held-out mixes, which takes at least {LEAST_MIXES} different mixes.")
     if arguments.out:
         save_model(results.models[best_of(results.models)], arguments.out)
     target = results.models[0].table.target

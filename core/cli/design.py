@@ -57,7 +57,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     wishes.add_argument("--additions-count", action="store_true", help="count the whole binder as its cement")
     strength = parser.add_argument_group("strength")
     strength.add_argument("--strength", metavar="VALUE", help="the least strength, in the strength model's unit")
-    strength.add_argument("--strength-model", type=Path, metavar="FILE", help="a model trained on the strength column")
+    strength.add_argument(
+        "--strength-model", type=Path, metavar="FILE", help="by default, the one trained beside MODEL"
+    )
     strength.add_argument("--strength-age", metavar="AGE", help="28 days by default")
     materials = parser.add_argument_group("materials")
     repeated(materials, "--specific-gravity", "INGREDIENT=VALUE", "in place of the usual one")
@@ -89,7 +91,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("--strength-model needs --strength, the least strength to hold.")
     if counts and request.aims.strength is not None:
         raise InputError("The next tests are chosen without regard to strength: leave out --strength.")
-    strength = None
+    strength = ModelSet.of(model).of_test(STRENGTH)
     if arguments.strength_model:
         strength = load_model(arguments.strength_model)
     if strength:

@@ -38,7 +38,9 @@ def add_sheet_arguments(parser: argparse.ArgumentParser) -> None:
     add_join_argument(parser)
     parser.add_argument("--encoding", metavar="NAME", help="the encoding of a text file, such as cp1251")
     parser.add_argument("--level", type=float, choices=LEVELS, default=0.9, help="the interval's confidence")
-    parser.add_argument("--early", action="store_true", help="let a mix's result in DATA sharpen its later ages")
+    parser.add_argument(
+        "--early", action="store_true", help="let a mix's earlier results and other tests in DATA sharpen it"
+    )
 
 
 def predict_file(

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from core.analysis.every_test import every_test_errors
 from core.analysis.score_tables import scores_table
 from core.analysis.verdict import error_in_words
 from core.cli.output import print_json, print_table
@@ -33,4 +34,6 @@ def run(arguments: argparse.Namespace) -> None:
         return
     print(*error_in_words(model), sep="\n")
     print_table(scores_table(model))
+    if others := every_test_errors(model):
+        print_table(others)
     print(f"\nSaved {arguments.out}. {rows_notice(model)}")

@@ -82,7 +82,7 @@ def summary(model: TrainedModel) -> dict[str, Any]:
     names = {"mix": "new_mix", "study": "new_laboratory", "own": "own_mixes", "without_own": "reference_only"}
     return {
         "model": model.name,
-        "validation": model.main_trial.held_out.scores.model_dump() if model.main_trial else None,
+        "validation": _held_out_scores(model),
         "held_out": {
             names[case]: trial.held_out.scores.model_dump()
             | {"mixes": trial.held_out.mix_count, "covered": trial.coverage(0.9)}
@@ -90,7 +90,15 @@ def summary(model: TrainedModel) -> dict[str, Any]:
             if case in names
         },
         "early_result": model.early.model_dump(include={"mixes", "without", "with_early"}) if model.early else None,
+        "other_tests": {other.table.target.header: _held_out_scores(other) for other in model.others},
+        "links": [
+            link.model_dump(include={"test", "age", "slope", "mixes", "without", "with_early"}) for link in model.links
+        ],
         "training": model.training.model_dump(),
         "evaluations": model.evaluations,
         "search_seconds": model.search_seconds,
     }
+
+
+def _held_out_scores(model: TrainedModel) -> dict[str, Any] | None:
+    return model.main_trial.held_out.scores.model_dump() if model.main_trial else None

@@ -41,7 +41,8 @@ class _Requirements:
             return
         strength_model = models.of_test(STRENGTH)
         if strength_model is None:
-            raise InputError("There are no strength results, so a least strength cannot be held.", "strength")
+            words = "The model has not learnt strength, so a least strength cannot be held. Train on data that has it."
+            raise InputError(words, "strength")
         self.strength = StrengthCheck(strength_model, space.batching, aims)
         quiet = monitor.quiet
         self._strength_forecaster = Forecaster(self.strength.limit_check, self.strength.study, confidence, quiet)

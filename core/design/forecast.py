@@ -52,7 +52,7 @@ class Forecaster:
         model = self.limit_check.model
         study = np.full(len(X), self._study)
         estimates = model.estimate(X, study)
-        doubts = model.range_check.doubts(X, model.table.inputs, ~np.isnan(estimates.spread))
+        doubts = model.doubts(X, estimates)
         if model.calibration:
             mean = limit_check.averaged(model.calibration.distribution(estimates), X, study)
             bound = limit_check.bound(mean, self._confidence)

@@ -1,10 +1,9 @@
-"""The second model, which holds a least strength."""
+"""Holds a least strength, by the model of strength that was trained beside the one in use."""
 
 import numpy as np
 
 from core.common.errors import InputError
 from core.common.formatting import given
-from core.common.monitor import SILENT, Monitor
 from core.common.records import Flags, Floats
 from core.concrete.columns import ColumnSpec
 from core.concrete.composition import Basis
@@ -17,11 +16,7 @@ from core.design.request import Aims
 from core.importing.dataset import Column, Dataset
 from core.importing.matching import match_column
 from core.prediction.limits import Limit, LimitCheck
-from core.prediction.processes import remembered
-from core.training.plan import TrainingPlan
-from core.training.train import TrainingData, train
 from core.training.trained import TrainedModel
-from core.training.workers import Workers
 
 
 def strength_table(programme: Programme, model: TrainedModel) -> TrainingTable | None:
@@ -30,16 +25,6 @@ def strength_table(programme: Programme, model: TrainedModel) -> TrainingTable |
     if results is None or model.table.target.meaning == STRENGTH:
         return None
     return programme.table(results)
-
-
-def train_strength(table: TrainingTable, monitor: Monitor = SILENT, workers: Workers | None = None) -> TrainedModel:
-    def make() -> TrainedModel:
-        try:
-            return train(TrainingData(table), [TrainingPlan()], monitor.part(0, 1, curves=False), workers)[0]
-        except InputError as error:
-            raise InputError(f"Strength cannot be checked. {error}", "strength") from None
-
-    return remembered(f"strength {table.fingerprint}", make)
 
 
 def usual_strength_age(table: TrainingTable) -> float | None:

@@ -3,19 +3,22 @@
 from typing import Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from core.common.monitor import Monitor
 from core.common.records import Floats, Ints, require_shape
+from core.concrete.beliefs import beliefs_of
 from core.concrete.composition import Composition
 from core.models.base import Fitting, Regressor
 from core.models.fitted import Fitted
 from core.models.forest.trees import Trees
 from core.models.gaussian_process.fit import MAX_CENTRES, GaussianProcessFit
 from core.models.gaussian_process.kernel import KernelInputs
+from core.models.gaussian_process.start import fit_start
 from core.models.gaussian_process.training import fit_plain_process, fit_process, in_order, known_effects
 from core.models.inputs.derived import concrete_terms, proportion_terms
 from core.models.inputs.features import Features
+from core.models.inputs.textbook import can_start
 
 _USUAL_SHARES = np.array([[0.52, 0.16, 0.32], [0.55, 0.05, 0.4]])
 """Of the process, the plain process and the trees: in a known laboratory, and in a new one, where caution pays."""
@@ -27,6 +30,10 @@ _ROUND = 10
 """In each round of this many trees, every mix is hidden from one."""
 _MOST_LEAVES = 2000
 _FEWEST_TO_HIDE = 3
+_START_SHARE = 0.55
+_START_FADES = (8, 30)
+"""The start has its whole share up to the first number of mixes, and none from the second."""
+_MOST_START_ROWS = 400
 
 
 class AutoFit(Fitted):
@@ -40,6 +47,9 @@ class AutoFit(Fitted):
         The textbook's slopes. The trees add to what these give and to the offset that `process` found for the study.
     shares
         A row for a known laboratory and a row for a new one.
+    start, start_share, start_trust
+        For one laboratory's first mixes, the process with other laboratories' sizes, and its weights in the geometric
+        mean of the prediction, and in that of the spread.
     """
 
     kind: str = "auto"
@@ -49,6 +59,9 @@ class AutoFit(Fitted):
     expected: Floats
     trees: Trees
     shares: Floats
+    start: GaussianProcessFit | None = None
+    start_share: float = Field(0.0, ge=0, le=1)
+    start_trust: float = Field(0.0, ge=0, le=1)
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
@@ -67,10 +80,24 @@ class AutoFit(Fitted):
         blend = shares[0] * self.process.mean(points) + shares[2] * (baseline + self.trees.mean(columns))
         if self.plain:
             blend += shares[1] * self.plain.mean(self.plain.points(X, study))
-        return self.process.target.inverse(blend)
+        value = self.process.target.inverse(blend)
+        if self.start is None:
+            return value
+        return value ** (1 - self.start_share) * self.start.predict(X, study) ** self.start_share
 
     def spread(self, X: Floats, study: Ints) -> Floats:
-        return self.process.spread(X, study)
+        spread = self.process.spread(X, study)
+        if self.start is None:
+            return spread
+        # Each is in proportion to its own process's prediction, which need not be near that of the blend.
+        own = spread / self.process.predict(X, study)
+        borrowed = self.start.spread(X, study) / self.start.predict(X, study)
+        return self.predict(X, study) * own ** (1 - self.start_trust) * borrowed**self.start_trust
+
+    @property
+    def surest(self) -> GaussianProcessFit:
+        """The process that best knows how sure it is."""
+        return self.start if self.start and self.start_trust > 0.5 else self.process
 
 
 class Auto(Regressor):
@@ -85,11 +112,16 @@ class Auto(Regressor):
         context = fitting.context
         monitor = fitting.monitor
         composition = Composition(context.inputs, X)
-        process = fit_process(fitting, composition, monitor.part(0, 0.5))
+        mix_count = len(np.unique(context.mix))
+        start = _start(fitting, composition, mix_count)
+        if start and mix_count < _FEWEST_TO_HIDE:
+            process = start
+        else:
+            process = fit_process(fitting, composition, monitor.part(0, 0.5))
         target = process.target
         exact = len(y) <= MAX_CENTRES
         plain = None
-        if exact:
+        if exact and process is not start:
             plain = fit_plain_process(fitting, composition, target.power, monitor.part(0.5, 0.85))
 
         features = Features.learn(concrete_terms(composition, X) + proportion_terms(composition), X)
@@ -105,14 +137,30 @@ class Auto(Regressor):
             columns, _winsorize(z, process, points) - baseline, mixes, fitting.rng, monitor.part(0.85, 1)
         )
 
-        shares = _USUAL_SHARES * [1, exact, 1]
+        shares = _USUAL_SHARES * [1, plain is not None, 1]
         if plain and hidden is not None:
             held_out = np.array([z - process.held_out_errors(), z - plain.held_out_errors(), baseline + hidden])
             errors = np.abs(target.inverse(held_out) - y).mean(axis=1)
             if errors.min() > 0:
                 shares *= (errors.min() / errors) ** _ERROR_EXPONENT
         shares /= shares.sum(axis=1, keepdims=True)
-        return AutoFit(process=process, plain=plain, features=features, expected=expected, trees=trees, shares=shares)
+        blend = AutoFit(process=process, plain=plain, features=features, expected=expected, trees=trees, shares=shares)
+        if start is None:
+            return blend
+        trust = float(np.interp(mix_count, _START_FADES, (1, 0)))
+        return blend.replace(
+            start=start, start_share=1 if process is start else _START_SHARE * trust, start_trust=trust
+        )
+
+
+def _start(fitting: Fitting, composition: Composition, mix_count: int) -> GaussianProcessFit | None:
+    """None unless the rows are a few mixes of one laboratory, and the textbook knows their test."""
+    context = fitting.context
+    beliefs = beliefs_of(context.target)
+    is_few = mix_count < _START_FADES[1] and len(fitting.y) <= _MOST_START_ROWS
+    if beliefs and is_few and can_start(composition, fitting.X, fitting.y, context.study, context.target):
+        return fit_start(fitting, composition, beliefs.departures)
+    return None
 
 
 def _tree_view(

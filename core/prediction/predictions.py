@@ -79,7 +79,7 @@ def predict(
     for row, caution in rows.cautions.items():
         remarks.setdefault(row, []).append(caution)
     in_range = ~np.isin(np.arange(count), list(remarks)) & ~failed
-    doubts = model.range_check.doubts(X, model.table.inputs, ~np.isnan(estimates.spread))
+    doubts = model.doubts(X, estimates)
     untested = list(rows.cautions)
     doubts[untested] = np.maximum(doubts[untested], Doubt.UNTESTED_MATERIAL)
     for row, headers in rows.guessed.items():

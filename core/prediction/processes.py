@@ -29,7 +29,7 @@ def process_of(model: TrainedModel, monitor: Monitor = SILENT) -> GaussianProces
     """The model's own process, or else one fitted to its table."""
     if isinstance(model.fitted, GaussianProcessFit):
         return model.fitted
-    return _auto_fit(model, monitor).process
+    return _auto_fit(model, monitor).surest
 
 
 def second_opinions(model: TrainedModel, monitor: Monitor = SILENT) -> list[GaussianProcessFit]:

@@ -1,5 +1,6 @@
-"""What a mix's early result does to the prediction of its later one, also when that result is a surprise."""
+"""What a mix's measured results do to the prediction of another, also when one of them is a surprise."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -8,17 +9,13 @@ from scipy.special import stdtrit
 
 from core.common.errors import InputError
 from core.common.records import Flags, Floats, Ints
-from core.concrete.columns import ColumnSpec
-from core.concrete.units import factor, quantity
+from core.prediction.evidence import Evidence, Readings
 from core.training.distribution import Distribution
 from core.training.early import latest_before
 from core.training.estimates import Estimates
+from core.training.links import Link
+from core.training.other_tests import rows_for
 from core.training.trained import TrainedModel
-
-SURPRISE_LEVEL = 0.95
-"""An early result outside its own interval at this level is a surprise."""
-IMPOSSIBLE_FACTOR = 8.0
-"""A surprise so many times greater or smaller than was expected is taken for a slip, or for another test's result."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +25,13 @@ class EarlyResults:
     Attributes
     ----------
     casting, time, result, side
-        For each result: a code for its mix, its age, its value, and its side if it is only a bound. NaN is no result.
+        For each result of the predicted test: a code for its mix, its age, its value (or NaN), and its side if a bound.
     row_casting
         For each row to be predicted, the code of its mix.
+    others
+        The readings of other tests.
+    is_one_series
+        The mixes are those of one sheet, so what they all show is taken for a change in the concrete.
     """
 
     casting: Ints
@@ -38,18 +39,20 @@ class EarlyResults:
     result: Floats
     side: Ints
     row_casting: Ints
+    others: tuple[Readings, ...] = ()
+    is_one_series: bool = False
 
     @classmethod
-    def one_for_each_row(cls, result: Floats, time: Floats) -> Self:
+    def one_for_each_row(cls, result: Floats, time: Floats, others: tuple[Readings, ...] = ()) -> Self:
         casting = np.arange(len(result))
-        return cls(casting, time, result, np.zeros_like(casting), casting)
+        return cls(casting, time, result, np.zeros_like(casting), casting, others)
 
     def take(self, rows: Ints) -> Self:
-        return replace(self, row_casting=self.row_casting[rows])
+        return replace(self, row_casting=self.row_casting[rows], others=tuple(each.take(rows) for each in self.others))
 
 
 class Sharpened(NamedTuple):
-    """`is_doubtful` marks the rows whose early result was not an ordinary one."""
+    """`is_doubtful` marks the rows with a measured result that was not an ordinary one."""
 
     distribution: Distribution
     remarks: dict[int, str]
@@ -59,87 +62,96 @@ class Sharpened(NamedTuple):
 def sharpen(
     model: TrainedModel, X: Floats, study: Ints, estimates: Estimates, early: EarlyResults, level: float
 ) -> Sharpened:
-    """The rows' distribution, given for each the mean result of its mix at the latest earlier age."""
-    link = model.early
-    calibration = model.calibration
-    if link is None or calibration is None:
-        raise InputError("Early results cannot be used: the model needs at least four mixes tested at several ages.")
-    plain = calibration.distribution(estimates)
+    """The rows' distribution, given each mix's latest earlier result, and its latest of each other test."""
+    if model.calibration is None or not model.can_be_sharpened:
+        raise InputError(
+            "Early results cannot be used: the model needs another test of its mixes, or at least four mixes tested at "
+            "several ages."
+        )
+    found = [
+        Evidence.of(link, test, rows, X_test, study[rows], readings, early.row_casting if early.is_one_series else None)
+        for link, test, rows, X_test, readings in _measured(model, X, early)
+    ]
+    plain = model.calibration.distribution(estimates)
+    distribution = _given_ordinary(model, plain, estimates, found)
     is_doubtful = np.zeros(len(X), dtype=bool)
-    latest = latest_before(early.row_casting, X[:, link.time], early.casting, early.time, early.result)
-    rows = np.flatnonzero(latest.first >= 0)
-    if not rows.size:
-        return Sharpened(plain, {}, is_doubtful)
-    result = latest.mean[rows]
-    side = latest_before(early.row_casting, X[:, link.time], early.casting, early.time, _sides(early)).mean[rows]
-    X_early = X[rows]
-    X_early[:, link.time] = early.time[latest.first[rows]]
-    expected = calibration.distribution(model.estimate(X_early, study[rows]))
+    remarks: dict[int, list[str]] = {}
+    for evidence in found:
+        spanned = evidence.rows[evidence.is_spanned]
+        link = evidence.link
+        whole = link.moved(estimates.take(spanned), link.whole * evidence.error[evidence.is_spanned], model.floor)
+        both = _spanning(distribution.take(spanned), link.calibration.distribution(whole), level, link.log)
+        distribution = distribution.with_rows(spanned, both)
+        is_doubtful[evidence.rows] |= evidence.is_doubtful
+        for row, remark in evidence.remarks(model, level).items():
+            remarks.setdefault(row, []).append(remark)
+    for evidence in found:
+        if evidence.shift:
+            rows = evidence.rows
+            distribution = distribution.with_rows(rows, _reaching(distribution.take(rows), plain.value[rows], level))
+    return Sharpened(distribution, {row: " ".join(words) for row, words in remarks.items()}, is_doubtful)
 
-    # A bound that the prediction meets already says nothing new.
-    is_news = side * (expected.value - result) <= 0
-    is_surprise = is_news & (np.abs(expected.below(result) - 0.5) > SURPRISE_LEVEL / 2)
-    is_queried = is_surprise & cannot_be(model.table.target, result, expected.value, link.log)
-    is_untested = model.range_check.scope.is_untested_time(X_early)
-    is_ordinary = ~is_surprise & ~is_untested & (side == 0)
-    is_spanned = is_news & ~is_ordinary & ~is_queried
-    is_doubtful[rows] = is_spanned | is_queried
-    if not link.spans_surprises:
-        is_ordinary |= (is_spanned | is_queried) & (side == 0) & (result > 0)
-        is_spanned &= ~is_ordinary
 
-    def carried(picked: Flags, slope: float) -> Distribution:
-        later = estimates.take(rows[picked])
-        moved = link.carry(later, expected.value[picked], result[picked], slope, model.floor)
-        return link.calibration.distribution(moved)
+def _measured(
+    model: TrainedModel, X: Floats, early: EarlyResults
+) -> Iterator[tuple[Link, TrainedModel, Ints, Floats, Readings]]:
+    """For each link with results: its test, the rows that have one, their inputs for that test, and the results."""
+    if link := model.early:
+        times = X[:, link.time]
+        latest = latest_before(early.row_casting, times, early.casting, early.time, early.result)
+        sides = latest_before(early.row_casting, times, early.casting, early.time, _sides(early)).mean
+        if (rows := np.flatnonzero(latest.first >= 0)).size:
+            readings = Readings(model, latest.mean[rows], early.time[latest.first[rows]], sides[rows])
+            X_early = X[rows]
+            X_early[:, link.time] = readings.time
+            yield link, model, rows, X_early, readings
+    for readings in early.others:
+        test = readings.test
+        links = [each for each in model.links if each.test == test.table.target.header]
+        if not links:
+            continue
+        ages = np.array([each.age or 0 for each in links])
+        nearest = np.abs(np.nan_to_num(readings.time)[:, None] - ages).argmin(axis=1)
+        for place, each in enumerate(links):
+            if (rows := np.flatnonzero(~np.isnan(readings.result) & (nearest == place))).size:
+                X_test = rows_for(test.table, model.table, X[rows], readings.time[rows])
+                yield each, test, rows, X_test, readings.take(rows)
 
-    distribution = plain.with_rows(rows[is_ordinary], carried(is_ordinary, link.slope))
-    both = _spanning(plain.take(rows[is_spanned]), carried(is_spanned, 1.0), level, link.log)
-    distribution = distribution.with_rows(rows[is_spanned], both)
 
-    remarks = {}
-    unit = model.table.target.unit
-    lower, upper = expected.interval(level)
-    for place in np.flatnonzero(is_news).tolist():
-        sign = {1: "over ", -1: "under ", 0: ""}[int(np.sign(side[place]))]
-        moment = quantity(X_early[place, link.time], model.table.inputs[link.time].unit)
-        measured = f"result of {sign}{quantity(result[place], unit, 4)} at {moment}"
-        span = f"{quantity(lower[place], None)} to {quantity(upper[place], unit)}"
-        if is_ordinary[place] and is_doubtful[rows[place]]:
-            remark = (
-                f"The {measured} is in doubt: {span} was expected. This model was saved before Chlorcast allowed "
-                "for that, so do not rely on its interval: train it again."
-            )
-        elif is_queried[place]:
-            remark = f"The {measured} is not used: this test should give {span}. Is it another test's, or a slip?"
-        elif is_surprise[place]:
-            remark = (
-                f"The {measured} is a surprise: {span} was expected. Either that test was bad or the concrete has "
-                "changed, and the interval covers both. Check the test."
-            )
-        elif is_spanned[place]:
-            remark = (
-                f"The model has no test of how a {measured} carries over, so the interval covers none and all of it."
-            )
-        else:
-            remark = f"Sharpened by the {measured}."
-        remarks[int(rows[place])] = remark
-    return Sharpened(distribution, remarks, is_doubtful)
+def _given_ordinary(
+    model: TrainedModel, plain: Distribution, estimates: Estimates, found: Sequence[Evidence]
+) -> Distribution:
+    """Several results count by how much each explains. The width is that of the best alone, since they overlap."""
+    assert model.calibration is not None
+    count = len(plain.value)
+    total = np.zeros(count)
+    precision = np.ones(count)
+    shifts = np.zeros(count)
+    best = np.full(count, -1)
+    least_left = np.full(count, np.inf)
+    for place, evidence in enumerate(found):
+        link = evidence.link
+        rows = evidence.rows[evidence.is_ordinary]
+        if not rows.size:
+            continue
+        lower, upper = np.median(link.calibration.distribution(estimates.take(rows)).interval(), axis=1)
+        left = np.clip((upper - lower) / np.ptp(np.median(plain.take(rows).interval(), axis=1)), 0.3, 1) ** 2
+        total[rows] += link.slope * (evidence.error[evidence.is_ordinary] - evidence.shift) / left
+        precision[rows] += (1 - left) / left
+        whole = link.whole * evidence.shift
+        shifts[rows] = np.where(abs(whole) > np.abs(shifts[rows]), whole, shifts[rows])
+        best[rows[left < least_left[rows]]] = place
+        least_left[rows] = np.minimum(least_left[rows], left)
+    distribution = plain
+    for place, evidence in enumerate(found):
+        rows = np.flatnonzero(best == place)
+        moved = evidence.link.moved(estimates.take(rows), (shifts + total / precision)[rows], model.floor)
+        distribution = distribution.with_rows(rows, evidence.link.calibration.distribution(moved))
+    return distribution
 
 
 def _sides(early: EarlyResults) -> Floats:
     return np.where(np.isnan(early.result), np.nan, early.side)
-
-
-def cannot_be(target: ColumnSpec, result: Floats, expected: Floats, is_positive: bool) -> Flags:
-    """Whether each value is beyond what this kind of test gives, or beyond what this mix could."""
-    impossible = np.zeros(len(result), dtype=bool)
-    if is_positive:
-        impossible = (result > IMPOSSIBLE_FACTOR * expected) | (result < expected / IMPOSSIBLE_FACTOR)
-    known = target.known
-    if known and known.plausible and (size := factor(known.unit, target.unit)):
-        impossible |= (result < size * known.plausible[0]) | (result > size * known.plausible[1])
-    return impossible
 
 
 def _spanning(first: Distribution, second: Distribution, level: float, is_positive: bool) -> Distribution:
@@ -155,3 +167,9 @@ def _spanning(first: Distribution, second: Distribution, level: float, is_positi
         half_width = upper - value
     scale = half_width / stdtrit(first.degrees_of_freedom, (1 + level) / 2)
     return replace(first, value=value, scale=scale, power=np.full(len(value), 0.0 if is_positive else 1.0))
+
+
+def _reaching(distribution: Distribution, value: Floats, level: float) -> Distribution:
+    """Widened, where need be, until its interval at `level` holds `value`."""
+    needed = np.abs(distribution.standardised(value)) / stdtrit(distribution.degrees_of_freedom, (1 + level) / 2)
+    return replace(distribution, scale=distribution.scale * np.maximum(needed, 1))

@@ -19,6 +19,7 @@ from core.importing.matching import match_column, match_inputs, read_rows
 from core.importing.mix_names import mix_names
 from core.importing.workbook import Workbook
 from core.prediction.predictions import Predictions, predict
+from core.prediction.readings import linked_tests, sheet_readings, typed_readings
 from core.prediction.sharpening import EarlyResults
 from core.prediction.sheet_results import (
     Measured,
@@ -30,6 +31,7 @@ from core.prediction.sheet_results import (
     with_missing_times,
 )
 from core.training.early import castings
+from core.training.model_set import ModelSet
 from core.training.trained import TrainedModel
 
 Cell = str | float | int | None
@@ -128,6 +130,7 @@ class TypedMix(Record):
 
     `study` is a name or `NEW_LABORATORY`. With neither, as when it was typed for another model, it is the user's own.
     `guessed` are the headers of the values that Design filled in, though they may be measurements.
+    `measured` has the results of its other tests, by the key of their link.
     """
 
     name: str
@@ -136,6 +139,7 @@ class TypedMix(Record):
     early_result: float | None = None
     early_time: float | None = None
     guessed: tuple[str, ...] = ()
+    measured: dict[str, float] = {}
 
     def study_in(self, model: TrainedModel) -> int:
         if self.study == NEW_LABORATORY:
@@ -153,17 +157,19 @@ def read_sheet(model: TrainedModel, workbook: Workbook, sheet: str | None = None
 def predict_dataset(
     model: TrainedModel, dataset: Dataset, level: float = 0.9, use_early: bool = False, monitor: Monitor = SILENT
 ) -> PredictedSheet:
-    """With `use_early`, a result in the sheet sharpens the rows of the same mix at later ages."""
+    """With `use_early`, a mix's earlier results in the sheet, and those of its other tests, sharpen its rows."""
     results = sheet_results(model, dataset)
     time = time_column(model)
     times = times_to_predict(model, dataset, results)
     given, untimed = with_missing_times(model, dataset)
     rows = _match(model, given, {model.table.inputs[time].header: times[0]} if time is not None and times else {})
     early = None
+    of_other_tests: list[str] = []
     if use_early:
-        early = _early_results(model, dataset, rows, results)
+        early, of_other_tests = _early_results(model, dataset, rows, results)
     headers, cells = dataset.as_typed()
-    used = {*results.headers, *(column.spec.header for column in dataset.with_role("study") if model.table.studies)}
+    used = {*results.headers, *of_other_tests}
+    used |= {column.spec.header for column in dataset.with_role("study") if model.table.studies}
     changes = [(problem.cell, problem.message) for problem in dataset.row_notices]
     changes += _unused_columns(dataset, set(rows.unused) - used)
     changes += [(problem.cell, problem.message) for problem in dataset.problems if not problem.topic]
@@ -201,8 +207,11 @@ def predict_dataset(
     )
 
 
-def _early_results(model: TrainedModel, dataset: Dataset, rows: InputRows, results: SheetResults) -> EarlyResults:
-    time = model.early.time if model.early else 0
+def _early_results(
+    model: TrainedModel, dataset: Dataset, rows: InputRows, results: SheetResults
+) -> tuple[EarlyResults, list[str]]:
+    """With the headers of the other tests that they draw on."""
+    time = model.early.time if model.early else model.table.time_column
     unusable = np.isin(np.arange(len(dataset)), list(rows.faults)) | dataset.left_out
     # The model may lack an ingredient, or the name of a laboratory, that tells two castings apart.
     others = [c.values for c in dataset.columns if c.role == "study" or (c.spec.known and c.spec.known.is_amount)]
@@ -210,12 +219,18 @@ def _early_results(model: TrainedModel, dataset: Dataset, rows: InputRows, resul
     others += mix_names(dataset.columns)[-1:]
     others.append(np.isin(np.arange(len(dataset)), list(rows.cautions)))
     specimen_columns = model.early.specimen_columns if model.early else ()
-    casting = castings(rows.X, [rows.study, *others], (time, *specimen_columns))
-    times = rows.X[results.row, time]
+    casting = castings(rows.X, [rows.study, *others], specimen_columns if time is None else (time, *specimen_columns))
+    times = np.full(len(results.row), np.nan) if time is None else rows.X[results.row, time]
     if time == time_column(model):
         times = np.where(np.isnan(results.time), times, results.time)
     result = np.where(unusable[results.row], np.nan, results.value)
-    return EarlyResults(casting[results.row], times, result, results.side, casting)
+    readings = []
+    headers: list[str] = []
+    for test in linked_tests(model, ModelSet.of(model).by_header):
+        found, used = sheet_readings(test, dataset, casting, unusable, [*results.headers, *headers])
+        readings.append(found)
+        headers += used
+    return EarlyResults(casting[results.row], times, result, results.side, casting, tuple(readings), True), headers
 
 
 def _unused_columns(dataset: Dataset, headers: set[str]) -> list[tuple[str, str]]:
@@ -240,7 +255,10 @@ def predict_typed(model: TrainedModel, mixes: Sequence[TypedMix], level: float =
     rows = typed_rows(model, mixes)
     result = np.array([mix.early_result for mix in mixes], dtype=float)
     time = np.array([mix.early_time for mix in mixes], dtype=float)
-    predictions = predict(model, rows, level, EarlyResults.one_for_each_row(result, time) if model.early else None)
+    measured = [mix.measured for mix in mixes]
+    readings = (typed_readings(model, test, measured) for test in linked_tests(model, ModelSet.of(model).by_header))
+    early = EarlyResults.one_for_each_row(result, time, tuple(readings)) if model.can_be_sharpened else None
+    predictions = predict(model, rows, level, early)
     if model.early:
         for row in np.flatnonzero(~np.isnan(result) & ~(time < rows.X[:, model.early.time])).tolist():
             remark = "The earlier result is not used: it needs an earlier age."

@@ -9,9 +9,9 @@ from core.common.records import Flags, Floats
 from core.concrete.columns import ColumnSpec
 from core.data.grouping import row_groups
 from core.figures.figure import Cell
+from core.prediction.evidence import cannot_be
 from core.prediction.limits import DOUBT_WORDS, Limit, LimitCheck, chance_in_words, meets, with_its_unit
 from core.prediction.predictions import predict
-from core.prediction.sharpening import cannot_be
 from core.prediction.sheets import PredictedSheet
 from core.training.scope import Doubt
 from core.training.trained import TrainedModel

@@ -11,7 +11,7 @@ from core.design.choices import request_for
 from core.design.design import design
 from core.design.next_tests import next_tests
 from core.design.proposal import Batch, Design, out_of_date
-from core.design.strength import strength_table, train_strength
+from core.design.strength import strength_table
 from core.design.wording import verdict_of, words_of
 from core.export.report.document import Block, Callout
 from core.figures.figure import Table
@@ -23,7 +23,6 @@ from core.project.preparation import Prepared, prepared_for
 from core.project.state import ProjectState
 from core.training.model_set import ModelSet
 from core.training.trained import CHANGED_WORDS
-from core.training.workers import Workers
 
 MOST_COLUMNS = 8
 """Mixes side by side on a page."""
@@ -35,19 +34,10 @@ def strength_data(state: ProjectState, prepared: Prepared | None) -> TrainingTab
     return None
 
 
-def design_mixes(
-    state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT, workers: Workers | None = None
-) -> Design:
-    """The strength model is trained from the project's own data, the first time that it is needed."""
+def design_mixes(state: ProjectState, monitor: Monitor = SILENT) -> Design:
     model = state.model
     assert model is not None
-    request = request_for(model, state.request)
-    models = ModelSet(model)
-    table = strength_data(state, prepared)
-    if table and request.aims.strength is not None:
-        models = ModelSet(model, (train_strength(table, monitor.part(0, 0.6), workers),))
-        monitor = monitor.part(0.6, 1)
-    return design(models, state.limit.of(model), request, monitor)
+    return design(ModelSet.of(model), state.limit.of(model), request_for(model, state.request), monitor)
 
 
 def plan_tests(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> Batch:

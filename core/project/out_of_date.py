@@ -18,6 +18,9 @@ def what_changed(state: ProjectState, prepared: Prepared | None) -> Changed:
         return ""
     if prepared and model.data_fingerprint != prepared.fingerprint:
         return "data"
+    learnt = [other.data_fingerprint for other in model.others]
+    if learnt and prepared and prepared.data and learnt != [table.fingerprint for table in prepared.data.others]:
+        return "data"
     if results.choices:
         ranked = results.outside.name if results.outside else ""
         if results.choices != state.choices or ranked != state.outside_column:

@@ -89,6 +89,7 @@ def prepare(state: ProjectState, monitor: Monitor = SILENT) -> Prepared:
         if reference := state.reference:
             data = pool(dataset, build_dataset(reference.workbook), reference.name, reference.credit)
         data, slips = data.without_slips(dataset, _corrected_results(dataset, options))
+        data = data.with_other_tests(programme)
         prepared = replace(prepared, dataset=_with_problems(dataset, slips))
         prepared = replace(prepared, data=data, fingerprint=data.table.fingerprint)
         check_trainable(data.table)
@@ -143,9 +144,8 @@ def train_models(
         finished.append(model)
         monitor.on_result(results(finished))
 
-    return results(
-        train(prepared.data, state.choices.plans(), replace(monitor, on_result=keep), workers, audits=audits)
-    )
+    plans = state.choices.for_table(prepared.data.table).plans()
+    return results(train(prepared.data, plans, replace(monitor, on_result=keep), workers, audits=audits))
 
 
 def predict_sheet(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> PredictedSheet | None:
@@ -153,7 +153,7 @@ def predict_sheet(state: ProjectState, prepared: Prepared | None, monitor: Monit
     sheet = state.sheet
     if model is None or sheet is None:
         return None
-    use_early = sheet.use_early and bool(model.early)
+    use_early = sheet.use_early and model.can_be_sharpened
     if sheet.workbook:
         dataset = read_sheet(model, sheet.workbook, sheet.sheet)
         if not sheet.without_hidden_rows:

@@ -10,7 +10,7 @@ from core.common.monitor import SILENT, Monitor
 from core.concrete.columns import ColumnSpec
 from core.concrete.units import pretty
 from core.prediction.sheets import PredictedSheet, TypedMix, predict_typed
-from core.service_life.coefficient import Coefficient, PredictedMix, measured
+from core.service_life.coefficient import Coefficient, PredictedMix, gives_only_proportions, measured
 from core.service_life.common_settings import THIN_COVER, Concrete, Structure
 from core.service_life.fib_settings import CAUTIOUS_AGEING, FibConcrete
 from core.service_life.inputs import Entry, LifeInputs, Review, Values, review
@@ -77,6 +77,18 @@ def mixes_on_offer(model: TrainedModel | None, kept: Sequence[TypedMix], form: T
     return list(kept or ([form] if form else [])) if model else []
 
 
+def usable_mixes(
+    inputs: LifeInputs, model: TrainedModel | None, kept: Sequence[TypedMix], form: TypedMix | None
+) -> dict[str, str]:
+    """By name, the words for each mix that the chosen method can take anything from."""
+    if model and gives_only_proportions(model):
+        names = [
+            mix.name for mix in mixes_on_offer(model, kept, form) if METHODS[inputs.method].concrete is Life365Concrete
+        ]
+        return {name: f"Proportions of {name}" for name in names}
+    return {mix.name: f"Predicted: {mix.name}" for mix in mixes_on_offer(model, kept, form)}
+
+
 def typed_mixes(model: TrainedModel | None, kept: Sequence[TypedMix], form: TypedMix | None) -> Mixes:
     mixes = mixes_on_offer(model, kept, form)
     if model and mixes:
@@ -103,7 +115,15 @@ def _review(method: Method, name: str, entry: Entry, mixes: Mixes, confirmed_uni
     form = method.concrete
     facts = Values()
     unused = set(form.unused(entry.values))
-    if entry.mix is not None:
+    mix = None if entry.mix is None else mixes.get(entry.mix)
+    if mix and form is Life365Concrete and gives_only_proportions(mix.model):
+        try:
+            mix.check_proportions()
+        except InputError as error:
+            return Candidate(name, Review(None, error), entry.values)
+        facts = mix.proportions()
+        unused = set(form.unused(facts))
+    elif entry.mix is not None:
         try:
             if entry.mix not in mixes:
                 raise InputError(f"There is no prediction for “{entry.mix}”: keep it on the Predict tab.", "mix")
@@ -134,13 +154,15 @@ def _work_out(method: Method, structure: Structure, concrete: Concrete, mix: Pre
     variation = concrete.variation / 100
     cautions = list[str]()
     cautious = None
-    if mix:
-        coefficient = mix.coefficient(variation, structure)
-        cautions += filter(None, mix.prediction.notes)
-    elif isinstance(concrete, Life365Concrete) and concrete.test == "proportions":
+    if isinstance(concrete, Life365Concrete) and concrete.test == "proportions":
         estimate = estimated_coefficient(concrete.water_binder or 0, concrete.silica_fume)
         coefficient = measured([estimate], variation, structure, "estimated from the proportions")
         cautions.append("The coefficient is estimated from the proportions, not measured.")
+        if mix and (uncounted := mix.uncounted_ingredients()):
+            cautions.append(f"The estimate takes no account of {', '.join(uncounted)}.")
+    elif mix:
+        coefficient = mix.coefficient(variation, structure)
+        cautions += filter(None, mix.prediction.notes)
     else:
         coefficient = measured(concrete.results, variation, structure)
     if isinstance(concrete, FibConcrete):

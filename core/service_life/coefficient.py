@@ -31,6 +31,12 @@ from core.training.trained import TrainedModel
 
 TESTS = {"migration_coefficient": "migration", "diffusion_coefficient": "bulk", "chloride_coefficient": None}
 """The test behind each kind of result that is a coefficient; None if the data does not say."""
+LIFE_365_ADDITIONS = ("silica_fume", "fly_ash", "slag")
+
+
+def gives_only_proportions(model: TrainedModel) -> bool:
+    """Whether its result is no coefficient at all, so that a mix of it can give only what it is made of."""
+    return model.table.target.meaning not in (*TESTS, STEADY_STATE)
 
 
 def stated_test(target: ColumnSpec) -> str | None:
@@ -78,6 +84,32 @@ class PredictedMix:
 
     model: TrainedModel
     prediction: Predictions
+
+    def check_proportions(self) -> None:
+        if faults := self.prediction.rows.faults:
+            raise InputError(f"The mix cannot be used. {faults[0]}", "mix")
+        if self.prediction.doubts[0] == Doubt.CANNOT_BE_MADE:
+            raise InputError(self.prediction.notes[0], "mix")
+
+    def proportions(self) -> Values:
+        """What Life-365 estimates a coefficient from. An addition with no column is taken to be absent."""
+        row = self.prediction.rows.X[:1]
+        composition = Composition(self.model.table.inputs, row)
+        found: Values = {"test": "proportions"}
+        found |= {name: value for name, value in self.facts().items() if name == "water_binder"}
+        for name in LIFE_365_ADDITIONS:
+            places = composition.having(name)
+            if (share := _value(composition.share(places), row, 100) if places else 0.0) is not None:
+                found[name] = share
+        return found
+
+    def uncounted_ingredients(self) -> list[str]:
+        """Those of the mix that Life-365's estimate takes no account of."""
+        pairs = zip(self.model.table.inputs, self.prediction.rows.X[0].tolist(), strict=True)
+        optional = [spec for spec, amount in pairs if amount > 0 and spec.known and spec.known.optional]
+        return [
+            spec.header for spec in optional if spec.group != "admixture" and spec.meaning not in LIFE_365_ADDITIONS
+        ]
 
     def check(self, accepted_test: str) -> None:
         """Refuse a prediction that the method cannot use."""

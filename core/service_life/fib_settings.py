@@ -21,7 +21,6 @@ TESTS = {
     "migration": "Migration (NT 492)",
     "steady-state": "Steady-state test",
     "bulk": "Bulk-diffusion test",
-    "charge": "From charge passed",
 }
 
 AGEING = {"cem1": (0.30, 0.12), "fly-ash": (0.60, 0.15), "cem3b": (0.45, 0.20), "other": (0.30, 0.12)}

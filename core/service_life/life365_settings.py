@@ -26,7 +26,6 @@ TESTS = {
     "proportions": "Not tested: use w/cm",
     "migration": "Migration test",
     "steady-state": "Steady-state test",
-    "charge": "From charge passed",
 }
 GREATEST_DECAY = 0.6
 

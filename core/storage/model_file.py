@@ -32,7 +32,8 @@ def load_model(path: Path) -> TrainedModel:
 def rows_notice(model: TrainedModel) -> str:
     """What the user must know before passing on a file that was saved for their own laboratory."""
     return (
-        f"The model file contains the {count(len(model.table), 'row')} that it was trained on, with their results, "
+        f"The model file contains the {count(len(model.table), 'row')} that it was trained on, with their results"
+        f"{' and those of their other tests' if model.others else ''}, "
         "because it shows the nearest tested mixes. Keep it within the laboratory."
     )
 
@@ -42,6 +43,8 @@ def try_out(model: TrainedModel) -> None:
     X = model.derived_columns.settle(model.stand_in_row[None])
     model.distribution(X) or model.estimate(X)
     model.range_check.passes(X)
+    for other in model.others:
+        try_out(other)
 
 
 def _restore(content: Any) -> TrainedModel:

@@ -32,6 +32,8 @@ _REFERENCE_PRIOR_WEIGHT = 8
 _JOINING_LABORATORY_WIDENING = 1.15
 """Beside a laboratory's few errors, those of reference data count as that many mixes, and as this much larger."""
 _EM_STEPS = 8
+_BORROWED_HALF_WIDTH = 2.1
+"""In other laboratories' programmes, 90% of new mixes lay within this many of the starting process's deviations."""
 
 
 class Spread(Record):
@@ -71,15 +73,44 @@ class Spread(Record):
 
     def widened(self, by: float) -> "Spread":
         """Never narrower."""
-        return self.replace(factor=self.factor * max(by, 1))
+        return self.scaled(max(by, 1))
+
+    def scaled(self, by: float) -> "Spread":
+        return self.replace(factor=self.factor * by)
 
 
 class Calibration(Record):
-    """`least` is the lowest that any interval goes, or None if results can be negative."""
+    """`least` is the lowest that any interval goes, or None if results can be negative.
+
+    If it `is_borrowed`, the laboratory has too few mixes to calibrate on, and the widths are other laboratories'.
+    """
 
     least: float | None
     known: Spread
     new: Spread
+    is_borrowed: bool = False
+
+    @classmethod
+    def borrowed(cls, results: Floats, new_mixes: HeldOut | None) -> "Calibration":
+        """For a model whose own standard deviation rests on other laboratories. Held-out mixes count as they come."""
+        nu = _USUAL_DEGREES_OF_FREEDOM
+        known = Spread(
+            factor=_BORROWED_HALF_WIDTH / _t_95(nu),
+            degrees_of_freedom=nu,
+            calibrated=True,
+            power=0,
+            typical=float(np.median(results)),
+            reach=1,
+        )
+        if new_mixes:
+            seen = ndtri(0.95) * _root_mean_square(known.ratios(new_mixes)) / known.half_width
+            known = known.scaled(
+                np.sqrt(np.average([1, seen**2], weights=[MODEL_SD_PRIOR_WEIGHT, new_mixes.mix_count]))
+            )
+        return cls(least=floor_of(results) / 10, known=known, new=known.replace(calibrated=False), is_borrowed=True)
+
+    def scaled(self, by: float) -> "Calibration":
+        return self.replace(known=self.known.scaled(by), new=self.new.scaled(by))
 
     @classmethod
     def learn(

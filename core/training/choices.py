@@ -5,8 +5,10 @@ from typing import Any
 from core.common.errors import InputError
 from core.common.records import Record
 from core.common.settings import Preset, Settings
+from core.data.table import TrainingTable
 from core.models.registry import MODELS
 from core.optimizers.registry import OPTIMIZERS
+from core.training.folds import is_too_few_to_test
 from core.training.plan import TrainingPlan, ValidationSettings
 
 STUDIES = {
@@ -41,6 +43,12 @@ class Choices(Record):
         models, optimizers = STUDIES[paper]
         validation = self.validation.replace(paper=paper)
         return self.replace(models=models, optimizers=optimizers, preset="published", validation=validation)
+
+    def for_table(self, table: TrainingTable) -> "Choices":
+        """Of a table with too few mixes to test a model on, only Auto can learn."""
+        if is_too_few_to_test(table) and "auto" in self.models:
+            return self.replace(models=("auto",))
+        return self
 
     def optimizers_for(self, model: str) -> tuple[str, ...]:
         entry = MODELS[model]

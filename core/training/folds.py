@@ -8,14 +8,16 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.formatting import count
-from core.common.records import Flags, Ints
+from core.common.records import Flags, Floats, Ints
 from core.data.grouping import LEAST_MIXES, is_recipe, row_groups
 from core.data.mixes import UNKNOWN_STUDY
 from core.data.table import TrainingTable
+from core.models.inputs.textbook import can_start
 from core.models.splits import grouped_folds
 from core.training.plan import ValidationSettings
 
 MOST_OWN_FOLDS = 20
+FROM_ONE_MIX = "Only Auto starts from fewer: one laboratory's recipes, with measured chloride results or strengths."
 
 Case = Literal["final", "mix", "study", "own", "without_own", "paper", "paper_split"]
 """What a fit is for: the model that is kept; a new mix in a known laboratory; a new laboratory; a new mix of the user's
@@ -52,11 +54,26 @@ class Fold:
         return int(np.random.SeedSequence([seed, get_args(Case).index(self.case), self.number]).generate_state(1)[0])
 
 
+def is_too_few_to_test(table: TrainingTable) -> bool:
+    return table.mix_count < LEAST_MIXES
+
+
 def check_trainable(table: TrainingTable) -> None:
+    """Auto can start from one mix, where the textbook knows the test. Anything else must be testable."""
+    is_few = 0 < len(np.unique(_recipes(table), axis=0)) < 2 * LEAST_MIXES and is_too_few_to_test(table)
+    if not is_few or table.side.any() or not can_start(table.composition, table.X, table.y, table.study, table.target):
+        check_testable(table)
+
+
+def _recipes(table: TrainingTable) -> Floats:
+    return np.nan_to_num(table.X[:, [spec.group != "condition" for spec in table.inputs]])
+
+
+def check_testable(table: TrainingTable) -> None:
     header = table.target.header
     if not len(table):
         raise InputError(f"No row of {table.source} has both a value of “{header}” and the inputs that a model needs.")
-    if np.ptp(table.y) == 0:
+    if np.ptp(table.y) == 0 and len(table) > 1:
         raise InputError(f"“{header}” is the same in every row of {table.source}, so there is nothing to predict.")
     measured = len(np.unique(table.mix[table.side == 0]))
     if measured < LEAST_MIXES <= table.mix_count:
@@ -67,7 +84,8 @@ def check_trainable(table: TrainingTable) -> None:
     if table.mix_count < LEAST_MIXES:
         raise InputError(
             f"{table.source} has results for only {count(table.mix_count, 'mix', 'mixes')}, and at least "
-            f"{LEAST_MIXES} different mixes are needed to train and test a model. {_how_to_part_mixes(table)}".strip()
+            f"{LEAST_MIXES} different mixes are needed to train and test a model. "
+            f"{_how_to_part_mixes(table) or FROM_ONE_MIX}"
         )
 
 
@@ -86,12 +104,14 @@ def _how_to_part_mixes(table: TrainingTable) -> str:
     )
 
 
-def make_folds(table: TrainingTable, settings: ValidationSettings, own_study: int = UNKNOWN_STUDY) -> list[Fold]:
-    """The final fit, then every fit that tests it."""
+def make_folds(
+    table: TrainingTable, settings: ValidationSettings, own_study: int = UNKNOWN_STUDY, leader: Ints | None = None
+) -> list[Fold]:
+    """The final fit, then every fit that tests it. Given a `leader`'s mixes, each keeps the fold it has there."""
     rows = np.arange(len(table))
     folds = [Fold("final", 0, rows, rows[:0])]
-    if settings.folds:
-        folds += _mix_folds(table, settings)
+    if settings.folds and not is_too_few_to_test(table):
+        folds += _mix_folds(table, settings, table.mix if leader is None else leader)
         study_folds = list(_study_folds(table, settings))
         if settings.scheme == "studies" and not study_folds:
             raise InputError(
@@ -110,13 +130,22 @@ def _hide(case: Case, number: int, hidden: Flags, repeat: int = 0) -> Fold:
     return Fold(case, number, np.flatnonzero(~hidden), np.flatnonzero(hidden), repeat)
 
 
-def _mix_folds(table: TrainingTable, settings: ValidationSettings) -> Iterator[Fold]:
+def _mix_folds(table: TrainingTable, settings: ValidationSettings, leader: Ints) -> Iterator[Fold]:
     rng = np.random.default_rng([settings.seed, 1])
+
+    def deal(folds: int) -> Ints:
+        """A mix that the leader lacks goes by its number. If a fold then takes nearly all, they are dealt anew."""
+        fold_of_mix = np.arange(max(leader.max(), table.mix.max()) + 1) % folds
+        fold_of_mix[leader] = grouped_folds(leader, folds, rng)
+        if np.bincount(fold_of_mix[np.unique(table.mix)]).max() > table.mix_count - 2:
+            return grouped_folds(table.mix, folds, rng)
+        return fold_of_mix[table.mix]
+
     if settings.scheme == "split":
-        yield _hide("mix", 0, grouped_folds(table.mix, 5, rng) == 0)
+        yield _hide("mix", 0, deal(5) == 0)
         return
     for repeat in range(settings.repeats if settings.scheme == "repeated" else 1):
-        fold_of = grouped_folds(table.mix, settings.folds, rng)
+        fold_of = deal(settings.folds)
         size = int(fold_of.max()) + 1
         yield from (_hide("mix", repeat * size + fold, fold_of == fold, repeat) for fold in range(size))
 

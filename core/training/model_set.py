@@ -1,7 +1,9 @@
 """The models of a laboratory's tests."""
 
 from dataclasses import dataclass
+from typing import Self
 
+from core.data.programme import STANDARD_AGE
 from core.training.trained import TrainedModel
 
 
@@ -12,6 +14,16 @@ class ModelSet:
     target: TrainedModel
     others: tuple[TrainedModel, ...] = ()
 
+    @classmethod
+    def of(cls, model: TrainedModel) -> Self:
+        """With those that were trained beside it."""
+        return cls(model, model.others)
+
+    @property
+    def by_header(self) -> dict[str, TrainedModel]:
+        return {model.table.target.header: model for model in (self.target, *self.others)}
+
     def of_test(self, meaning: str) -> TrainedModel | None:
-        """The model of another test than the target's, such as "compressive_strength"."""
-        return next((model for model in self.others if model.table.target.meaning == meaning), None)
+        """The model of another test than the target's. Of several of one kind, that at 28 days, or else the fullest."""
+        found = [model for model in self.others if model.table.target.meaning == meaning]
+        return max(found, key=lambda model: (model.table.target.age == STANDARD_AGE, len(model.table)), default=None)

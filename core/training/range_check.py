@@ -106,8 +106,11 @@ class RangeCheck(Record):
         is_far = self._parts(scaled).sum(axis=1) > self.reach
         return ~(self._outside(X).any(axis=1) | (self._hole(scaled) >= 0) | is_far | self.scope.cannot_be_made(X))
 
-    def doubts(self, X: Floats, inputs: Sequence[ColumnSpec], widens: Flags) -> Ints:
-        """Each row's `Doubt`. `widens` marks the rows whose interval grows with the model's own uncertainty."""
+    def doubts(self, X: Floats, inputs: Sequence[ColumnSpec], widens: Flags, is_vouched_for: Flags) -> Ints:
+        """Each row's `Doubt`. `widens` marks the rows whose interval grows with the model's own uncertainty.
+
+        A row that `is_vouched_for` is not too far out by its recipe, but may be by any other input.
+        """
         values = self._values(X)
         outside = self._outside(X)
         # A time is judged by whether it was tested, and not by the range.
@@ -121,6 +124,8 @@ class RangeCheck(Record):
         reach = self.reach * np.where(widens, NEAR_DISTANCE**2, 1)
         is_far = (outside & (overshoot > allowed)).any(axis=1)
         is_far |= (self._hole(scaled) >= 0) | (self._parts(scaled).sum(axis=1) > reach)
+        is_other = [not (spec.known and (spec.known.is_amount or spec.group == "ratio")) for spec in inputs]
+        is_far &= ~is_vouched_for | (outside[:, : len(inputs)] & is_other).any(axis=1)
         found = {
             Doubt.CANNOT_BE_MADE: self.scope.cannot_be_made(X),
             Doubt.UNTESTED_AGE: self.scope.is_untested_time(X),

@@ -122,7 +122,7 @@ def _design_matrix(table: TrainingTable, is_logarithm: bool) -> tuple[Floats, Fl
     features = Features.learn(softened(concrete_terms(composition, X), X), X)
     columns = [np.full(len(X), INTERCEPT_PRIOR_SD), SLOPE_PRIOR_SD * features.transform(X)]
     prior_mean = np.zeros(len(X))
-    for term, slope, prior_sd in effects(composition, X, table.target) if is_logarithm else ():
+    for _, term, slope, prior_sd in effects(composition, X, table.target) if is_logarithm else ():
         values = term.evaluate(X)
         if np.isfinite(values).any():
             centred = np.nan_to_num(values - np.nanmean(values))

@@ -1,7 +1,7 @@
 """Train one plan or many on the same folds. The window and the command line both come here."""
 
 from collections.abc import Collection, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,32 +9,39 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor, Point
+from core.common.records import Ints
 from core.concrete.factors import Factors
 from core.concrete.units import quantity
 from core.data.programme import Programme
 from core.data.table import TrainingTable
 from core.importing.dataset import Dataset, Problem
 from core.importing.programme import programme_of
-from core.training.calibration import Calibration
+from core.models.fitted import Fitted
+from core.training.calibration import CALIBRATED_MIXES, Calibration
 from core.training.curves import FINAL, Curve
 from core.training.early import EarlyLink
 from core.training.fitting import FoldResult, fit_fold
-from core.training.folds import LEAST_MIXES, Fold, check_trainable, make_folds
-from core.training.plan import TrainingPlan
+from core.training.folds import LEAST_MIXES, Fold, check_testable, check_trainable, make_folds
+from core.training.other_tests import Tested, links_from
+from core.training.plan import TrainingPlan, ValidationSettings
 from core.training.range_check import RangeCheck
 from core.training.screening import find_impossible_mixes, find_slips
 from core.training.trained import Origin, TrainedModel
 from core.training.validation import Validation
 from core.training.workers import Task, Workers
 
+MOST_OTHER_TESTS = 6
 CURVE_SEPARATOR = " / "
 """A live curve is named by its plan and its `Curve.fit`, joined by this."""
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
+    """`others` are of the programme's other tests. They number their mixes as `table` does, unless it is pooled."""
+
     table: TrainingTable
     origin: Origin = Origin()
+    others: tuple[TrainingTable, ...] = ()
 
     @classmethod
     def of(cls, dataset: Dataset, programme: Programme | None = None) -> "TrainingData":
@@ -43,6 +50,15 @@ class TrainingData:
         changes = [(problem.cell, problem.message) for problem in dataset.problems]
         origin = Origin(sheet=dataset.sheet, rows_read=len(dataset), changes=tuple(changes), layout=dataset.layout)
         return cls(programme.table(programme.target), origin)
+
+    def with_other_tests(self, programme: Programme) -> "TrainingData":
+        """The fullest of those that can be learnt."""
+        others = []
+        for results in sorted(programme.results[1:], key=len, reverse=True)[:MOST_OTHER_TESTS]:
+            with suppress(InputError):
+                check_trainable(table := programme.table(results))
+                others.append(table)
+        return replace(self, others=tuple(others))
 
     def without_slips(self, dataset: Dataset, confirmed: Collection[int] = ()) -> tuple["TrainingData", list[Problem]]:
         """Without the rows whose result or recipe has a slipped digit, and a problem that names each.
@@ -66,7 +82,7 @@ class TrainingData:
         changes = tuple((problem.cell, problem.message) for problem in problems.values())
         origin = self.origin.replace(changes=changes + self.origin.changes)
         kept = np.setdiff1d(np.arange(len(table)), list(problems))
-        return TrainingData(table.take(kept), origin), list(problems.values())
+        return replace(self, table=table.take(kept), origin=origin), list(problems.values())
 
 
 def _recipe_problem(dataset: Dataset, row: int, fault: str) -> Problem:
@@ -106,8 +122,11 @@ def train(
     With `audits`, the curves follow the held-out error through each search. That takes time, and changes no model.
     """
     check_trainable(data.table)
+    if any(plan.model != "auto" for plan in plans):
+        check_testable(data.table)
     trainings = [_Training(data, plan) for plan in plans]
-    fits = _in_racing_order(trainings)
+    beside = _of_other_tests(data, plans[0].validation)
+    fits = _in_racing_order([*beside, *trainings])
     tasks = [training.task(fold, audits) for training, fold in fits]
     weights = np.array([_effort(training.plan) for training, _ in fits])
     done = np.zeros(len(fits))
@@ -115,30 +134,63 @@ def train(
 
     def listen(index: int, fraction: float, points: list[Point]) -> None:
         training, fold = fits[index]
-        if fit := _curve_of(fold):
+        if training in trainings and (fit := _curve_of(fold)):
             for point in points:
                 monitor.point(point._replace(curve=training.plan.name + CURVE_SEPARATOR + fit))
         drawn[index] += len(points)
         done[index] = fraction
         monitor.progress(float(np.average(done, weights=weights)))
 
-    models = {}
+    alone: dict[_Training, TrainedModel] = {}
+    models: dict[_Training, TrainedModel] = {}
     with closing((workers or Workers(0)).run(tasks, monitor, listen)) as finished:
         for index, result in finished:
             listen(index, 1.0, result.points[drawn[index] :])
             training, fold = fits[index]
             if model := training.take(fold, result):
-                models[training] = model
-                monitor.result(model)
+                alone[training] = model
+            if all(each in alone for each in beside):
+                for each in trainings:
+                    if each in alone and each not in models:
+                        models[each] = _linked(alone[each], [alone[other] for other in beside])
+                        monitor.result(models[each])
     return [models[training] for training in trainings]
+
+
+def _of_other_tests(data: TrainingData, validation: ValidationSettings) -> list["_Training"]:
+    """Auto learns each, with every mix in the fold that it has for the result to predict."""
+    scheme = "kfold" if validation.scheme == "studies" else validation.scheme
+    plan = TrainingPlan(validation=validation.replace(scheme=scheme, paper="none"))
+    leader = None if data.origin.reference else data.table.mix
+    origin = Origin(sheet=data.origin.sheet, rows_read=data.origin.rows_read)
+    return [_Training(TrainingData(table, origin), plan, leader) for table in data.others]
+
+
+def _linked(model: TrainedModel, others: Sequence[TrainedModel]) -> TrainedModel:
+    """With the others, and each with its links from the rest. Rows pooled with reference data pair with none."""
+    if not others:
+        return model
+    paired = list(others) if model.origin.reference else [model, *others]
+
+    def tested(each: TrainedModel) -> Tested:
+        return Tested(each.table, each.validation.held_out("mix") if each.validation else None)
+
+    def with_links(each: TrainedModel) -> TrainedModel:
+        if each.calibration is None or not any(each is other for other in paired):
+            return each
+        sources = [tested(other) for other in paired if other is not each and other.calibration]
+        links = [link for source in sources for link in links_from(source, tested(each), each.calibration)]
+        return each.replace(links=tuple(links))
+
+    return with_links(model).replace(others=tuple(map(with_links, others)))
 
 
 class _Training:
     """The fits of one plan, and their results so far."""
 
-    def __init__(self, data: TrainingData, plan: TrainingPlan) -> None:
+    def __init__(self, data: TrainingData, plan: TrainingPlan, leader: Ints | None = None) -> None:
         self.plan = plan
-        self.folds = make_folds(data.table, plan.validation, data.origin.own_study)
+        self.folds = make_folds(data.table, plan.validation, data.origin.own_study, leader)
         self._data = data
         self._settings = plan.settings_in_force()
         self._table = _only_inputs(data.table, plan.inputs)
@@ -157,18 +209,27 @@ class _Training:
             return None
         return self._assemble([self._results.pop(each) for each in self.folds])
 
+    def _calibration(self, fitted: Fitted, validation: Validation | None) -> Calibration | None:
+        table = self._table
+        if not self.plan.validation.folds:
+            return None
+        new_mixes = validation.held_out("mix") if validation else None
+        if getattr(fitted, "start", None) and (new_mixes is None or new_mixes.mix_count < CALIBRATED_MIXES):
+            return Calibration.borrowed(table.y, new_mixes)
+        if validation is None or new_mixes is None:
+            return None
+        calibration = Calibration.learn(table.y, new_mixes, validation.held_out("study"), table.study)
+        if own := validation.held_out("own"):
+            return calibration.for_laboratory(table.y, own)
+        return calibration
+
     def _assemble(self, results: list[FoldResult]) -> TrainedModel:
         table = self._table
         final = results[0]
         assert final.fitted is not None
         validation = Validation.gather(table, self._factors, self.folds, results)
-        calibration = early = None
-        if validation:
-            new_mixes = validation.trials["mix"].held_out
-            calibration = Calibration.learn(table.y, new_mixes, validation.held_out("study"), table.study)
-            if own := validation.held_out("own"):
-                calibration = calibration.for_laboratory(table.y, own)
-            early = EarlyLink.learn(table, new_mixes)
+        new_mixes = validation.held_out("mix") if validation else None
+        calibration = self._calibration(final.fitted, validation)
         curves = []
         for fold, result in zip(self.folds, results, strict=True):
             if fit := _curve_of(fold):
@@ -183,7 +244,7 @@ class _Training:
             training=final.training,
             validation=validation,
             calibration=calibration,
-            early=early,
+            early=calibration and EarlyLink.learn(table, calibration, new_mixes),
             range_check=RangeCheck.learn(table),
             evaluations=final.evaluations,
             search_seconds=final.search_seconds,

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from core import __version__
 from core.common.errors import InputError
 from core.common.records import Floats, Ints, Record, require_shape
+from core.concrete.beliefs import beliefs_of
 from core.concrete.derived_columns import DerivedColumns
 from core.concrete.factors import Factors
 from core.data.mixes import UNKNOWN_STUDY
@@ -24,6 +25,7 @@ from core.training.estimates import Estimates, floor_of
 from core.training.folds import Case
 from core.training.metrics import Scores
 from core.training.neighbours import Neighbours
+from core.training.other_tests import OtherTestLink
 from core.training.plan import TrainingPlan
 from core.training.range_check import RangeCheck
 from core.training.summary import Summary
@@ -77,7 +79,8 @@ class TrainedModel(Record):
     `settings` are the values that were in force for the model and its optimiser, by name.
     `evaluations` and `search_seconds` are of the final fit, and `seconds` of every fit. `curves` are of the final fit
     and of each fold of held-out mixes.
-    `validation` and `calibration` are None if testing was skipped.
+    `validation` and `calibration` are None if testing was skipped; with too few mixes to test, only `validation` is.
+    `others` are the models of the programme's other tests, and `links` say how their results sharpen this one's.
 
     A shared model has a `summary` in place of its rows: its `table` has only columns, and its `validation` is None.
     """
@@ -100,6 +103,8 @@ class TrainedModel(Record):
     program_version: str = __version__
     created: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
     summary: Summary | None = None
+    others: "tuple[TrainedModel, ...]" = ()
+    links: tuple[OtherTestLink, ...] = ()
 
     @model_validator(mode="after")
     def _check_parts_agree(self) -> Self:
@@ -117,6 +122,10 @@ class TrainedModel(Record):
     @property
     def name(self) -> str:
         return self.plan.name
+
+    @property
+    def can_be_sharpened(self) -> bool:
+        return bool(self.early or self.links)
 
     @property
     def out_of_date(self) -> str:
@@ -215,6 +224,14 @@ class TrainedModel(Record):
     def predict(self, X: Floats, study: Ints) -> Floats:
         """The values of `estimate` alone, which is quicker."""
         return np.maximum(self.fitted.predict(X, study), self.floor)
+
+    def doubts(self, X: Floats, estimates: Estimates) -> Ints:
+        """Each row's `Doubt`. Borrowed widths were measured on mixes well outside a laboratory's first few."""
+        is_vouched_for = np.zeros(len(X), dtype=bool)
+        start = getattr(self.fitted, "start", None)
+        if start and self.calibration and self.calibration.is_borrowed and (beliefs := beliefs_of(self.table.target)):
+            is_vouched_for = start.beyond_tested(X) <= beliefs.departures.reach
+        return self.range_check.doubts(X, self.table.inputs, ~np.isnan(estimates.spread), is_vouched_for)
 
     def distribution(self, X: Floats, study: Ints | None = None) -> Distribution | None:
         if self.calibration:

@@ -7,18 +7,18 @@ import numpy as np
 
 from core.analysis import comparison_charts, error_charts, score_tables, sensitivity
 from core.analysis.comparison import Comparison
+from core.analysis.every_test import every_test_errors
 from core.analysis.formulas_and_rules import readings
 from core.analysis.overview import statistics
 from core.analysis.race import Runner, race_offers
 from core.analysis.scored import Basis, all_scored, scored
-from core.analysis.verdict import mixes, verdict
+from core.analysis.verdict import error_in_words, mixes, verdict
 from core.common.formatting import count
 from core.common.monitor import Monitor
 from core.export.methods import model_sentences, with_references
 from core.export.report.answer import FEW_MIXES
 from core.export.report.document import Block, Pair
 from core.figures.figure import Chart, Table
-from core.prediction.predictions import UNTESTED_NOTE
 from core.prediction.sheets import PredictedSheet
 from core.training.distribution import LEVELS
 from core.training.outside import OutsidePredictions
@@ -73,7 +73,7 @@ def method(model: TrainedModel) -> list[Block]:
 def validation(model: TrainedModel) -> list[Block]:
     scores = score_tables.scores_table(model)
     if not model.main_trial:
-        return [UNTESTED_NOTE, replace(scores, caption="")]
+        return [" ".join(error_in_words(model)), replace(scores, caption="")]
     held_out = [scored(model, Basis(model.main_case))]
     blocks: list[Block] = [
         "Mixes were hidden from the model, with all their ages and replicates, and then predicted. "
@@ -82,7 +82,12 @@ def validation(model: TrainedModel) -> list[Block]:
         error_charts.parity(held_out),
         error_charts.relative_errors(held_out),
     ]
-    tables = (_coverage(model), score_tables.surprises_table(model), score_tables.paper_table([model]))
+    tables = (
+        _coverage(model),
+        every_test_errors(model),
+        score_tables.surprises_table(model),
+        score_tables.paper_table([model]),
+    )
     return blocks + [table for table in tables if table and table.rows]
 
 

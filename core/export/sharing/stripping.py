@@ -83,7 +83,7 @@ def _tested_without_distance(model: TrainedModel) -> tuple[Calibration | None, E
     calibration = Calibration.learn(table.y, held_out["mix"], held_out.get("study"), table.study)
     if "own" in held_out:
         calibration = calibration.for_laboratory(table.y, held_out["own"])
-    if early := EarlyLink.learn(table, held_out["mix"]):
+    if early := EarlyLink.learn(table, calibration, held_out["mix"]):
         early = early.replace(calibration=_with_round_least(early.calibration))
 
     case = shared_case(model)

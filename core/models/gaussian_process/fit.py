@@ -145,6 +145,13 @@ class GaussianProcessFit(Fitted):
             errors[rows] = np.linalg.solve(columns.T @ columns, self.weights[rows])
         return errors
 
+    def beyond_tested(self, X: Floats) -> Floats:
+        """For each row, the most that one textbook term moves `z` beyond what it did in the training rows."""
+        terms = self.textbook.transform(X)
+        beyond = np.maximum(terms - self.centre_textbook.max(axis=0), self.centre_textbook.min(axis=0) - terms)
+        sizes = np.hypot(self.slopes, np.sqrt(self.kernel.slopes))[1 : 1 + terms.shape[1]]
+        return (beyond * sizes).max(axis=1, initial=0)
+
     def departures(self, points: KernelInputs) -> Floats:
         """Each row's `study_slopes`, which are zero for an unknown study."""
         return np.vstack([self.study_slopes, np.zeros(len(self.slopes))])[points.study]

@@ -124,8 +124,8 @@ def fit_plain_process(fitting: Fitting, composition: Composition, power: float, 
 
 def _fit(fitting: Fitting, prior: _Prior, monitor: Monitor) -> GaussianProcessFit:
     groups = _Groups.of(fitting.context)
-    inputs = _scaled_inputs(prior.terms, fitting.X)
-    textbook = _centred([effect.term for effect in prior.textbook], fitting.X)
+    inputs = scaled_inputs(prior.terms, fitting.X)
+    textbook = centred([effect.term for effect in prior.textbook], fitting.X)
     points = kernel_inputs(inputs, textbook, fitting.X, groups.kernel_study)
     searched = whole_mixes(groups.batch, MAX_CENTRES, fitting.rng)
     best = _search(fitting, prior, points, groups.batch, _describes_recipe(inputs, fitting.context), searched, monitor)
@@ -236,14 +236,14 @@ def _describes_recipe(inputs: Features, context: Context) -> Flags:
     return np.array([not all(is_condition[column] for column in term.columns) for term in inputs.terms], dtype=bool)
 
 
-def _scaled_inputs(terms: list[Term], X: Floats) -> Features:
+def scaled_inputs(terms: list[Term], X: Floats) -> Features:
     """A change of category is one fixed step, however rare the category."""
     features = Features.learn(terms, X)
     is_category = np.array([term.category is not None for term in features.terms], dtype=bool)
     return features.replace(scale=np.where(is_category, CATEGORY_SCALE, features.scale))
 
 
-def _centred(terms: list[Term], X: Floats) -> Features:
+def centred(terms: list[Term], X: Floats) -> Features:
     """Terms that keep their own scale, even those that the table never varies: the textbook still knows of them."""
     means = np.array([np.nanmean(term.evaluate(X)) for term in terms])
     return Features(terms=tuple(terms), fill=means, centre=means, scale=np.ones(len(terms)))

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from core.common.records import Floats, Record
 
+_NEARLY_LOG = 0.01
 _REACH = 10.0
 """By what factor a prediction may pass the least and the greatest positive result."""
 
@@ -39,6 +40,14 @@ class PowerScale(Record):
         return cls(
             power=power, centre=centre, scale=scale, limits=((least - centre) / scale, (greatest - centre) / scale)
         )
+
+    @classmethod
+    def logarithmic(cls, y: Floats) -> Self:
+        """For positive results: `z` is all but `ln y` less its mean, however little they vary."""
+        centre = float(np.mean(y**_NEARLY_LOG))
+        scale = _NEARLY_LOG * centre
+        ends = (np.array([y.min() / _REACH, y.max() * _REACH]) ** _NEARLY_LOG - centre) / scale
+        return cls(power=_NEARLY_LOG, centre=centre, scale=scale, limits=tuple(ends))
 
     @property
     def per_log(self) -> float:

@@ -6,7 +6,10 @@ Every slope is a change in the natural logarithm of the result. They are startin
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from core.common.records import Floats
+import numpy as np
+
+from core.common.records import Floats, Ints
+from core.concrete.beliefs import beliefs_of, knees
 from core.concrete.columns import ColumnSpec
 from core.concrete.composition import Composition, stated
 from core.concrete.derived_columns import DerivedColumns
@@ -17,93 +20,80 @@ from core.concrete.terms import Term
 class Effect(NamedTuple):
     """`ln(result)` is believed to rise by `slope` ± `prior_sd` (one standard deviation) for each unit of `term`."""
 
+    key: str
     term: Term
     slope: float
     prior_sd: float
 
 
-_STRENGTHS = {"compressive_strength": 1.0, "tensile_strength": 0.67, "flexural_strength": 0.6, "elastic_modulus": 0.35}
-"""The power of compressive strength with which each property goes, much as in EN 1992-1-1."""
-
-_PORE_REFINEMENT = {
-    "fly_ash": (0.3, -0.6, 0.35),
-    "slag": (0.3, -0.9, 0.35),
-    "silica_fume": (0.05, -0.9, 0.3),
-    "metakaolin": (0.08, -0.8, 0.3),
-    "limestone": (0.3, 0.2, 0.35),
-    "other_addition": (0.2, -0.5, 0.4),
-}
-"""The share at which an addition's benefit levels off, then the slope and its deviation on `ln(share + that)`."""
-
-_STRENGTH_OF_SHARE = {
-    "fly_ash": (-0.8, 0.35),
-    "slag": (-0.2, 0.3),
-    "silica_fume": (1.0, 0.7),
-    "metakaolin": (0.8, 0.7),
-    "limestone": (-1.2, 0.4),
-    "other_addition": (-0.3, 0.55),
-}
+Terms = Iterator[tuple[str, Term]]
+"""Each with the key of its slope."""
 _START = 0.1 / 28
 """Added to time over 28 days, so that a time of zero has a logarithm."""
+_FULL_REPLACEMENT = {"rubber": 320.0, "recycled_aggregate": 1000.0}
+"""The kg/m³ that would replace all of the sand, and all of the coarse aggregate."""
+_RUBBER_KNEE = 0.3
+"""The first of the rubber costs the most: its term is `ln(fraction + this)`."""
 
 
 def effects(composition: Composition, X: Floats, target: ColumnSpec) -> list[Effect]:
     """The known effects that this table has the columns for. There are none for a result of unknown meaning."""
-    if target.known and target.known.chloride:
-        found = _transport(composition, X)
-        power = -1.0 if "resistivity" in target.known.key else 1.0
-    elif target.meaning in _STRENGTHS:
-        found = _strength(composition, X)
-        power = _STRENGTHS[target.meaning]
-    else:
+    beliefs = beliefs_of(target)
+    if beliefs is None:
         return []
-    return [Effect(term, power * slope, abs(power) * prior_sd) for term, slope, prior_sd in found]
+    terms = _strength(composition) if beliefs.family == "strength" else _transport(composition)
+    return [Effect(key, term, *beliefs.slopes[key]) for key, term in (*_paste(composition, X), *terms)]
+
+
+def can_start(composition: Composition, X: Floats, y: Floats, study: Ints, target: ColumnSpec) -> bool:
+    """Whether these are one laboratory's results of a test that has slopes, with a recipe to apply them to."""
+    if y.min() <= 0 or len(np.unique(study[study >= 0])) > 1:
+        return False
+    of_recipe = [each.term for each in effects(composition, X, target) if each.key not in ("time", "youth")]
+    return any(np.isfinite(term.evaluate(X)).any() for term in of_recipe)
 
 
 def usual_power(target: ColumnSpec) -> float | None:
     """The power of the result on which effects add up and scatter is even, if that is known."""
-    if target.known and target.known.chloride:
-        return 0.15
-    return 0.5 if target.meaning in _STRENGTHS else None
+    beliefs = beliefs_of(target)
+    if beliefs is None:
+        return None
+    return 0.5 if beliefs.family == "strength" else 0.15
 
 
-def _transport(composition: Composition, X: Floats) -> Iterator[Effect]:
-    """After Life-365: `D ∝ 10^(2.4 w/b) exp(-16.5 SF) (28/t)^m` with `m = 0.2 + 0.8 FA + 0.57 slag`.
+def _paste(composition: Composition, X: Floats) -> Terms:
+    if ratio := _water_binder(composition, X):
+        yield "water_binder", _log(ratio)
+    if composition.binder:
+        yield "binder", _log(composition.binder.named("Binder content"))
 
-    SF, FA and slag are fractions of the binder, and t is in days. The slopes that Life-365 lacks are our assumptions.
+
+def _transport(composition: Composition) -> Terms:
+    """In the form of Life-365: `D ∝ 10^(2.4 w/b) exp(-16.5 SF) (28/t)^m` with `m = 0.2 + 0.8 FA + 0.57 slag`.
+
+    SF, FA and slag are fractions of the binder, and t is in days.
     """
-    if ratio := _water_binder(composition, X):
-        yield Effect(_log(ratio), 1.8, 0.5)
-    if composition.binder:
-        yield Effect(_log(composition.binder.named("Binder content")), 0.2, 0.35)
-    for addition, (knee, slope, prior_sd) in _PORE_REFINEMENT.items():
+    for addition, knee in knees().items():
         if share := _share(composition, addition):
-            yield Effect(_log(share).replace(offset=knee), slope, prior_sd)
+            yield addition, _log(share).replace(offset=knee)
     if time := _time(composition):
-        yield Effect(_log(time), -0.25, 0.1)
-        yield from _late_reaction(composition, time, {"fly_ash": -0.8, "slag": -0.5}, 0.3)
-    yield from _replacement(composition, "rubber", 320.0, 0.0, 0.9)
-    yield from _replacement(composition, "recycled_aggregate", 1000.0, 0.25, 0.2)
+        yield "time", _log(time)
+        yield from _late_reaction(composition, time)
+    yield from _replacements(composition)
 
 
-def _strength(composition: Composition, X: Floats) -> Iterator[Effect]:
+def _strength(composition: Composition) -> Terms:
     """Abrams' law, and the fib Model Code's gain with age: `f(t) = f28 exp(s (1 - sqrt(28/t)))`, s about 0.25."""
-    if ratio := _water_binder(composition, X):
-        yield Effect(_log(ratio), -1.2, 0.3)
-    if composition.binder:
-        yield Effect(_log(composition.binder.named("Binder content")), 0.0, 0.2)
-    for addition, (slope, prior_sd) in _STRENGTH_OF_SHARE.items():
+    for addition in knees():
         if share := _share(composition, addition):
-            yield Effect(share, slope, prior_sd)
+            yield addition, share
     if time := _time(composition):
-        youth = time.replace(name=f"1 / sqrt {time.name}", curve="inverse_sqrt")
-        yield Effect(youth, -0.25, 0.08)
-        yield Effect(_log(time), 0.04, 0.035)
-        yield from _late_reaction(composition, time, {"fly_ash": 0.25, "slag": 0.2}, 0.1)
-    yield from _replacement(composition, "rubber", 320.0, -2.2, 0.9)
-    yield from _replacement(composition, "recycled_aggregate", 1000.0, -0.15, 0.1)
+        yield "youth", time.replace(name=f"1 / sqrt {time.name}", curve="inverse_sqrt")
+        yield "time", _log(time)
+        yield from _late_reaction(composition, time)
+    yield from _replacements(composition)
     if air := stated(composition.columns, "air_content", "%"):
-        yield Effect(air.named("Air content"), -0.05, 0.02)
+        yield "air", air.named("Air content")
 
 
 def _log(term: Term) -> Term:
@@ -134,21 +124,22 @@ def _time(composition: Composition) -> Term | None:
     return relative.replace(name=f"{' + '.join(times)} / 28 d", offset=_START)
 
 
-def _late_reaction(composition: Composition, time: Term, slopes: dict[str, float], prior_sd: float) -> Iterator[Effect]:
+def _late_reaction(composition: Composition, time: Term) -> Terms:
     """Slow additions go on reacting, so their effect grows with the logarithm of time."""
-    for addition, slope in slopes.items():
+    for addition in ("fly_ash", "slag"):
         if share := _share(composition, addition):
-            yield Effect(share.replace(name=f"{share.name} × log {time.name}", times=_log(time)), slope, prior_sd)
+            yield f"{addition}_late", share.replace(name=f"{share.name} × log {time.name}", times=_log(time))
 
 
-def _replacement(
-    composition: Composition, meaning: str, full: float, slope: float, prior_sd: float
-) -> Iterator[Effect]:
-    """The fraction of an aggregate that is replaced, where `full` kg/m³ would replace all of it."""
-    mass = composition.mass(composition.having(meaning))
-    if mass and composition.unit == "kg/m3":
-        fraction: Term | None = mass * (1 / full)
-    else:
-        fraction = stated(composition.columns, meaning, "fraction")
-    if fraction:
-        yield Effect(fraction.named(f"{meanings()[meaning].label} share"), slope, prior_sd)
+def _replacements(composition: Composition) -> Terms:
+    """The fraction of an aggregate that is replaced."""
+    for meaning, full in _FULL_REPLACEMENT.items():
+        mass = composition.mass(composition.having(meaning))
+        if mass and composition.unit == "kg/m3":
+            fraction: Term | None = mass * (1 / full)
+        else:
+            fraction = stated(composition.columns, meaning, "fraction")
+        if not fraction:
+            continue
+        share = fraction.named(f"{meanings()[meaning].label} share")
+        yield meaning, _log(share).replace(offset=_RUBBER_KNEE) if meaning == "rubber" else share

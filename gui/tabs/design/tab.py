@@ -112,13 +112,12 @@ class DesignTab(Tab):
             return
         state = self.project.state
         prepared = self.project.prepared
-        workers = self.workspace.workers
         for_trials = self.form.for_trials
 
         def run(monitor: Monitor) -> Design | Batch:
             if for_trials:
                 return plan_tests(state, prepared, monitor)
-            return design_mixes(state, prepared, monitor, workers)
+            return design_mixes(state, monitor)
 
         self.workspace.message.emit("", "info")
         self.view.begin(state.request.aims.objective)

@@ -1,6 +1,6 @@
 """The Service life tab's forms for one method: the structure, and one of its concretes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QWidget
@@ -56,7 +56,7 @@ class LifeInputsPanel(QTabWidget):
         super().__init__()
         self._method = method
         self._case = Case()
-        self._mixes = list[str]()
+        self._mixes: dict[str, str] = {}
         self.place = 0
         self.structure = _Part(method.structure)
         self.concrete = _Part(method.concrete)
@@ -98,11 +98,11 @@ class LifeInputsPanel(QTabWidget):
         self._facts: dict = {}
         self._show_values()
 
-    def show_case(self, case: Case, mixes: Sequence[str]) -> None:
-        """`mixes` are the names of those that can be predicted."""
+    def show_case(self, case: Case, mixes: Mapping[str, str]) -> None:
+        """`mixes` has, by name, the words for each that the method can use."""
         is_new = case is not self._case
         self._case = case
-        self._mixes = list(mixes)
+        self._mixes = dict(mixes)
         self.place = min(self.place, len(case.concretes) - 1)
         if is_new:
             self._show_values()
@@ -151,14 +151,16 @@ class LifeInputsPanel(QTabWidget):
         method = self._method
         names = [case.name_of(place) for place in range(len(case.concretes))]
         fill_combo(self.chooser, enumerate(names), self.place)
-        mixes = dict.fromkeys([*self._mixes, *([] if entry.mix is None else [entry.mix])])
-        fill_combo(self.source, [(None, "Test results"), *((name, f"Predicted: {name}") for name in mixes)], entry.mix)
+        mixes = dict(self._mixes)
+        if entry.mix is not None:
+            mixes.setdefault(entry.mix, entry.mix)
+        fill_combo(self.source, [(None, "Test results"), *mixes.items()], entry.mix)
         self._source_row.setRowVisible(self.source, bool(mixes))
         self._whose.setText(names[self.place])
         self.add_button.setEnabled(len(names) < MOST_CONCRETES)
         self.remove_button.setEnabled(case.concretes != (Entry(),))
-        self.mixes_button.setVisible(bool(self._mixes) and case.with_mixes(self._mixes) != case)
-        unused = {*method.concrete.unused(entry.values), *([] if entry.mix is None else ["coefficient"])}
+        self.mixes_button.setVisible(bool(self._mixes) and case.with_mixes(list(self._mixes)) != case)
+        unused = {*method.concrete.unused(entry.values | self._facts), *([] if entry.mix is None else ["coefficient"])}
         self.concrete.basics.show_only(set(method.concrete.basics) - unused)
         for part, values in ((self.structure, case.structure), (self.concrete, entry.values | self._facts)):
             blanks = method.blanks(part.schema, values) | {"name": names[self.place], "code_minimum": "optional"}
@@ -196,7 +198,7 @@ class LifeInputsPanel(QTabWidget):
         self._rearrange(self._case.without(self.place), self.place)
 
     def _add_mixes(self) -> None:
-        case = self._case.with_mixes(self._mixes)
+        case = self._case.with_mixes(list(self._mixes))
         self._rearrange(
             case, next((n for n, entry in enumerate(case.concretes) if entry not in self._case.concretes), 0)
         )

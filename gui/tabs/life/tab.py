@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 from core.project.life_section import assess_project
 from core.project.reported_mixes import MixKey, concrete_key
 from core.service_life import summary
-from core.service_life.assessment import Assessment, mixes_on_offer
+from core.service_life.assessment import Assessment, usable_mixes
 from core.service_life.inputs import Case
 from core.service_life.methods import METHODS
 from gui.exports import export_report
@@ -91,9 +91,7 @@ class LifeTab(Tab):
         state = self.project.state
         self.method.setCurrentIndex(self.method.findData(state.life.method))
         self._forms.setCurrentWidget(self.panel)
-        self.panel.show_case(
-            state.life.case, [mix.name for mix in mixes_on_offer(state.model, state.mixes, state.form)]
-        )
+        self.panel.show_case(state.life.case, usable_mixes(state.life, state.model, state.mixes, state.form))
         self._assess()
 
     def _change_method(self) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout
 
-from core.common.formatting import count
+from core.analysis.verdict import what_will_be_learnt
 from core.common.settings import PRESETS
 from core.models.registry import COMPARED_MODELS, MODELS
 from core.optimizers.registry import OPTIMIZERS
@@ -100,11 +100,7 @@ class ModelTab(Tab):
         self.train_button.setEnabled(bool(choices.models) and not prepared.obstacle and not self.workspace.mistyped)
         self.summary.setText("Tick at least one model." if not choices.models else "")
         if prepared.data and choices.models:
-            table = prepared.data.table
-            rows = f"{count(len(table), 'test')} of {count(table.mix_count, 'mix', 'mixes')}"
-            self.summary.setText(
-                f"{count(choices.plan_count, 'model')} will learn “{table.target.header}” from {rows}."
-            )
+            self.summary.setText(what_will_be_learnt(prepared.data, choices))
 
     def _show_validation(self, settings: ValidationSettings) -> None:
         if not any(field.hasFocus() for field in self.validation.fields.values()):

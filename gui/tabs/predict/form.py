@@ -8,13 +8,16 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSlider, QWidge
 from core.common.formatting import editable, one_line
 from core.figures.axes import short_name, with_unit
 from core.importing.numbers import parse_typed
+from core.prediction.every_test import link_name
 from core.prediction.form import FormField, form_fields, with_value
 from core.prediction.sheets import NEW_LABORATORY, TypedMix
+from core.training.model_set import ModelSet
 from core.training.trained import TrainedModel
 from gui.widgets.basics import combo, label, quietly, restyle, tooltip
 
 STEPS = 100
 EARLY_HELP = "If this mix has been cast and tested at an earlier age, that result sharpens the prediction."
+MEASURED_HELP = "If this mix has been cast and has had this test, its result sharpens the prediction of the others."
 STUDY_HELP = "Laboratories differ. One with no tests in the data gets a wider interval."
 
 
@@ -58,6 +61,11 @@ class MixForm(QWidget):
             for (name, line), caption in zip(self.early.items(), captions, strict=True):
                 line.textEdited.connect(partial(self._read_early, name))
                 self._add(caption, line, EARLY_HELP)
+        self.measured = {link.key: QLineEdit(placeholderText="optional") for link in model.links}
+        for link in model.links:
+            test = ModelSet.of(model).by_header[link.test]
+            self.measured[link.key].textEdited.connect(partial(self._read_measured, link.key, test.typical_result))
+            self._add(with_unit(link_name(model, link), test.table.target), self.measured[link.key], MEASURED_HELP)
         self._grid.setRowStretch(self._grid.rowCount(), 1)
 
     def show_mix(self, mix: TypedMix, typed_in: QWidget | None = None) -> None:
@@ -65,6 +73,8 @@ class MixForm(QWidget):
         self._mix = mix
         self.study.setCurrentIndex(mix.study_in(self.model) + 1)
         texts = {self.name: mix.name} | {line: editable(getattr(mix, name)) for name, line in self.early.items()}
+        texts |= {line: editable(mix.measured.get(key)) for key, line in self.measured.items()}
+        optional = [*self.early.values(), *self.measured.values()]
         for header, field in self.fields.items():
             value = mix.values.get(header)
             if isinstance(field, QComboBox):
@@ -76,7 +86,7 @@ class MixForm(QWidget):
                 with quietly(self.sliders[header]):
                     self.sliders[header].setValue(round(STEPS * self._inputs[header].share_of(value)))
         for line, text in texts.items():
-            if line is not typed_in and not (typed_in and line in self.early.values()) and line.text() != text:
+            if line is not typed_in and not (typed_in and line in optional) and line.text() != text:
                 line.setText(text)
 
     @property
@@ -137,6 +147,12 @@ class MixForm(QWidget):
         value = _value(text, self.model.typical_result if name == "early_result" else 28)
         restyle(self.early[name], "fault", isinstance(value, str))
         self._change(**{name: None if isinstance(value, str) else value})
+
+    def _read_measured(self, key: str, usual: float, text: str) -> None:
+        value = _value(text, usual)
+        restyle(self.measured[key], "fault", isinstance(value, str))
+        others = {other: result for other, result in self._mix.measured.items() if other != key}
+        self._change(measured=others | {key: value} if isinstance(value, float) else others)
 
     def _change(self, **changes: object) -> None:
         self._mix = self._mix.replace(**changes)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from core.analysis.shapley import why_this_value
 from core.common.monitor import Monitor
+from core.prediction.every_test import every_test_table
 from core.prediction.form import fits_model
 from core.prediction.sheets import TypedMix
 from core.prediction.what_if import MixView, checked_view, typical_mix, view_of_mix
@@ -46,6 +47,7 @@ class OneMixPage(QWidget):
         self.varied.activated.connect(self._predict)
         self.curve = FigureView(self._workspace, compact=True)
         self.why = FigureView(self._workspace, compact=True)
+        self.every_test = FigureView(self._workspace)
         self.nearest = FigureView(self._workspace)
         self.kept_chart = FigureView(self._workspace, compact=True)
         self.kept_table = FigureView(self._workspace, compact=True)
@@ -59,6 +61,7 @@ class OneMixPage(QWidget):
         self.pages = QTabWidget()
         layouts = {
             "What if": column(row(label("Change"), self.varied, STRETCH), (self.curve, 1), spacing=0),
+            "Every test": column(self.every_test),
             "Why this value": column(self.why),
             "Nearest tested mixes": column(self.nearest),
             "Side by side": column((kept, 1), row((self._kept_hint, 1), self.remove_button, self.export_button)),
@@ -102,11 +105,17 @@ class OneMixPage(QWidget):
         self._explain()
 
     def _explain(self) -> None:
-        """Only while its page is in view, since it takes thousands of predictions."""
-        if self.form and self.pages.currentWidget().isAncestorOf(self.why):
-            model = self.form.model
-            mix = self.form.mix
-            self._workspace.jobs.start("why this value", lambda _: why_this_value(model, mix), self.why.show_figure)
+        """Each only while its page is in view, since it takes many predictions."""
+        if self.form is None:
+            return
+        model = self.form.model
+        mix = self.form.mix
+        jobs = self._workspace.jobs
+        level = self._project.state.level
+        if self.pages.currentWidget().isAncestorOf(self.why):
+            jobs.start("why this value", lambda _: why_this_value(model, mix), self.why.show_figure)
+        if self.pages.currentWidget().isAncestorOf(self.every_test):
+            jobs.start("every test", lambda _: every_test_table(model, mix, level), self.every_test.show_figure)
 
     def _show(self, view: MixView, verdict: str) -> None:
         self.view = view

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from core.analysis.verdict import early_gain
+from core.analysis.verdict import gains_in_words
 from core.common.formatting import count
 from core.common.monitor import Monitor
 from core.export.workbook_copy.saving import COPY_SUFFIXES, save_copy
@@ -24,7 +24,9 @@ from gui.workspace import WRITING, Workspace
 
 LANE = "sheet of mixes"
 INVITATION = "Open a spreadsheet with one mix in each row. Its columns are matched by name or meaning, in any order."
-EARLY_HELP = "Where the sheet has a mix's result at an earlier age, use it to sharpen that mix's later ages."
+EARLY_HELP = (
+    "Where the sheet has a mix's result at an earlier age, or of another test, let it sharpen that mix's prediction."
+)
 COPY_HELP = "Save your whole workbook under another name, with the predictions in new columns beside your rows."
 MOST_CHANGES_SHOWN = 3
 
@@ -71,9 +73,9 @@ class SheetPage(QWidget):
         entries = [(None, "Find the sheet"), *zip(names, names, strict=True)]
         fill_combo(self.sheets, entries, state.sheet and state.sheet.sheet)
         self.sheets.setVisible(len(names) > 1)
-        self.gain.setText(early_gain(model) if model.early else "")
+        self.gain.setText(" ".join(gains_in_words(model)))
         for each in (self.early, self.gain):
-            each.setVisible(bool(model.early and state.sheet))
+            each.setVisible(bool(model.can_be_sharpened and state.sheet))
         self.early.setChecked(bool(state.sheet and state.sheet.use_early))
         self._show(None)
 

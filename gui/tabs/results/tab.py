@@ -81,9 +81,11 @@ class ResultsTab(Tab):
         assert results is not None
         assert model is not None
         self.bar.refresh()
-        if changed & {"results", "selected"}:
+        if changed & {"results", "selected", "limit", "request"}:
+            state = self.project.state
+            offers = partial(model_offers, model, state.limit, state.request.aims.confidence)
             self.error_words.setText("\n\n".join(error_in_words(model)))
-            self.workspace.jobs.start("listing its figures", lambda _: model_offers(model), self.of_model.show_offers)
+            self.workspace.jobs.start("listing its figures", lambda _: offers(), self.of_model.show_offers)
         self.study_button.setEnabled(not model.summary)
         if changed & {"results", "undrawn"}:
             self._list_drawn(results)
@@ -101,7 +103,7 @@ class ResultsTab(Tab):
         elif results.models[0].summary:
             words = "This model was shared without its tested mixes, so it cannot be compared or charted."
         else:
-            words = "Untested models cannot be compared."
+            words = "Models are compared on held-out mixes, and these were not tested on any."
         self.verdict_words.setText(words)
         self._comparison = comparison
         self._offer_comparisons(results)

@@ -116,7 +116,8 @@ class TrainingTab(Tab):
         def run(monitor: Monitor) -> TrainingRun:
             current = prepared if prepared.is_of(state) else prepare(state, monitor)
             if current.data:
-                monitor.result(LiveRace(state.choices.plans(), current.data.table.target))
+                table = current.data.table
+                monitor.result(LiveRace(state.choices.for_table(table).plans(), table.target))
             return train_models(state, current, monitor, workers, audits=True)
 
         self.workspace.jobs.start(

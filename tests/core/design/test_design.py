@@ -261,8 +261,8 @@ def test_what_cannot_be_is_refused_with_its_field(asked, field, words):
 def test_a_second_model_holds_the_strength():
     state, prepared = mix_tables.project("strength")
     state = state.model_copy(update={"limit": Limit(value=1500, age=56)})
-    free = design_mixes(state, prepared)
-    held = design_mixes(state.model_copy(update={"request": DesignRequest(aims=Aims(strength=40))}), prepared)
+    free = design_mixes(state)
+    held = design_mixes(state.model_copy(update={"request": DesignRequest(aims=Aims(strength=40))}))
     at_28_days = [np.column_stack([found.mixes.X[:, :6], np.full(len(found.mixes.X), 28)]) for found in (free, held)]
     assert mix_tables.true_strength(at_28_days[0])[0] < 39
     assert held.met
@@ -294,7 +294,7 @@ def test_a_strength_whose_header_names_its_age_counts_once_for_each_mix():
 def test_a_design_is_saved_reported_and_goes_out_of_date(tmp_path):
     state, prepared = mix_tables.project("masses")
     state = state.model_copy(update={"limit": LIMIT})
-    found = design_mixes(state, prepared)
+    found = design_mixes(state)
     save_project(state.model_copy(update={"design": found}), tmp_path / "work.chlorcast")
     state = load_project(tmp_path / "work.chlorcast")
     assert np.array_equal(state.design.mixes.X, found.mixes.X)

@@ -75,6 +75,6 @@ def test_a_proposal_says_what_it_said_even_after_another_save(tmp_path, name):
 def test_a_new_search_keeps_to_the_saved_ranges(monkeypatch):
     mix_tables.shorten_search(monkeypatch)
     state = load_project(DESIGNS)
-    found = design_mixes(state, prepare(state))
+    found = design_mixes(state)
     assert found.mixes.water_binder.max() <= 0.45 + 1e-9
     assert found.mixes.masses[:, :3].sum(axis=1).min() >= 350 - 1e-9

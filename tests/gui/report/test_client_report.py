@@ -51,7 +51,7 @@ def state(application, tmp_path_factory):
         sheet=SheetToPredict(workbook=read_workbook(write_orders(folder))),
         life=LifeInputs(fib=Case(structure=SITE, concretes=concretes)),
     )
-    return state.replace(design=design_mixes(state, None), batch=plan_tests(state, None))
+    return state.replace(design=design_mixes(state), batch=plan_tests(state, None))
 
 
 @both_formats

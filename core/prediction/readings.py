@@ -1,0 +1,57 @@
+"""The results of a mix's other tests, from a sheet or from the form. Of each test, the latest counts."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from core.common.records import Flags, Floats, Ints
+from core.data.recorded import AGE_TOLERANCE
+from core.importing.dataset import Dataset
+from core.importing.matching import match_column
+from core.prediction.evidence import Readings
+from core.prediction.sheet_results import SheetResults, sheet_results
+from core.training.early import latest_before
+from core.training.trained import TrainedModel
+
+
+def linked_tests(model: TrainedModel, tests: Mapping[str, TrainedModel]) -> list[TrainedModel]:
+    return [tests[header] for header in dict.fromkeys(link.test for link in model.links) if header in tests]
+
+
+def sheet_readings(
+    test: TrainedModel, dataset: Dataset, casting: Ints, unusable: Flags, taken: Sequence[str]
+) -> tuple[Readings, tuple[str, ...]]:
+    """With the headers that they come from. `taken` are those of the predicted test."""
+    results = sheet_results(test, dataset)
+    is_own = not set(results.headers) & set(taken) and _is_at_its_age(test, dataset, results)
+    value = np.where(unusable[results.row] | (not is_own), np.nan, results.value)
+    times = np.zeros(len(value))
+    if time := test.table.time_input:
+        of_rows = match_column(dataset, time)
+        times = (
+            results.time if of_rows is None else np.where(np.isnan(results.time), of_rows[results.row], results.time)
+        )
+    ever = np.full(len(casting), np.inf)
+    latest = latest_before(casting, ever, casting[results.row], times, value)
+    sides = latest_before(casting, ever, casting[results.row], times, np.where(np.isnan(value), np.nan, results.side))
+    readings = Readings(test, latest.mean, np.r_[times, np.nan][latest.first], sides.mean)
+    return readings, results.headers if (latest.first >= 0).any() else ()
+
+
+def _is_at_its_age(test: TrainedModel, dataset: Dataset, results: SheetResults) -> bool:
+    """A model of one age knows nothing of a column at another."""
+    age = test.table.target.age
+    stated = [column.spec.age for column in dataset.columns if column.spec.header in results.headers]
+    return not age or all(np.isclose(other or age, age, rtol=AGE_TOLERANCE) for other in stated)
+
+
+def typed_readings(model: TrainedModel, test: TrainedModel, measured: Sequence[Mapping[str, float]]) -> Readings:
+    """`measured` has each mix's values, by the key of a link."""
+    result: Floats = np.full(len(measured), np.nan)
+    time: Floats = np.zeros(len(measured))
+    for link in model.links:
+        for row, values in enumerate(measured):
+            if link.test == test.table.target.header and link.key in values:
+                result[row] = values[link.key]
+                time[row] = link.age or 0
+    return Readings(test, result, time, np.zeros(len(measured)))
