@@ -22,6 +22,7 @@ from core.importing.gathering import (
     Gathered,
     choices_by_column,
     gather,
+    is_spread,
     may_need_gathering,
     result_series,
     target_series,
@@ -84,8 +85,8 @@ def _choices(table: CellTable, options: ReadOptions) -> list[ColumnChoice]:
 
 def _row_names(table: CellTable, drafts: Sequence[Draft]) -> tuple[str, ...]:
     places = [line_name(line, table.turned) for line in table.lines.tolist()]
-    labels = [draft for draft in drafts if draft.role == "label" and not draft.header.says("study")]
-    labels = [draft for draft in labels if draft.category or draft.header.says("mix")]
+    labels = [draft for draft in drafts if draft.role == "label"]
+    labels = [each for each in labels if each.header.says("mix") or (each.category and not each.header.says("study"))]
     if not labels:
         return tuple(places)
     label = max(labels, key=lambda draft: (draft.category, draft.header.says("mix")))
@@ -131,7 +132,7 @@ def interpret(
     table = drafts[0].table
     predicting = expected is not None
     settle_meanings(drafts, expected or set())
-    settle_roles(drafts, [table.find(name) for name in options.inputs])
+    settle_roles(drafts, [table.find(name) for name in options.inputs], predicting=predicting)
     marks = values.file_marks(drafts)
     for draft in drafts:
         monitor.progress(0.6 * draft.index / len(drafts))
@@ -233,7 +234,7 @@ def _has_recipes_once(dataset: Dataset, table: CellTable) -> bool:
 def _is_given_with_mix(table: CellTable, column: int) -> bool:
     """Whether a sheet of new mixes, written as this one is, would have the column."""
     cells = table.columns[column]
-    is_made_up = cells.sources is not None or (cells.places == NO_CELL).all()
+    is_made_up = cells.is_derived or cells.sources is not None or (cells.places == NO_CELL).all()
     return cells.is_added or not (is_made_up or table.sheet_of(column))
 
 
@@ -267,25 +268,37 @@ def _read_gathered(table: CellTable, options: ReadOptions, monitor: Monitor) -> 
     if not gathered.table.stacked_from:
         if options.target:
             options = options.replace(target=_one_column(unstacked, series, options.target))
-        return _read(gathered.table, with_settled(options, gathered), monitor.part(0.5, 1))
+        dataset = _read(gathered.table, with_settled(options, gathered), monitor.part(0.5, 1))
+        if is_target_chosen or not options.gather:
+            return dataset
+        return _with_rival_tests(dataset, unstacked, found)
     if not options.stack:
         options = options.replace(target=None)
     dataset = _read(gathered.table, with_settled(options, gathered), monitor.part(0.5, 1))
     if options.stack:
         return dataset
     if not is_target_chosen:
-        dataset = _with_rival_results(dataset, unstacked)
+        dataset = _with_rival_tests(dataset, unstacked, found)
     return replace(dataset, unstacked=unstacked)
 
 
-def _with_rival_results(dataset: Dataset, unstacked: Dataset) -> Dataset:
-    """The result was chosen before its columns were gathered, so that is where any doubt about it arose."""
+def _with_rival_tests(dataset: Dataset, unstacked: Dataset, found: Sequence[Series]) -> Dataset:
+    """The doubt about the result arose among the columns, before they were gathered. It is asked of their tests."""
     rivals = next((each.doubts[Doubt.TARGET] for each in unstacked.columns if Doubt.TARGET in each.doubts), None)
     if rivals is None:
         return dataset
-    columns = (
-        replace(c, doubts=c.doubts | {Doubt.TARGET: rivals}) if c.role == "target" else c for c in dataset.columns
-    )
+    test_of: dict[str, str] = {}
+    for series in found:
+        if is_spread(unstacked, series, {}):
+            test_of |= {unstacked.columns[index].spec.header: series.name for index in series.columns}
+    tests = tuple(dict.fromkeys(test_of.get(header, header) for header in rivals))
+    columns = []
+    for column in dataset.columns:
+        doubts = dict(column.doubts)
+        doubts.pop(Doubt.TARGET, None)
+        if column.role == "target" and len(tests) > 1:
+            doubts[Doubt.TARGET] = tests
+        columns.append(replace(column, doubts=doubts))
     return replace(dataset, columns=tuple(columns))
 
 

@@ -84,6 +84,7 @@ class CellColumn:
     `has_fractions` says that the file, before any correction, has a NUMBER here that is not whole.
     In a joined table, `sheets` gives each cell's index in `CellTable.joined`, and `lines` its line there or `NO_CELL`.
     In a stacked column, `sources` gives the header under which each cell stands in the file, or "" if it has no cell.
+    `is_derived` says that it is worked out from the cells at its `places`, as an age is from a date.
     """
 
     header: str
@@ -97,6 +98,7 @@ class CellColumn:
     sheets: Ints | None = None
     lines: Ints | None = None
     sources: np.ndarray | None = None
+    is_derived: bool = False
 
     def arrays(self) -> dict[str, np.ndarray]:
         """By name, the fields that have an entry for each cell."""

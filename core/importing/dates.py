@@ -1,14 +1,16 @@
 """The days on which mixes were cast, and the ages that follow from the days on which they were tested."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
-from core.common.records import Floats
-from core.importing.cells import NO_CELL, CellTable
-from core.importing.headers import read_parts
+from core.common.records import Flags, Floats, Ints
+from core.importing.cells import CellTable
+from core.importing.finding.ages_once import names_specimens
+from core.importing.headers import Header, read_parts
 from core.importing.lexicon import Kind
 from core.importing.stacking import AGE_HEADER
 from core.importing.workbook import BLANK, DATE, DAY_ZERO, NUMBER
@@ -16,6 +18,7 @@ from core.importing.workbook import BLANK, DATE, DAY_ZERO, NUMBER
 _NUMERIC_DATE = re.compile(r"\s*(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})(?:[ T].*)?")
 _NAMED_DATE = re.compile(r"\s*(\d\d?)[-. ]+([a-z]{3})[a-z]*[-., ]+(\d{4}|\d\d)\s*", re.IGNORECASE)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_RECIPE_GROUPS = ("binder", "water", "aggregate", "total", "ratio")
 _LEAST_AGE_RATIO = 1.25
 """Tests that lie closer in age than this were all meant for one day."""
 
@@ -38,7 +41,9 @@ def with_ages_from_dates(table: CellTable) -> CellTable:
     used = [header for header in headers if not header.says("unused")]
     if any(header.candidates[:1] == ("age",) or (header.age and header.group == "result") for header in used):
         return table
-    ages = _days(table, tested[0]) - _days(table, cast)
+    same_mix = _continues_mix(table, headers)
+    same_test = same_mix & _undated_specimens(table, headers, tested[0])
+    ages = _days_filled_down(table, tested[0], same_test) - _days_filled_down(table, cast, same_mix)
     is_known = ages > 0
     if not is_known.any() or ages[is_known].max() < _LEAST_AGE_RATIO * ages[is_known].min():
         return table
@@ -46,14 +51,54 @@ def with_ages_from_dates(table: CellTable) -> CellTable:
         table.columns[tested[0]],
         header=AGE_HEADER,
         parts=(AGE_HEADER,),
-        places=np.full(len(table), NO_CELL),
+        is_derived=True,
         codes=np.where(is_known, NUMBER, BLANK),
         numbers=np.where(is_known, ages, np.nan),
         has_fractions=False,
     )
     table = replace(table, columns=(*table.columns, column))
     message = f"“{AGE_HEADER}” is the time from “{table.headers[cast]}” to “{table.headers[tested[0]]}”."
+    if (is_known & ((table.columns[cast].codes == BLANK) | (table.columns[tested[0]].codes == BLANK))).any():
+        message += " A date that is typed once holds for the rows of its mix or test under it."
     return replace(table, problems=(*table.problems, table.column_problem("changed", len(headers), message)))
+
+
+def _last_given(given: Flags) -> Ints:
+    return np.maximum.accumulate(np.where(given, np.arange(len(given)), 0))
+
+
+def _continues_mix(table: CellTable, headers: Sequence[Header]) -> Flags:
+    """The rows whose mix name and recipe are blank, or the same as above."""
+    names = [index for index, header in enumerate(headers) if header.says_only("label", "reference")]
+    names = [index for index in names if not names_specimens(headers[index])]
+    names = [index for index in names if headers[index].says("mix")] or names
+    recipe = [index for index, header in enumerate(headers) if header.group in _RECIPE_GROUPS]
+    continues = np.full(len(table), bool(names or recipe))
+    for index in (*names, *recipe):
+        cells = table.columns[index]
+        is_blank = cells.codes == BLANK
+        above = np.r_[0, _last_given(~is_blank)[:-1]]
+        is_same = (cells.codes == cells.codes[above]) & ((cells.codes >= 0) | (cells.numbers == cells.numbers[above]))
+        continues &= is_blank | is_same
+    return continues
+
+
+def _undated_specimens(table: CellTable, headers: Sequence[Header], tested: int) -> Flags:
+    """The second and later specimens of each test, if it is the sheet's habit to date only the first."""
+    specimens = [index for index, header in enumerate(headers) if names_specimens(header)]
+    is_blank = table.columns[tested].codes == BLANK
+    if len(specimens) != 1 or not is_blank.any():
+        return np.zeros(len(table), dtype=bool)
+    names = np.array([table.text(row, specimens[0]) for row in range(len(table))])
+    is_later = names != names[0]
+    is_habit = (~is_later).sum() > 1 and 2 * (is_later & is_blank).sum() > is_later.sum()
+    return np.asarray(is_later & is_habit)
+
+
+def _days_filled_down(table: CellTable, column: int, may_take: Flags) -> Floats:
+    """As `_days`, and a blank on a row that `may_take` one has the date above it."""
+    takes = may_take & (table.columns[column].codes == BLANK)
+    return _days(table, column)[_last_given(~takes)]
 
 
 def _date_columns(table: CellTable) -> list[int]:

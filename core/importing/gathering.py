@@ -210,13 +210,17 @@ def gather(dataset: Dataset, series: Series, options: ReadOptions, *, with_ages:
     """As `focus`, and stacked if the series has several columns, or if its header's age is wanted `with_ages`."""
     table, choices = focus(dataset, series)
     with_ages = with_ages and series.members[0].age is not None and not _has_age(dataset, choices)
-    is_spread = len(series.members) > 1 and options.gather and not _ages_would_clash(dataset, series, choices)
-    if not (with_ages or is_spread or options.stack):
+    if not (with_ages or (options.gather and is_spread(dataset, series, choices)) or options.stack):
         return Gathered(table, choices)
     unused = [table.headers.index(header) for header in choices]
     stacked = stack(table, series, unused, with_ages=with_ages)
     name = stacked.stacked_headers[1]
     return Gathered(stacked, choices | {name: _result_choice(dataset, series, options)})
+
+
+def is_spread(dataset: Dataset, series: Series, unused: dict[str, ColumnChoice]) -> bool:
+    """Whether it has several columns that can be stacked into one."""
+    return len(series.members) > 1 and not _ages_would_clash(dataset, series, unused)
 
 
 def _has_age(dataset: Dataset, unused: dict[str, ColumnChoice]) -> bool:

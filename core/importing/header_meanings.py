@@ -18,6 +18,10 @@ _BASIS = re.compile(
 )
 # The slash of a grading (8/16) or of a kind of cement (CEM III/B) makes no ratio.
 _NO_RATIO = re.compile(r"(?<=\d) ?/ ?(?=\d)|(?:(?<=\bii)|(?<=\biii)) ?/ ?[abc](?:-(?:ll|[a-z]))?\b")
+# A standard's name for a kind of material: Type I/II, Type IL, Type GU, Class N, Grade 100.
+_KIND = r"(?:(?:i{1,3}|iv|v|1)[alpst]?|gu[lb]?|he|[mh]s|[ml]h|[a-gns]|\d{1,3}(?:[.,]5 ?[nr]?)?)"
+_DESIGNATION = re.compile(rf"\b(?:type|tipo|typ|class|grade) {_KIND}(?: ?[/-] ?{_KIND})*\b(?! ?[=:])")
+_SPECIMEN_LETTER = re.compile(r"(?<=\d) [a-f]$")
 _RATIOS = {
     ("water", "cement"): "water_cement_ratio",
     ("water", "binder"): "water_binder_ratio",
@@ -88,6 +92,16 @@ def names_ingredient(words: str) -> bool:
     return any(each.meaning.is_amount for each in _mentions(words)) or bool(listed("aggregate").search(words))
 
 
+def materials_named(words: str) -> set[str]:
+    """The meanings of the ingredients among these words, with additions also by symbols such as FA and SF."""
+    words = listed("specimen_state").sub(" ", words)
+    keys = {each.meaning.key for each in _mentions(words) if each.meaning.is_ingredient}
+    for word in words.split():
+        if len(word) > 1:
+            keys.update(key for key in _symbols().get(word, ()) if meanings()[key].group == "binder")
+    return keys
+
+
 def bare(words: str) -> str:
     """`tokens` without numbers and words that add nothing."""
     words = listed("filler", "mean", "spread").sub(" ", words)
@@ -104,6 +118,10 @@ def stem_of(text: str, unit: str | None) -> str:
 
 def read_meaning(text: str, unit: str | None) -> HeaderMeaning:
     """The words outside brackets come first. `text` has no unit left in it."""
+    if _DESIGNATION.search(text):
+        material = read_meaning(_DESIGNATION.sub(" ", text), unit)
+        if material.spelt_out and meanings()[material.candidates[0]].is_ingredient:
+            return material
     text = _NO_RATIO.sub(" ", text)
     whole = stem_of(text, unit)
     outside = stem_of(BRACKETS.sub(" ", text), unit)
@@ -209,6 +227,11 @@ def _meaning_of_side(words: str) -> str:
 
 
 def _by_symbol(words: str) -> list[str]:
+    if _SPECIMEN_LETTER.search(words):
+        # As in Q28a and fc28b.
+        keys = _by_symbol(_SPECIMEN_LETTER.sub("", words))
+        if keys and all(meanings()[key].group == "result" for key in keys):
+            return keys
     trimmed = " ".join(word for word in words.split() if word in ("c", "f") or bare(word))
     keys = _symbols().get(words) or _symbols().get(trimmed) or _symbols().get(bare(words), [])
     # S1 and C3 can be anything, but Q1 and Q2 are specimens.
@@ -225,6 +248,10 @@ def _by_name(words: str, unit: str | None, whole: str) -> list[str]:
     if not not_amounts:
         return _amount_named(words, mentions, unit, whole)
     possible = [each for each in not_amounts if fits(unit, each.meaning)]
+    ends_in_age = any(each.meaning.key == "age" and each.end == len(words) for each in possible)
+    # "RCPT age" is an age, but "RCPT at test age" a charge.
+    if ends_in_age and not re.search(r"\b(?:at|by|for|with|vs|la|na|im)\b", words):
+        return ["age"]
     if possible:
         first = min(possible, key=lambda each: (each.meaning.key in GENERAL, each.start))
         return [first.meaning.key]

@@ -26,6 +26,7 @@ AGE = re.compile(
     r"(?<![\d.])(\d+(?:\.\d+)?)[ _-]?(days?|d[ií]as?|tagen?|d|天|weeks?|months?|years?|hours?|h)(?![a-z])",
     re.IGNORECASE,
 )
+_DAY_FIRST = re.compile(r"(?<!\d)(?<!\d[ -])\bday[ -]?(\d+)\b(?![.,]\d)")
 _LONGEST = 300
 # These are units only in brackets after a time or a temperature, and in this case: "Water (W)", "Age (A)".
 _LETTERS = {"w": "weeks", "y": "years", "a": "years", "F": "degF"}
@@ -88,7 +89,7 @@ class Header:
 
 @lru_cache(maxsize=4096)
 def read_header(typed: str) -> Header:
-    text = _spaced(typed[:_LONGEST])
+    text = _with_day_last(_spaced(typed[:_LONGEST]))
     if _is_test_age(text):
         text += " d"
     found = find_unit(AGE.sub(" ", text))
@@ -114,6 +115,14 @@ def _spaced(typed: str) -> str:
     text = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]|[A-Z]{2})", " ", typed)
     text = plain(text.replace("_", " "))
     return re.sub(r"(?<=[a-z])(?=%)|(?<=%)(?=[a-z])", " ", text)
+
+
+def _with_day_last(text: str) -> str:
+    """ "Charge day 28" is "Charge 28 d", but "Test day 1" may be the first of several ages."""
+    found = _DAY_FIRST.search(text)
+    if found and (_is_test_age(found[1]) or read_header(_DAY_FIRST.sub(" ", text)).group == "result"):
+        return _DAY_FIRST.sub(r"\1 d", text)
+    return text
 
 
 def _is_test_age(word: str) -> bool:

@@ -26,6 +26,7 @@ class Reloaded:
         The corrections and left-out rows that could not be placed in the changed sheet.
     results_in_file
         The added results that the workbook now holds too, and that were therefore taken out of the added rows.
+        A row counts as one with its other tests, as it did when it was added.
     """
 
     workbook: Workbook
@@ -73,7 +74,7 @@ def reload(options: ReadOptions, old_workbook: Workbook, new_workbook: Workbook)
     result_headers = {column.spec.header for column in _results(old)}
     carried = _without_repeats(carried, repeats, result_headers)
     carried = carried.replace(added=tuple(_under_new_headers(row, renamed) for row in carried.added))
-    return Reloaded(new_workbook, carried, lost, len(repeats))
+    return Reloaded(new_workbook, carried, lost, len({repeat.place for repeat in repeats}))
 
 
 def _results(dataset: Dataset) -> list[Column]:

@@ -1,7 +1,8 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from core.importing.cells import Problem
 from gui.dialogs.import_options import ImportDialog
 from gui.steps import Step
 from tests.core.importing.sheets import CLEAN, HEADERS, ROWS, as_text, changed, clean, understood, values, write_xlsx
@@ -144,3 +145,16 @@ def test_figures_and_links_from_results(user):
     assert tab.table.selected_rows() == [40]
     tab.table.copy_selection()
     assert QApplication.clipboard().text().count("\t") == 7
+
+
+def test_a_long_place_does_not_overprint_the_kind_of_problem(user):
+    problems = open_rows(user, changed(D5=1680)).problems
+
+    def corner(cell):
+        problems.show_problems([Problem(cell, "Correct it.", "unknown")])
+        metrics = problems.list.fontMetrics()
+        width = metrics.horizontalAdvance("unknown")
+        viewport = problems.list.viewport()
+        return viewport.grab(QRect(viewport.width() - width, 0, width, metrics.height())).toImage()
+
+    assert corner("row 11 of “Mix Designs”; row 30 of “Results of the bridge deck study”") == corner("A1")

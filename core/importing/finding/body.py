@@ -7,6 +7,7 @@ import numpy as np
 from core.common.records import Flags, Ints
 from core.importing.finding.grid import Grid
 from core.importing.finding.heading import HeaderRows, familiar
+from core.importing.finding.named_sections import NamedSections, find_named_sections, without_age
 from core.importing.finding.sections import Sections, age_titles, find_sections
 from core.importing.finding.summaries import (
     NO_LABEL,
@@ -30,6 +31,7 @@ class Body:
     skipped: dict[str, Ints] = field(default_factory=dict)
     second_table: int | None = None
     sections: Sections | None = None
+    named_sections: list[NamedSections] = field(default_factory=list)
     named_like_summaries: Flags = field(default_factory=lambda: np.zeros(0, dtype=bool))
 
 
@@ -89,6 +91,18 @@ def _only_named(grid: Grid, rows: Ints, columns: Ints, notes: Flags) -> Flags:
     return named
 
 
+def _lone_texts(grid: Grid, rows: Ints, only_named: Ints) -> dict[int, str]:
+    """By row, the words that stand alone. Of the rows that are `only_named`, "FA30" is a mix and "Slag" may not be."""
+    texts = {}
+    for row in rows[grid.own[rows].sum(axis=1) == 1].tolist():
+        column = grid.own[row].argmax()
+        text = grid.text(row, column)
+        is_mix = row in only_named and not (text.isalpha() and len(text) > 1)
+        if grid.kinds[row, column] == Kind.WORD and not is_mix:
+            texts[row] = text
+    return texts
+
+
 def find_body(grid: Grid, heading: HeaderRows) -> Body:
     columns = heading.columns
     rows = np.flatnonzero(grid.own[:, columns].any(axis=1))
@@ -126,10 +140,20 @@ def find_body(grid: Grid, heading: HeaderRows) -> Body:
     rows = rows[~summaries]
     titles = age_titles(grid, heading)
     notes = _notes(grid, rows, columns, numeric)
-    notes &= ~_only_named(grid, rows, columns, notes)
+    only_named = _only_named(grid, rows, columns, notes)
     notes |= np.isin(rows, list(titles))
+    lone = _lone_texts(grid, rows[notes], rows[only_named])
+    if len(body.skipped["repeats the header"]) and heading.rows.start:
+        # Where each section repeats the headers, the first title stands above them.
+        lone = _lone_texts(grid, np.array([heading.rows.start - 1]), rows[:0]) | lone
+    lone |= {row: without_age(lone[row]) for row in titles if row in lone}
+    body.named_sections = find_named_sections(lone, rows[~notes], [read_parts(parts) for parts in heading.parts])
+    title_rows = [row for sections in body.named_sections for row in sections.rows.tolist()]
+    notes &= ~only_named | np.isin(rows, [*titles, *title_rows])
     body.sections = find_sections(titles, rows[~notes])
-    body.skipped["is a note"] = np.setdiff1d(rows[notes], body.sections.rows if body.sections else rows[:0])
+    if body.sections:
+        title_rows += body.sections.rows.tolist()
+    body.skipped["is a note"] = rows[notes & ~np.isin(rows, title_rows)]
     rows = rows[~notes]
     end = len(rows) - closing_summaries(grid, rows, columns[numeric])
     body.skipped["sums up the others"] = rows[end:]

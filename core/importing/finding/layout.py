@@ -14,6 +14,7 @@ from core.importing.finding.body import Body, find_body
 from core.importing.finding.dittos import ditto_codes, rows_repeated
 from core.importing.finding.grid import Grid, address, line_name, lines_in_words
 from core.importing.finding.heading import HeaderRows, familiar, find_heading, header_row
+from core.importing.finding.named_sections import NamedSections
 from core.importing.finding.sections import Sections
 from core.importing.headers import Header, read_header, read_parts
 from core.importing.lexicon import Kind, Lexicon
@@ -137,20 +138,38 @@ def _cell_columns(grid: Grid, heading: HeaderRows, body: Body) -> tuple[list[Cel
         twice = bool((same & grid.own[body.rows[1:], column]).any())
         fractions = bool((cells[1] % 1 > 0).any())
         columns.append(CellColumn(header, parts, cell, *cells, np.full(len(body.rows), place), twice, fractions))
-    if body.sections:
-        columns.append(_section_column(grid, body.sections, body.rows))
-        places = lines_in_words(grid.lines[body.sections.rows].tolist(), grid.turned)
-        message = f"“{body.sections.header}” is taken from the titles above the tests: {places}."
+    for sections in filter(None, [body.sections, *body.named_sections]):
+        columns.append(_section_column(grid, sections, body.rows))
+        places = lines_in_words(grid.lines[sections.rows].tolist(), grid.turned)
+        message = f"“{sections.header}” is taken from the titles above the tests: {places}."
         problems.append(Problem(columns[-1].header_cell, message, "changed", None, len(columns) - 1))
     return columns, problems
 
 
-def _section_column(grid: Grid, sections: Sections, rows: Ints) -> CellColumn:
+def _section_column(grid: Grid, sections: Sections | NamedSections, rows: Ints) -> CellColumn:
     first = int(sections.rows[0])
     cell = grid.cell(first, int(grid.own[first].argmax()))
-    codes = np.full(len(rows), NUMBER)
+    if isinstance(sections, Sections):
+        codes = np.full(len(rows), NUMBER)
+        numbers = sections.days_of(rows)
+    else:
+        names, which = np.unique(sections.names, return_inverse=True)
+        codes = grid.lexicon.add(names.tolist())[which][sections.sections_of(rows)]
+        numbers = np.full(len(rows), np.nan)
     no_places = np.full(len(rows), -1)
-    return CellColumn(sections.header, (sections.header,), cell, codes, sections.days_of(rows), no_places)
+    return CellColumn(sections.header, (sections.header,), cell, codes, numbers, no_places)
+
+
+def _without_subheadings(grid: Grid, heading: HeaderRows) -> HeaderRows:
+    """Where mixes run across columns, an empty row such as "Mix design" or "Results" only heads those under it."""
+    kept = []
+    for index, parts in enumerate(heading.parts):
+        header = read_parts(parts)
+        is_empty = not grid.own[heading.rows.stop :, heading.columns[index]].any()
+        is_last = index == len(heading.parts) - 1
+        if not is_empty or is_last or header.unit or not header.says_only("heading", "filler", "label"):
+            kept.append(index)
+    return HeaderRows(heading.rows, heading.columns[kept], [heading.parts[index] for index in kept])
 
 
 def _passed_over(grid: Grid, heading: HeaderRows, body: Body, overfull: Flags) -> list[Problem]:
@@ -225,6 +244,8 @@ def find_table(workbook: Workbook, layout: Layout, monitor: Monitor = SILENT) ->
     if heading is None or not len(heading.columns):
         raise InputError(f"{where} holds no table: it needs a row of headers, with the mixes below it.")
     monitor.check()
+    if grid.turned:
+        heading = _without_subheadings(grid, heading)
     body = find_body(grid, heading)
     columns, problems = _cell_columns(grid, heading, body)
     lines = grid.lines[body.rows]

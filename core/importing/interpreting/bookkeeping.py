@@ -13,6 +13,7 @@ from core.importing.wording import listed, tokens
 
 _ADDRESS = re.compile(r"https?://|www\.|\b10\.\d{4,}/|\.(?:pdf|xlsx?|csv|docx?|txt)$", re.IGNORECASE)
 _FEWEST_NAMES = 3
+_NEARLY_ALL = 0.8
 _FEWEST_TICKETS = 6
 _LEAST_TICKET = 1000
 _YEARS = np.arange(1950, 2050)
@@ -68,6 +69,18 @@ def names_recipes(draft: Draft, drafts: Sequence[Draft]) -> bool:
         return count == len(named) >= _FEWEST_NAMES
     # A slip in one recipe does not make the names those of studies.
     return len(np.unique(names * (recipes.max() + 1) + recipes[named])) <= 1.15 * count
+
+
+def has_name_for_each_recipe(draft: Draft, drafts: Sequence[Draft]) -> bool:
+    """Whether names and recipes pair off, but for a few, as when a mix is cast again under a new name."""
+    recipes = recipe_groups(drafts)
+    if recipes is None:
+        return False
+    named = draft.kinds != Kind.BLANK
+    names = len(np.unique(draft.cell_groups[named]))
+    pairs = len(np.unique(draft.cell_groups[named] * (recipes.max() + 1) + recipes[named]))
+    count = len(np.unique(recipes))
+    return min(names, count) >= _NEARLY_ALL * max(pairs, count - 1)
 
 
 def holds_tickets(draft: Draft) -> bool:

@@ -23,6 +23,11 @@ _MOST_COARSE = 1400.0
 _LEAST_BULK = 100.0
 _LEAST_CHARGE = 200.0
 _MOST_LEVELS = 6
+_CEMENT_MASSES = (120.0, 650.0)
+"""The usual ones, in kg/m³."""
+_LEAST_BINDER = 200.0
+_MOST_CHLORIDE = 50.0
+"""In kg/m³ or in percent."""
 
 
 def settle_by_neighbours(drafts: Sequence[Draft]) -> None:
@@ -37,6 +42,52 @@ def settle_by_neighbours(drafts: Sequence[Draft]) -> None:
         if draft.meaning == "density" and draft.header.is_symbol:
             _settle_density(draft, drafts)
     _settle_aggregates(drafts)
+    _settle_profile_fit(open_ones, drafts)
+    _settle_unnamed_cement(open_ones, drafts)
+
+
+def _settle_profile_fit(open_ones: Sequence[Draft], drafts: Sequence[Draft]) -> None:
+    """Cs, Ci and R² come out of the same test as the coefficient beside them."""
+    if not any(draft.known and kind_of(draft.known.unit) == "coefficient" for draft in drafts):
+        return
+    for draft in open_ones:
+        header = draft.header
+        is_named = header.says("profile_fit") and header.says_only("profile_fit", "profile_basis", "fitted", "filler")
+        is_content = header.unit is None or kind_of(header.unit) in ("share", "mass")
+        if draft.meaning is None and is_named and is_content and draft.likely_size < _MOST_CHLORIDE:
+            draft.meaning = "other_result"
+
+
+def _settle_unnamed_cement(open_ones: Sequence[Draft], drafts: Sequence[Draft]) -> None:
+    """Beside additions and water but no cement, a mass of a cement's size may be one, under its trade name."""
+    additions = [draft for draft in drafts if draft.group == "binder"]
+    if not additions or not _having(drafts, "water") or _having(drafts, "cement") or _having(drafts, "binder"):
+        return
+    cement = next((draft for draft in open_ones if _may_be_cement(draft, drafts)), None)
+    if cement is None:
+        return
+    added = np.nansum([draft.likely_values for draft in additions], axis=0)
+    # An alkali-activated concrete has no cement, and its additions are binder enough.
+    if (added[cement.likely_values > 0] >= _LEAST_BINDER).all():
+        cement.ask(Doubt.MEANING, ["", "cement"])
+        return
+    cement.meaning = "cement"
+    cement.assume("is taken for the cement, by its size and because no other column gives one.")
+    cement.ask(Doubt.MEANING, ["cement", "binder", ""])
+
+
+def _may_be_cement(draft: Draft, drafts: Sequence[Draft]) -> bool:
+    if draft.meaning or draft.choice.role not in (None, "input") or draft.count(Kind.WORD) > draft.count(Kind.NUMBER):
+        return False
+    unit = draft.header.unit or cell_unit(draft)
+    if unit is None:
+        is_in_recipe = any(other.known and other.known.is_ingredient for other in drafts[draft.index :])
+        if not is_in_recipe or draft.header.says("property") or draft.header.says("label"):
+            return False
+    elif kind_of(unit) not in ("mass", "batch"):
+        return False
+    mass = draft.likely_size * (factor(unit or "kg/m3", "kg/m3") or 1)
+    return _CEMENT_MASSES[0] <= mass <= _CEMENT_MASSES[1]
 
 
 def _having(drafts: Sequence[Draft], meaning: str) -> list[Draft]:

@@ -9,10 +9,12 @@ from core.concrete.columns import Role
 from core.concrete.units import kind_of
 from core.data.measured import looks_measured
 from core.importing.doubts import Doubt
+from core.importing.finding.named_sections import SECTION_HEADERS
 from core.importing.headers import Header
 from core.importing.interpreting import leaks, specimens
 from core.importing.interpreting.bookkeeping import (
     cites_places,
+    has_name_for_each_recipe,
     holds_tickets,
     names_recipes,
     recipe_groups,
@@ -54,10 +56,14 @@ def _names_mixes(draft: Draft, drafts: Sequence[Draft]) -> bool:
     filled = len(draft.kinds) - draft.count(Kind.BLANK)
     if names > 2 and (names == filled or (names > _MOST_CATEGORIES and 5 * names > filled)):
         return True
-    recipes = recipe_groups(drafts)
-    if recipes is None or names < (_FEWEST_LATER_NAMES if draft.index else 3):
-        return False
-    return settles(draft.cell_groups, recipes) and settles(recipes, draft.cell_groups)
+    return names >= (_FEWEST_LATER_NAMES if draft.index else 3) and has_name_for_each_recipe(draft, drafts)
+
+
+def _names_people(draft: Draft) -> bool:
+    """Such as "Tech" or "Checked by". An OP that holds plain numbers may be an ingredient."""
+    header = draft.header
+    is_named = header.says("person") and header.says_only("person", "label", "study", "tested", "cast")
+    return is_named and (draft.category or header.says("label"))
 
 
 def _absorption_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
@@ -92,12 +98,14 @@ def _usual_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
     header = draft.header
     if draft.group == "result":
         return "result"
-    if draft.is_empty or header.says("unused") or header.says_only("unused_alone"):
+    if draft.is_empty or header.says("unused") or header.says_only("unused_alone") or _names_people(draft):
         return "ignored"
     if draft.meaning == "absorption":
         return _absorption_role(draft, drafts)
     if draft.known:
         return "input"
+    if header.says("mix") and header.says_only("reference", "label") and not header.unit:
+        return "label"
     if header.says_only("study", "label") and header.says("study") and not header.says("mix"):
         # A "Ref." or a "Lab no." that goes with one recipe is the mix's own.
         if ("ref" in header.stem or header.says("label")) and names_recipes(draft, drafts):
@@ -189,12 +197,29 @@ def _settle_studies(drafts: Sequence[Draft]) -> None:
             draft.assume(f"says no more than “{study.name}” does, so it is not used.")
 
 
-def settle_roles(drafts: Sequence[Draft], named_inputs: Sequence[int] = ()) -> None:
+def _drop_idle_categories(drafts: Sequence[Draft]) -> None:
+    """Nothing is learnt from a name for each mix, or from titles that say what another column says."""
+    categories = [draft for draft in drafts if draft.role == "input" and draft.category]
+    for draft in categories:
+        if draft.choice.role:
+            continue
+        if _distinct(draft) >= _FEWEST_LATER_NAMES and has_name_for_each_recipe(draft, drafts):
+            draft.role = "ignored"
+            draft.assume("has another name for nearly every mix, so it is not used.")
+        elif draft.name in SECTION_HEADERS:
+            others = [other for other in categories if other is not draft and other.role == "input"]
+            if _distinct(draft) == 1 or any(settles(other.cell_groups, draft.cell_groups) for other in others):
+                draft.role = "ignored"
+
+
+def settle_roles(drafts: Sequence[Draft], named_inputs: Sequence[int] = (), *, predicting: bool = False) -> None:
     for draft in drafts:
         draft.role = draft.choice.role or _usual_role(draft, drafts)
     if not _only("target", drafts):
         choose_target(drafts)
     _settle_studies(drafts)
+    if not predicting:
+        _drop_idle_categories(drafts)
     _narrow_inputs(drafts, named_inputs)
     for draft in drafts:
         numbers_only = draft.count(Kind.NUMBER, Kind.BLANK) == len(draft.kinds)

@@ -13,7 +13,7 @@ from core.importing.lexicon import Kind
 from core.importing.wording import listed
 
 _MOST_OFFERED = 6
-_SPECIMEN_MARK = re.compile(r"(?<!\S)(?:\d+|[a-z]|i+|/)(?!\S)")
+_SPECIMEN_MARK = re.compile(r"(?<!\S)(?:[\d.]+|[a-z]|i+|/)(?!\S)")
 
 
 class _Standing(NamedTuple):

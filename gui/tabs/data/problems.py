@@ -1,9 +1,10 @@
 """What import changed or doubts, each entry linked to its cell."""
 
 from collections.abc import Sequence
+from html import escape
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QApplication,
     QListWidget,
@@ -61,7 +62,9 @@ class _Entry(QStyledItemDelegate):
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
         more = f" and {problem.more_cells:,} more" if problem.more_cells else ""
-        painter.drawText(inner, 0, problem.cell + more)
+        room = inner.width() - self._list.fontMetrics().horizontalAdvance(kind) - 2 * _GAP
+        place = QFontMetrics(font).elidedText(problem.cell + more, Qt.TextElideMode.ElideMiddle, room)
+        painter.drawText(inner, 0, place)
         painter.restore()
 
 
@@ -106,6 +109,7 @@ class ProblemList(QWidget):
             for problem in ordered[:_MOST_LISTED]:
                 item = QListWidgetItem(f"{problem.cell}  {problem.message}")
                 item.setData(Qt.ItemDataRole.UserRole, problem)
+                item.setToolTip(f"<qt>{escape(problem.cell)}</qt>")
                 self.list.addItem(item)
         self.title.setText(count(len(problems), "problem") if problems else "No problems")
         self.tally.setText(

@@ -49,6 +49,11 @@ def test_an_added_result_counts_once_when_it_is_typed_into_the_workbook(typed):
     assert charges(after_typing(adding(TRIAL), typed)) == [typed[-1]]
 
 
+def test_a_result_and_the_other_tests_of_its_row_are_counted_as_one():
+    trial = (*TRIAL[:4], 48, TRIAL[5])
+    assert after_typing(adding(trial), trial).results_in_file == 1
+
+
 def test_the_user_is_told():
     assert "1 result that you added is now in the spreadsheet too" in after_typing(adding(TRIAL), TRIAL).words
 
