@@ -36,6 +36,7 @@ class LinkBelief(NamedTuple):
     sd: float
     whole: float
     narrowing: float
+    line: float = 0.0
 
 
 NO_LINK = LinkBelief(0.0, 0.3, 0.0, 1.0)
@@ -72,4 +73,4 @@ def link_belief(predicted: ColumnSpec, measured: ColumnSpec) -> LinkBelief:
         return NO_LINK
     belief = LinkBelief(**_resource()["links"][first.family][second.family])
     ratio = first.power / second.power
-    return LinkBelief(ratio * belief.slope, abs(ratio) * belief.sd, ratio * belief.whole, belief.narrowing)
+    return belief._replace(slope=ratio * belief.slope, sd=abs(ratio) * belief.sd, whole=ratio * belief.whole)

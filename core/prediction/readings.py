@@ -8,6 +8,7 @@ from core.common.records import Flags, Floats, Ints
 from core.data.recorded import AGE_TOLERANCE
 from core.importing.dataset import Dataset
 from core.importing.matching import match_column
+from core.importing.mix_names import mix_names
 from core.prediction.evidence import Readings
 from core.prediction.sheet_results import SheetResults, sheet_results
 from core.training.early import latest_before
@@ -31,9 +32,19 @@ def sheet_readings(
         times = (
             results.time if of_rows is None else np.where(np.isnan(results.time), of_rows[results.row], results.time)
         )
+    own_casting = casting
+    if not mix_names(dataset.columns):
+        # Nothing says that two rows of one recipe are one casting, so a row that has a result of its own keeps to it.
+        has_own = np.isin(np.arange(len(casting)), results.row[~np.isnan(value)])
+        own_casting = np.where(has_own, casting.max() + 1 + np.arange(len(casting)), casting)
+    castings = np.r_[casting[results.row], own_casting[results.row]]
+    times = np.tile(times, 2)
+    value = np.tile(value, 2)
     ever = np.full(len(casting), np.inf)
-    latest = latest_before(casting, ever, casting[results.row], times, value)
-    sides = latest_before(casting, ever, casting[results.row], times, np.where(np.isnan(value), np.nan, results.side))
+    latest = latest_before(own_casting, ever, castings, times, value)
+    sides = latest_before(
+        own_casting, ever, castings, times, np.where(np.isnan(value), np.nan, np.tile(results.side, 2))
+    )
     readings = Readings(test, latest.mean, np.r_[times, np.nan][latest.first], sides.mean)
     return readings, results.headers if (latest.first >= 0).any() else ()
 

@@ -14,7 +14,7 @@ from core.training.distribution import Distribution
 from core.training.early import latest_before
 from core.training.estimates import Estimates
 from core.training.links import Link
-from core.training.other_tests import rows_for
+from core.training.other_tests import OtherTestLink, Tested, logs_of_tested, rows_for
 from core.training.trained import TrainedModel
 
 
@@ -73,7 +73,7 @@ def sharpen(
         for link, test, rows, X_test, readings in _measured(model, X, early)
     ]
     plain = model.calibration.distribution(estimates)
-    distribution = _given_ordinary(model, plain, estimates, found)
+    distribution = _given_ordinary(model, X, plain, estimates, found)
     is_doubtful = np.zeros(len(X), dtype=bool)
     remarks: dict[int, list[str]] = {}
     for evidence in found:
@@ -119,7 +119,7 @@ def _measured(
 
 
 def _given_ordinary(
-    model: TrainedModel, plain: Distribution, estimates: Estimates, found: Sequence[Evidence]
+    model: TrainedModel, X: Floats, plain: Distribution, estimates: Estimates, found: Sequence[Evidence]
 ) -> Distribution:
     """Several results count by how much each explains. The width is that of the best alone, since they overlap."""
     assert model.calibration is not None
@@ -136,7 +136,11 @@ def _given_ordinary(
             continue
         lower, upper = np.median(link.calibration.distribution(estimates.take(rows)).interval(), axis=1)
         left = np.clip((upper - lower) / np.ptp(np.median(plain.take(rows).interval(), axis=1)), 0.3, 1) ** 2
-        total[rows] += link.slope * (evidence.error[evidence.is_ordinary] - evidence.shift) / left
+        carried = link.slope * (evidence.error[evidence.is_ordinary] - evidence.shift)
+        if isinstance(link, OtherTestLink) and link.line_share:
+            expected = evidence.expected.value[evidence.is_ordinary]
+            carried += link.line_share * _towards_line(model, link, X[rows], estimates.value[rows], expected)
+        total[rows] += carried / left
         precision[rows] += (1 - left) / left
         whole = link.whole * evidence.shift
         shifts[rows] = np.where(abs(whole) > np.abs(shifts[rows]), whole, shifts[rows])
@@ -148,6 +152,15 @@ def _given_ordinary(
         moved = evidence.link.moved(estimates.take(rows), (shifts + total / precision)[rows], model.floor)
         distribution = distribution.with_rows(rows, evidence.link.calibration.distribution(moved))
     return distribution
+
+
+def _towards_line(model: TrainedModel, link: OtherTestLink, X: Floats, predicted: Floats, expected: Floats) -> Floats:
+    """From the logarithm that each recipe predicts, to what the line gives for the reading that is `expected` of it."""
+    table = model.table
+    times = np.zeros(len(X)) if table.time_column is None else X[:, table.time_column]
+    distinct, which = np.unique(times, return_inverse=True)
+    levels = np.array([logs_of_tested(Tested(table, model.fitted, None), table, time).mean() for time in distinct])
+    return levels[which] + link.slope * (np.log(expected) - link.level) - np.log(predicted)
 
 
 def _sides(early: EarlyResults) -> Floats:

@@ -32,8 +32,8 @@ _REFERENCE_PRIOR_WEIGHT = 8
 _JOINING_LABORATORY_WIDENING = 1.15
 """Beside a laboratory's few errors, those of reference data count as that many mixes, and as this much larger."""
 _EM_STEPS = 8
-_BORROWED_HALF_WIDTH = 2.1
-"""In other laboratories' programmes, 90% of new mixes lay within this many of the starting process's deviations."""
+_FIRST_MIXES_HALF_WIDTH = 2.1
+"""With too few mixes to hold any out, the 90% interval is this many of the starting process's deviations."""
 
 
 class Spread(Record):
@@ -95,7 +95,7 @@ class Calibration(Record):
         """For a model whose own standard deviation rests on other laboratories. Held-out mixes count as they come."""
         nu = _USUAL_DEGREES_OF_FREEDOM
         known = Spread(
-            factor=_BORROWED_HALF_WIDTH / _t_95(nu),
+            factor=(MODEL_SD_HALF_WIDTH if new_mixes else _FIRST_MIXES_HALF_WIDTH) / _t_95(nu),
             degrees_of_freedom=nu,
             calibrated=True,
             power=0,

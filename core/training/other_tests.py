@@ -6,25 +6,35 @@ from typing import NamedTuple
 import numpy as np
 
 from core.common.records import Floats
-from core.concrete.beliefs import NO_LINK, link_belief
+from core.concrete.beliefs import NO_LINK, LinkBelief, link_belief
 from core.data.grouping import row_groups
 from core.data.recorded import distinct_ages, is_tested_age
 from core.data.table import TrainingTable
+from core.models.fitted import Fitted
 from core.training.calibration import Calibration
 from core.training.estimates import HeldOut
 from core.training.links import Link, Pairs, error_of, learn_link
 
 MOST_AGES = 4
+_LINE_SCATTER = 0.15
+"""The standard deviation of a mix's logarithm about a laboratory's line between two chloride tests."""
 _UNFORESEEN_MIXES = 10
 _UNFORESEEN_GAIN = 0.05
 """Two tests that are not known to go together are linked if so many mixes show the error to fall by this share."""
 
 
 class OtherTestLink(Link):
-    """From the `test` with this header, at `age` in the unit of its model's time; None if that model has no time."""
+    """From the `test` with this header, at `age` in the unit of its model's time; None if that model has no time.
+
+    A few mixes say little of what a recipe does, so the prediction then leans, by `line_share`, on the straight line
+    between the logarithms of the two tests. It has the link's slope, and `level` is the tested mixes' mean reading.
+    Until there are held-out pairs to show a gain, the interval is moved and not narrowed.
+    """
 
     test: str
     age: float | None
+    line_share: float = 0.0
+    level: float = 0.0
 
     @property
     def key(self) -> str:
@@ -32,9 +42,10 @@ class OtherTestLink(Link):
 
 
 class Tested(NamedTuple):
-    """A test's table, and its model's predictions of held-out mixes if there are any."""
+    """A test's table, its model, and that model's predictions of held-out mixes if there are any."""
 
     table: TrainingTable
+    fitted: Fitted
     held_out: HeldOut | None
 
 
@@ -80,8 +91,28 @@ def links_from(measured: Tested, predicted: Tested, calibration: Calibration) ->
     for age in usual_ages(other):
         fields = learn_link(table, calibration, belief, _pairs(measured, predicted, age))
         link = OtherTestLink(test=other.target.header, age=age, **fields)
+        if belief.line and predicted.held_out is None:
+            link = _with_line(link, belief, measured, predicted).replace(calibration=calibration)
         if belief != NO_LINK or _is_shown(link):
             yield link
+
+
+def logs_of_tested(test: Tested, table: TrainingTable, time: float | None) -> Floats:
+    """The logarithm of the prediction, at this time, for each mix of `table`."""
+    first = np.unique(table.mix, return_index=True)[1]
+    return np.log(test.fitted.predict(rows_for(test.table, table, table.X[first], time), table.study[first]))
+
+
+def _with_line(link: OtherTestLink, belief: LinkBelief, measured: Tested, predicted: Tested) -> OtherTestLink:
+    table = predicted.table
+    if not np.isin(table.mix, measured.table.mix).all():
+        return link
+    x = logs_of_tested(measured, table, link.age)
+    y = logs_of_tested(predicted, table, usual_ages(table)[-1])
+    precision = np.sum((x - x.mean()) ** 2) / _LINE_SCATTER**2 + belief.sd**-2
+    slope = ((x - x.mean()) @ y / _LINE_SCATTER**2 + belief.slope * belief.sd**-2) / precision
+    slope = np.clip(slope, belief.slope - 2 * belief.sd, belief.slope + 2 * belief.sd)
+    return link.replace(slope=float(slope), line_share=belief.line, level=float(x.mean()))
 
 
 def _is_shown(link: Link) -> bool:

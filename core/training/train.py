@@ -173,7 +173,7 @@ def _linked(model: TrainedModel, others: Sequence[TrainedModel]) -> TrainedModel
     paired = list(others) if model.origin.reference else [model, *others]
 
     def tested(each: TrainedModel) -> Tested:
-        return Tested(each.table, each.validation.held_out("mix") if each.validation else None)
+        return Tested(each.table, each.fitted, each.validation.held_out("mix") if each.validation else None)
 
     def with_links(each: TrainedModel) -> TrainedModel:
         if each.calibration is None or not any(each is other for other in paired):

@@ -67,8 +67,8 @@ def test_a_fault_is_marked_at_its_field_and_no_old_result_stays(user):
     assert not tab.answer.isVisible()
     assert faults(tab) == ["Nominal cover must be greater than 0, not -5."]
     user.fill(tab.panel.structure, cover="50")
-    user.fill(tab.panel.concrete, test="charge")
-    assert "not converted" in faults(tab)[0]
+    user.fill(tab.panel.concrete, test="Steady-state")
+    assert "steady-state" in faults(tab)[0]
     assert not tab.answer.isVisible()
 
 

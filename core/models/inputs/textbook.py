@@ -32,8 +32,6 @@ _START = 0.1 / 28
 """Added to time over 28 days, so that a time of zero has a logarithm."""
 _FULL_REPLACEMENT = {"rubber": 320.0, "recycled_aggregate": 1000.0}
 """The kg/m³ that would replace all of the sand, and all of the coarse aggregate."""
-_RUBBER_KNEE = 0.3
-"""The first of the rubber costs the most: its term is `ln(fraction + this)`."""
 
 
 def effects(composition: Composition, X: Floats, target: ColumnSpec) -> list[Effect]:
@@ -139,7 +137,5 @@ def _replacements(composition: Composition) -> Terms:
             fraction: Term | None = mass * (1 / full)
         else:
             fraction = stated(composition.columns, meaning, "fraction")
-        if not fraction:
-            continue
-        share = fraction.named(f"{meanings()[meaning].label} share")
-        yield meaning, _log(share).replace(offset=_RUBBER_KNEE) if meaning == "rubber" else share
+        if fraction:
+            yield meaning, fraction.named(f"{meanings()[meaning].label} share")

@@ -11,7 +11,7 @@ from core.data.table import InputRows
 from core.design.design import design
 from core.design.request import Aims, DesignRequest, Range
 from core.design.search import DISTINCT
-from core.design.strength import strength_table, train_strength
+from core.design.strength import strength_table
 from core.design.tables import recipes_table
 from core.design.wording import words_of
 from core.export.report.document import Callout
@@ -19,7 +19,7 @@ from core.importing.dataset import Column
 from core.importing.programme import programme_of
 from core.prediction.limits import Limit
 from core.prediction.predictions import predict
-from core.project.designing import design_mixes, strength_data, why_out_of_date
+from core.project.designing import design_mixes, why_out_of_date
 from core.project.opening import load_project, save_project
 from core.project.reporting import technical_report
 from core.training.model_set import ModelSet
@@ -247,7 +247,7 @@ def test_little_binder_does_not_lead_to_a_mix_too_dry_to_cast():
         ({"ranges": {"Age (days)": (28, 56)}}, "Age (days)", "one value"),
         ({"limit": Limit(value=1500, age=7)}, "age", "the tests cover 28 to 56"),
         ({"limit": Limit()}, "value", "Give the limit"),
-        ({"strength": 30}, "strength", "no strength results"),
+        ({"strength": 30}, "strength", "not learnt strength"),
         ({"ranges": {"Cement (kg/m3)": (None, 200)}, "exposure": "XD1"}, None, "exposure class XD1"),
         ({"kind": "unknown"}, None, "Give the columns their meanings"),
     ],
@@ -259,7 +259,7 @@ def test_what_cannot_be_is_refused_with_its_field(asked, field, words):
 
 
 def test_a_second_model_holds_the_strength():
-    state, prepared = mix_tables.project("strength")
+    state, _ = mix_tables.project("strength")
     state = state.model_copy(update={"limit": Limit(value=1500, age=56)})
     free = design_mixes(state)
     held = design_mixes(state.model_copy(update={"request": DesignRequest(aims=Aims(strength=40))}))
@@ -273,7 +273,7 @@ def test_a_second_model_holds_the_strength():
 
 
 def test_mixes_in_shares_are_put_to_a_strength_model_of_masses():
-    strength, model = train_strength(strength_data(*mix_tables.project("strength"))), mix_tables.model("shares")
+    strength, model = mix_tables.project("strength")[0].model.others[0], mix_tables.model("shares")
     found = design(
         ModelSet(model, (strength,)), LIMIT, DesignRequest(aims=Aims(binder=400, strength=38), study="North")
     )
