@@ -168,6 +168,8 @@ def settings_table(model: TrainedModel, with_file_names: bool = True, *, brief: 
     """If `brief`, it leaves out what all the models of a run share."""
     validation = model.plan.validation
     tested = validation.describe(without=() if validation.scheme == "repeated" else ("repeats",))
+    if model.validation is None and not model.summary:
+        tested = [("Test on", "Nothing was held out")]
     files = []
     if with_file_names:
         files.append(("Data", model.table.source))

@@ -21,6 +21,7 @@ from core.training.trained import TrainedModel
 LEVEL = 0.9
 FAIR_EVALUATIONS = 2.0
 """A search with more than this many times the evaluations of another has not beaten it fairly."""
+MADE_UP_NOTE = "This model learnt from an invented example, and says nothing of real concrete."
 BORROWED_NOTE = (
     "Its intervals and chances come from how far other laboratories' results depart from the textbook's slopes. This "
     f"laboratory's own held-out error takes over as its mixes grow to {CALIBRATED_MIXES}."
@@ -46,6 +47,10 @@ def error_figure(model: TrainedModel, scores: Scores) -> str:
 
 def error_in_words(model: TrainedModel, for_client: bool = False) -> list[str]:
     """The model's held-out error in each case that was tested, and how far its intervals can be trusted."""
+    return [MADE_UP_NOTE] * model.origin.is_made_up + _error_lines(model, for_client)
+
+
+def _error_lines(model: TrainedModel, for_client: bool) -> list[str]:
     if model.summary and model.summary.error:
         return _shared_error_in_words(model, model.summary.error)
     if model.validation is None and model.calibration:

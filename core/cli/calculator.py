@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not state.results or not (model := state.model):
         raise InputError(f"{arguments.model.name} holds no trained model.")
     if arguments.use is None and candidates.needs_stand_in(model):
-        print(f"{candidates.why_not(model)} The best that holds no tested row is exported in its place.", flush=True)
+        print(f"{candidates.why_not(model)} The best that holds no tested row is sought in its place.", flush=True)
         model = _stand_in(model, state.results.models, None)
     elif arguments.use not in (None, model.plan.model):
         model = _stand_in(model, state.results.models, arguments.use)

@@ -165,6 +165,7 @@ class DesignBasis(Record):
     strength: StrengthBasis | None
     claims_strength: bool
     best_tested_results: int
+    is_borrowed: bool = False
 
 
 class BatchBasis(Record):

@@ -8,6 +8,7 @@ from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Floats
 from core.concrete.meanings import STRENGTH
+from core.data.grouping import LEAST_MIXES
 from core.design.assumptions import DesignBasis, StrengthBasis
 from core.design.forecast import Forecast, Forecaster
 from core.design.practice import dryness_premium
@@ -18,6 +19,7 @@ from core.design.space import DesignSpace
 from core.design.strength import StrengthCheck
 from core.design.tested import keeps_to_wishes, tested_mixes
 from core.prediction.limits import Limit, LimitCheck
+from core.training.folds import is_too_few_to_test
 from core.training.model_set import ModelSet
 from core.training.scope import Doubt
 
@@ -41,7 +43,9 @@ class _Requirements:
             return
         strength_model = models.of_test(STRENGTH)
         if strength_model is None:
-            words = "The model has not learnt strength, so a least strength cannot be held. Train on data that has it."
+            words = (
+                "The model has not learnt strength, so a least strength cannot be held. Train again, with strengths."
+            )
             raise InputError(words, "strength")
         self.strength = StrengthCheck(strength_model, space.batching, aims)
         quiet = monitor.quiet
@@ -64,6 +68,11 @@ class _Requirements:
 def design(models: ModelSet, limit: Limit, request: DesignRequest, monitor: Monitor = SILENT) -> Design:
     """The limit is on the target's result. A model of strength is used only if the request asks for a least one."""
     model = models.target
+    if not model.summary and is_too_few_to_test(model.table):
+        raise InputError(
+            f"Design searches among mixes like those tested, which takes at least {LEAST_MIXES}. Until then, try mixes "
+            "on the Predict tab, or ask for the next tests."
+        )
     objective = request.aims.objective
     space = DesignSpace(model, request, limit.age)
     requirements = _Requirements(space, models, limit, request, monitor.part(0, 0.1))
@@ -91,6 +100,7 @@ def design(models: ModelSet, limit: Limit, request: DesignRequest, monitor: Moni
         every_result_meets=bool(limit_check.meets(model.table.y).all()),
         doubt=Doubt(forecast.doubts.max()),
         is_calibrated=forecast.has_chances,
+        is_borrowed=bool(model.calibration and model.calibration.is_borrowed),
         strength=StrengthBasis.of(strength_check) if strength_check else None,
         claims_strength=strength.has_chances,
         best_tested_results=0 if best is None else int(result_counts[best]),

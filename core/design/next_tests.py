@@ -20,6 +20,7 @@ from core.models.gaussian_process.fit import GaussianProcessFit
 from core.prediction.limits import Limit, LimitCheck
 from core.prediction.predictions import predict
 from core.prediction.processes import process_of
+from core.training.folds import is_too_few_to_test
 from core.training.trained import TrainedModel
 
 CANDIDATES = 700
@@ -37,6 +38,8 @@ def next_tests(
     monitor: Monitor = SILENT,
 ) -> Batch:
     """The user's ranges may go beyond what was tested. `taken_names` are those of other rows than the model's."""
+    if not model.summary and is_too_few_to_test(model.table) and not request.ranges:
+        raise InputError("So few tested mixes span almost nothing: give the ranges of the amounts that you would vary.")
     limit, request = what_matters(limit, request, trials)
     space = DesignSpace(model, request, limit.age, beyond_tests=True)
     rng = np.random.default_rng(request.aims.seed)

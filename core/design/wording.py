@@ -135,6 +135,8 @@ def _design_cautions(design: Design, basis: DesignBasis) -> Iterator[str]:
         yield "No confidence is claimed: the model was not tested, so the margin is uncalibrated."
     elif not basis.is_calibrated:
         yield "No confidence is claimed: too few mixes or studies were tested, so the margin is uncalibrated."
+    elif basis.is_borrowed:
+        yield "The confidence rests on other laboratories' scatter, since few mixes were tested here."
     if basis.strength and not basis.claims_strength:
         yield "No confidence is claimed for strength: its margin is uncalibrated."
     if basis.strength or design.target.meaning == STRENGTH:

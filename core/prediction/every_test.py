@@ -54,7 +54,7 @@ def _at_each_age(
     readings = []
     for other in linked_tests(test, ModelSet.of(model).by_header):
         if other is not model:
-            readings.append(typed_readings(model, other, [mix.measured]))
+            readings += typed_readings(model, other, [mix.measured])
         elif mix.early_result is not None and mix.early_time is not None:
             readings.append(Readings(model, np.array([mix.early_result]), np.array([mix.early_time]), np.zeros(1)))
     own = {age: value for age, value in _measured(model, test, mix).items() if age is not None}

@@ -68,6 +68,7 @@ class Evidence:
     is_queried: Flags
     is_surprise: Flags
     is_doubtful: Flags
+    is_conflicting: Flags
 
     @classmethod
     def of(
@@ -121,12 +122,29 @@ class Evidence:
             is_queried=is_queried,
             is_surprise=is_surprise,
             is_doubtful=is_doubtful,
+            is_conflicting=np.zeros(len(rows), dtype=bool),
+        )
+
+    @property
+    def carried(self) -> Floats:
+        """What each result would move the prediction by, apart from any shift."""
+        return self.link.slope * (self.error - self.shift)
+
+    def doubted_at(self, is_conflict: Flags) -> Self:
+        """`is_conflict` marks, among all the rows, those whose results disagree."""
+        conflicting = self.is_ordinary & is_conflict[self.rows]
+        return replace(
+            self,
+            is_ordinary=self.is_ordinary & ~conflicting,
+            is_spanned=self.is_spanned | conflicting,
+            is_doubtful=self.is_doubtful | conflicting,
+            is_conflicting=conflicting,
         )
 
     def remarks(self, predicted: TrainedModel, level: float) -> dict[int, str]:
         """By row to be predicted."""
         unit = self.readings.test.table.target.unit
-        lower, upper = self.expected.interval(level)
+        lower, upper = (shifted(end, np.array(self.shift), self.link.log) for end in self.expected.interval(level))
         remarks = {}
         for place in np.flatnonzero(self.is_ordinary | self.is_spanned | self.is_queried).tolist():
             span = f"{quantity(lower[place], None)} to {quantity(upper[place], unit)}"
@@ -155,6 +173,8 @@ class Evidence:
                 f"The {measured} is in doubt: {span} was expected. This model was saved before Chlorcast allowed "
                 "for that, so do not rely on its interval: train it again."
             )
+        if self.is_conflicting[place]:
+            return f"The {measured} disagrees with another result of this mix. The interval covers both: check them."
         if self.is_queried[place]:
             return f"The {measured} is not used: this test should give {span}. Is it another test's, or a slip?"
         if self.is_surprise[place]:

@@ -15,6 +15,7 @@ from core.training.scope import Doubt
 from core.training.trained import TrainedModel
 
 CHUNK = 4000
+BORROWED_REMARK = "The interval rests on other laboratories' scatter, since few mixes were tested here."
 UNTESTED_NOTE = "This model was not tested on held-out mixes, so it has no error estimate or interval."
 
 
@@ -85,20 +86,20 @@ def predict(
     for row, headers in rows.guessed.items():
         doubts[row] = max(doubts[row], Doubt.GUESSED_INPUT)
         remarks.setdefault(row, []).append(f"It rests on a guess at {', '.join(headers)}.")
+    value = estimates.value
     if early:
-        distribution, early_remarks, is_doubtful = sharpen(model, X, rows.study, estimates, early, level)
+        value, distribution, early_remarks, is_doubtful = sharpen(model, X, rows.study, estimates, early, level)
         doubts[is_doubtful] = np.maximum(doubts[is_doubtful], Doubt.EARLY_RESULT)
         for row, remark in early_remarks.items():
             remarks.setdefault(row, []).append(remark)
     for row, remark in _assumptions(model, X, estimates, distribution):
         remarks.setdefault(row, []).append(remark)
-    value = distribution.value if distribution else estimates.value
     faults = dict.fromkeys(np.flatnonzero(~np.isfinite(value)).tolist(), "The model gives no number for this mix.")
     faults |= rows.faults
     failed[list(faults)] = True
     value = np.where(failed, np.nan, value)
     if distribution:
-        distribution = replace(distribution, value=value)
+        distribution = replace(distribution, value=np.where(failed, np.nan, distribution.value))
         lower, upper = distribution.interval(level)
     else:
         lower, upper = np.full((2, count), np.nan)
@@ -126,6 +127,7 @@ def _assumptions(
     }
     if distribution:
         flagged["The interval is uncalibrated: too few mixes or studies were tested."] = ~distribution.calibrated
+        flagged[BORROWED_REMARK] = np.full(len(X), bool(model.calibration and model.calibration.is_borrowed))
     else:
         flagged[UNTESTED_NOTE] = np.ones(len(X), dtype=bool)
     return found + [(row, note) for note, marked in flagged.items() for row in np.flatnonzero(marked).tolist()]

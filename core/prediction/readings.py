@@ -1,18 +1,19 @@
-"""The results of a mix's other tests, from a sheet or from the form. Of each test, the latest counts."""
+"""The results of a mix's other tests, from a sheet or from the form."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core.common.records import Flags, Floats, Ints
-from core.data.recorded import AGE_TOLERANCE
+from core.common.records import Flags, Ints
+from core.data.recorded import AGE_TOLERANCE, distinct_ages
 from core.importing.dataset import Dataset
 from core.importing.matching import match_column
 from core.importing.mix_names import mix_names
 from core.prediction.evidence import Readings
 from core.prediction.sheet_results import SheetResults, sheet_results
-from core.training.early import latest_before
 from core.training.trained import TrainedModel
+
+MOST_AGES_READ = 40
 
 
 def linked_tests(model: TrainedModel, tests: Mapping[str, TrainedModel]) -> list[TrainedModel]:
@@ -21,8 +22,8 @@ def linked_tests(model: TrainedModel, tests: Mapping[str, TrainedModel]) -> list
 
 def sheet_readings(
     test: TrainedModel, dataset: Dataset, casting: Ints, unusable: Flags, taken: Sequence[str]
-) -> tuple[Readings, tuple[str, ...]]:
-    """With the headers that they come from. `taken` are those of the predicted test."""
+) -> tuple[list[Readings], tuple[str, ...]]:
+    """The latest first, with the headers that they come from. `taken` are those of the predicted test."""
     results = sheet_results(test, dataset)
     is_own = not set(results.headers) & set(taken) and _is_at_its_age(test, dataset, results)
     value = np.where(unusable[results.row] | (not is_own), np.nan, results.value)
@@ -40,13 +41,16 @@ def sheet_readings(
     castings = np.r_[casting[results.row], own_casting[results.row]]
     times = np.tile(times, 2)
     value = np.tile(value, 2)
-    ever = np.full(len(casting), np.inf)
-    latest = latest_before(own_casting, ever, castings, times, value)
-    sides = latest_before(
-        own_casting, ever, castings, times, np.where(np.isnan(value), np.nan, np.tile(results.side, 2))
-    )
-    readings = Readings(test, latest.mean, np.r_[times, np.nan][latest.first], sides.mean)
-    return readings, results.headers if (latest.first >= 0).any() else ()
+    sides = np.tile(results.side, 2)
+    readings = []
+    for age in distinct_ages(times[~np.isnan(value)])[::-1][:MOST_AGES_READ]:
+        at_age = np.flatnonzero(np.isclose(times, age, rtol=0.005) & ~np.isnan(value))
+        count = own_casting.max() + 1
+        specimens = np.bincount(castings[at_age], minlength=count)[own_casting]
+        means = [np.bincount(castings[at_age], values[at_age], count)[own_casting] for values in (value, sides)]
+        result, side = means / np.where(specimens, specimens, np.nan)
+        readings.append(Readings(test, result, np.full(len(casting), age), side))
+    return readings, results.headers if readings else ()
 
 
 def _is_at_its_age(test: TrainedModel, dataset: Dataset, results: SheetResults) -> bool:
@@ -56,13 +60,11 @@ def _is_at_its_age(test: TrainedModel, dataset: Dataset, results: SheetResults) 
     return not age or all(np.isclose(other or age, age, rtol=AGE_TOLERANCE) for other in stated)
 
 
-def typed_readings(model: TrainedModel, test: TrainedModel, measured: Sequence[Mapping[str, float]]) -> Readings:
-    """`measured` has each mix's values, by the key of a link."""
-    result: Floats = np.full(len(measured), np.nan)
-    time: Floats = np.zeros(len(measured))
-    for link in model.links:
-        for row, values in enumerate(measured):
-            if link.test == test.table.target.header and link.key in values:
-                result[row] = values[link.key]
-                time[row] = link.age or 0
-    return Readings(test, result, time, np.zeros(len(measured)))
+def typed_readings(model: TrainedModel, test: TrainedModel, measured: Sequence[Mapping[str, float]]) -> list[Readings]:
+    """The latest first. `measured` has each mix's values, by the key of a link."""
+    readings = []
+    for link in reversed(model.links):
+        if link.test == test.table.target.header:
+            result = np.array([values.get(link.key, np.nan) for values in measured])
+            readings.append(Readings(test, result, np.full(len(result), link.age or 0), np.zeros(len(result))))
+    return readings

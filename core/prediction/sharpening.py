@@ -17,6 +17,9 @@ from core.training.links import Link
 from core.training.other_tests import OtherTestLink, Tested, logs_of_tested, rows_for
 from core.training.trained import TrainedModel
 
+CONFLICT_HALF_WIDTHS = 0.9
+"""Two results disagree if what they say is this far apart, in halves of the 90% interval without them."""
+
 
 @dataclass(frozen=True, eq=False)
 class EarlyResults:
@@ -29,7 +32,7 @@ class EarlyResults:
     row_casting
         For each row to be predicted, the code of its mix.
     others
-        The readings of other tests.
+        The readings of other tests, each at one age, and for each test the latest first.
     is_one_series
         The mixes are those of one sheet, so what they all show is taken for a change in the concrete.
     """
@@ -52,8 +55,12 @@ class EarlyResults:
 
 
 class Sharpened(NamedTuple):
-    """`is_doubtful` marks the rows with a measured result that was not an ordinary one."""
+    """`value` takes no account of a result that is in doubt, though the `distribution` reaches out to cover it.
 
+    `is_doubtful` marks the rows with a measured result that was not an ordinary one.
+    """
+
+    value: Floats
     distribution: Distribution
     remarks: dict[int, str]
     is_doubtful: Flags
@@ -62,10 +69,10 @@ class Sharpened(NamedTuple):
 def sharpen(
     model: TrainedModel, X: Floats, study: Ints, estimates: Estimates, early: EarlyResults, level: float
 ) -> Sharpened:
-    """The rows' distribution, given each mix's latest earlier result, and its latest of each other test."""
+    """The rows' distribution, given each mix's latest earlier result, and those of its other tests."""
     if model.calibration is None or not model.can_be_sharpened:
         raise InputError(
-            "Early results cannot be used: the model needs another test of its mixes, or at least four mixes tested at "
+            "Early results cannot be used: the model has learnt no other test, and too few of its mixes were tested at "
             "several ages."
         )
     found = [
@@ -73,7 +80,10 @@ def sharpen(
         for link, test, rows, X_test, readings in _measured(model, X, early)
     ]
     plain = model.calibration.distribution(estimates)
+    is_conflict = _in_conflict(found, plain)
+    found = [evidence.doubted_at(is_conflict) for evidence in found]
     distribution = _given_ordinary(model, X, plain, estimates, found)
+    value = distribution.value
     is_doubtful = np.zeros(len(X), dtype=bool)
     remarks: dict[int, list[str]] = {}
     for evidence in found:
@@ -89,7 +99,19 @@ def sharpen(
         if evidence.shift:
             rows = evidence.rows
             distribution = distribution.with_rows(rows, _reaching(distribution.take(rows), plain.value[rows], level))
-    return Sharpened(distribution, {row: " ".join(words) for row, words in remarks.items()}, is_doubtful)
+    return Sharpened(value, distribution, {row: " ".join(words) for row, words in remarks.items()}, is_doubtful)
+
+
+def _in_conflict(found: Sequence[Evidence], plain: Distribution) -> Flags:
+    """The rows with two results, each ordinary by itself, that would move the prediction to places far apart."""
+    pulls = np.full((len(found) + 1, len(plain.value)), np.nan)
+    for pull, evidence in zip(pulls, found, strict=False):
+        if evidence.link.log:
+            pull[evidence.rows[evidence.is_ordinary]] = evidence.carried[evidence.is_ordinary]
+    lower, upper = plain.interval()
+    with np.errstate(all="ignore"):
+        half_width = np.log(upper / lower) / 2
+    return np.asarray(np.fmax.reduce(pulls) - np.fmin.reduce(pulls) > CONFLICT_HALF_WIDTHS * half_width)
 
 
 def _measured(
@@ -121,7 +143,10 @@ def _measured(
 def _given_ordinary(
     model: TrainedModel, X: Floats, plain: Distribution, estimates: Estimates, found: Sequence[Evidence]
 ) -> Distribution:
-    """Several results count by how much each explains. The width is that of the best alone, since they overlap."""
+    """Several results count by how much each explains. The width is that of the best alone, since they overlap.
+
+    Of one test, only the latest counts, since it all but repeats the earlier ones.
+    """
     assert model.calibration is not None
     count = len(plain.value)
     total = np.zeros(count)
@@ -129,16 +154,20 @@ def _given_ordinary(
     shifts = np.zeros(count)
     best = np.full(count, -1)
     least_left = np.full(count, np.inf)
+    counted: dict[str, Flags] = {}
     for place, evidence in enumerate(found):
         link = evidence.link
-        rows = evidence.rows[evidence.is_ordinary]
+        has_later = counted.setdefault(evidence.readings.test.table.target.header, np.zeros(count, dtype=bool))
+        counts = evidence.is_ordinary & ~has_later[evidence.rows]
+        rows = evidence.rows[counts]
+        has_later[rows] = True
         if not rows.size:
             continue
         lower, upper = np.median(link.calibration.distribution(estimates.take(rows)).interval(), axis=1)
         left = np.clip((upper - lower) / np.ptp(np.median(plain.take(rows).interval(), axis=1)), 0.3, 1) ** 2
-        carried = link.slope * (evidence.error[evidence.is_ordinary] - evidence.shift)
+        carried = evidence.carried[counts]
         if isinstance(link, OtherTestLink) and link.line_share:
-            expected = evidence.expected.value[evidence.is_ordinary]
+            expected = evidence.expected.value[counts]
             carried += link.line_share * _towards_line(model, link, X[rows], estimates.value[rows], expected)
         total[rows] += carried / left
         precision[rows] += (1 - left) / left

@@ -18,6 +18,7 @@ from core.importing.dataset import Bounds, Dataset
 from core.importing.matching import match_column, match_inputs, read_rows
 from core.importing.mix_names import mix_names
 from core.importing.workbook import Workbook
+from core.prediction.evidence import Readings
 from core.prediction.predictions import Predictions, predict
 from core.prediction.readings import linked_tests, sheet_readings, typed_readings
 from core.prediction.sharpening import EarlyResults
@@ -224,11 +225,11 @@ def _early_results(
     if time == time_column(model):
         times = np.where(np.isnan(results.time), times, results.time)
     result = np.where(unusable[results.row], np.nan, results.value)
-    readings = []
+    readings: list[Readings] = []
     headers: list[str] = []
     for test in linked_tests(model, ModelSet.of(model).by_header):
         found, used = sheet_readings(test, dataset, casting, unusable, [*results.headers, *headers])
-        readings.append(found)
+        readings += found
         headers += used
     return EarlyResults(casting[results.row], times, result, results.side, casting, tuple(readings), True), headers
 
@@ -256,7 +257,8 @@ def predict_typed(model: TrainedModel, mixes: Sequence[TypedMix], level: float =
     result = np.array([mix.early_result for mix in mixes], dtype=float)
     time = np.array([mix.early_time for mix in mixes], dtype=float)
     measured = [mix.measured for mix in mixes]
-    readings = (typed_readings(model, test, measured) for test in linked_tests(model, ModelSet.of(model).by_header))
+    tests = linked_tests(model, ModelSet.of(model).by_header)
+    readings = (each for test in tests for each in typed_readings(model, test, measured))
     early = EarlyResults.one_for_each_row(result, time, tuple(readings)) if model.can_be_sharpened else None
     predictions = predict(model, rows, level, early)
     if model.early:

@@ -18,6 +18,7 @@ class Example:
     credit: str
     limits: str
     reference: bool
+    is_made_up: bool = False
 
     @property
     def path(self) -> Path:

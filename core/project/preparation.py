@@ -17,6 +17,7 @@ from core.importing.programme import programme_of
 from core.importing.series import find_series
 from core.prediction.form import fits_model
 from core.prediction.sheets import PredictedSheet, predict_dataset, predict_typed, read_sheet
+from core.project.examples import examples
 from core.project.state import ProjectState, TrainingRun
 from core.training.folds import check_trainable
 from core.training.outside import OutsidePredictions
@@ -90,6 +91,8 @@ def prepare(state: ProjectState, monitor: Monitor = SILENT) -> Prepared:
             data = pool(dataset, build_dataset(reference.workbook), reference.name, reference.credit)
         data, slips = data.without_slips(dataset, _corrected_results(dataset, options))
         data = data.with_other_tests(programme)
+        is_made_up = any(each.is_made_up and each.path.name == state.workbook.name for each in examples().values())
+        data = replace(data, origin=data.origin.replace(is_made_up=is_made_up))
         prepared = replace(prepared, dataset=_with_problems(dataset, slips))
         prepared = replace(prepared, data=data, fingerprint=data.table.fingerprint)
         check_trainable(data.table)

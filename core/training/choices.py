@@ -5,6 +5,7 @@ from typing import Any
 from core.common.errors import InputError
 from core.common.records import Record
 from core.common.settings import Preset, Settings
+from core.data.grouping import LEAST_MIXES
 from core.data.table import TrainingTable
 from core.models.registry import MODELS
 from core.optimizers.registry import OPTIMIZERS
@@ -49,6 +50,12 @@ class Choices(Record):
         if is_too_few_to_test(table) and "auto" in self.models:
             return self.replace(models=("auto",))
         return self
+
+    def obstacle_in(self, table: TrainingTable) -> str:
+        """Why none of these models can learn from a table that Auto can, or ""."""
+        if is_too_few_to_test(table) and self.models and "auto" not in self.models:
+            return f"Only Auto learns from fewer than {LEAST_MIXES} mixes: tick it, or start from reference data."
+        return ""
 
     def optimizers_for(self, model: str) -> tuple[str, ...]:
         entry = MODELS[model]

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.formatting import count
-from core.common.records import Flags, Floats, Ints
+from core.common.records import Flags, Ints
 from core.data.grouping import LEAST_MIXES, is_recipe, row_groups
 from core.data.mixes import UNKNOWN_STUDY
 from core.data.table import TrainingTable
@@ -60,13 +60,15 @@ def is_too_few_to_test(table: TrainingTable) -> bool:
 
 def check_trainable(table: TrainingTable) -> None:
     """Auto can start from one mix, where the textbook knows the test. Anything else must be testable."""
-    is_few = 0 < len(np.unique(_recipes(table), axis=0)) < 2 * LEAST_MIXES and is_too_few_to_test(table)
+    is_few = len(table) and is_too_few_to_test(table) and not _hides_a_series(table)
     if not is_few or table.side.any() or not can_start(table.composition, table.X, table.y, table.study, table.target):
         check_testable(table)
 
 
-def _recipes(table: TrainingTable) -> Floats:
-    return np.nan_to_num(table.X[:, [spec.group != "condition" for spec in table.inputs]])
+def _hides_a_series(table: TrainingTable) -> bool:
+    """Whether the few mixes would be enough, if their columns of unknown meaning were part of the recipe."""
+    is_unknown = [spec.known is None for spec in table.inputs]
+    return len(np.unique(row_groups([table.mix, *table.X[:, is_unknown].T]))) >= LEAST_MIXES
 
 
 def check_testable(table: TrainingTable) -> None:

@@ -13,6 +13,7 @@ from core.concrete.columns import ColumnSpec
 from core.concrete.composition import Composition
 from core.concrete.terms import Term
 from core.concrete.units import pretty
+from core.data.grouping import LEAST_MIXES
 from core.data.table import InputRows, TrainingTable
 from core.models.inputs.features import Features
 from core.training.scope import Doubt, Scope
@@ -36,6 +37,8 @@ class RangeCheck(Record):
     4. The inputs together lie no farther from the middle of the tested rows, by Mahalanobis distance, than the
        farthest of those lies from the rest.
     5. The mix can be made, by the balances of `scope`.
+
+    If it `is_sparse`, the ends of the ranges are whole recipes, so no note quotes them.
     """
 
     recipe: tuple[Term, ...]
@@ -49,6 +52,7 @@ class RangeCheck(Record):
     precision: Floats
     reach: float
     scope: Scope
+    is_sparse: bool = False
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
@@ -93,6 +97,7 @@ class RangeCheck(Record):
             precision=precision,
             reach=leverage / (1 - leverage) * (1 + 1e-9),
             scope=Scope.learn(table),
+            is_sparse=table.mix_count < LEAST_MIXES,
         )
 
     @property
@@ -172,7 +177,9 @@ class RangeCheck(Record):
             else:
                 figures = (value, self.low[column], self.high[column])
                 value, low, high = (given(v) if column < len(inputs) else number(v, 4) for v in figures)
-                if low != high:
+                if self.is_sparse:
+                    tested = "what was tested"
+                elif low != high:
                     tested = f"the tested {low} to {high}"
                 else:
                     tested = f"what was tested ({low})"

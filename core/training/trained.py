@@ -60,6 +60,8 @@ class Origin(Record):
         In an exported model, what had changed in its project since it was trained.
     layout
         How the laboratory's workbook was read.
+    is_made_up
+        The rows are those of an invented example.
     """
 
     sheet: str = ""
@@ -71,6 +73,7 @@ class Origin(Record):
     assumed: dict[str, float | None] = {}
     changed: Changed = ""
     layout: RememberedLayout = RememberedLayout()
+    is_made_up: bool = False
 
 
 class TrainedModel(Record):

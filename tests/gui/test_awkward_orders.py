@@ -27,7 +27,7 @@ def test_f5_does_not_train_with_the_last_good_value_of_a_mistyped_field(user):
 
 
 def test_f5_with_data_that_cannot_train_shows_why(user):
-    user.open_made_up(mixes=3)
+    user.open_made_up(mixes=3, studies=3)
     user.menu("Train")
     tab = user.window.tabs[Step.MODEL]
     assert tab.isVisible()
@@ -86,7 +86,7 @@ def test_a_model_alone_predicts_the_chosen_sheet_of_a_workbook(user, tmp_path):
     user.click(tab.sheet.open_button)
     user.choose(tab.sheet.sheets, "New mixes")
     assert len(tab.sheet.sheet.names) == 2
-    assert "typical error of its later one" in tab.sheet.gain.text()
+    assert "own earlier result, the typical error" in tab.sheet.gain.text()
 
 
 def test_a_typed_mix_that_no_longer_fits_stays_out_of_the_report(user):

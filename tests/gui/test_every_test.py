@@ -1,4 +1,3 @@
-from core.project.examples import examples
 from tests import made_up
 
 
@@ -14,7 +13,12 @@ def test_the_made_up_example_shows_every_test_and_takes_a_resistivity(user):
     assert len(results.view.figure.rows) == 3
     user.pick(results.list, "Resistivity check")
     assert "Set a limit" in results.view.figure.caption
-    assert "invented" in examples()["made-up-charge"].credit
+    assert "invented example" in user.tab("Results").error_words.text()
+    design = user.tab("Design")
+    user.type(design.form.limit.fields["value"], "2000")
+    user.tab("Results")
+    user.wait()
+    assert "or more means" in results.view.figure.caption
 
     page = user.tab("Predict").one_mix
     user.page(page.pages, "Every test")

@@ -90,8 +90,8 @@ class TestRunThatEndsEarly:
         user.train("linear")
         real = training.train_models
 
-        def cut_short(state, prepared, monitor, workers):
-            real(state, prepared, monitor, workers)
+        def cut_short(state, prepared, monitor, workers, **options):
+            real(state, prepared, monitor, workers, **options)
             if request.param == "failed":
                 raise InputError("The next model cannot be trained.")
             while True:

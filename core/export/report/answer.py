@@ -149,6 +149,8 @@ def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet], for_client: bo
     scores = _held_out_scores(model, model.deciding_trial)
     first, *others = error_in_words(model, for_client)
     blocks: list[Block] = [first, " ".join(others)]
+    if model.origin.is_made_up:
+        blocks[0] = Callout("warning", "Made-up data.", first)
     if model.calibration is None:
         blocks = [Callout("warning", "Untested.", UNTESTED_NOTE)]
     if scores and scores.r2 is not None and scores.r2 <= 0:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
+from core.data.grouping import LEAST_MIXES
 from core.data.table import TrainingTable
 from core.export.sharing.stripping import shared_case, without_rows
 from core.export.sharing.weights import holds_rows
 from core.models.registry import MODELS
+from core.training.folds import is_too_few_to_test
 from core.training.plan import TrainingPlan, ValidationSettings
 from core.training.train import TrainingData, train
 from core.training.trained import DECIDING_MIXES, TrainedModel
@@ -61,6 +63,8 @@ def train_stand_ins(
         return []
     model.require_rows("train another kind of model")
     table = model.table
+    if is_too_few_to_test(table):
+        raise InputError(f"A model that holds no tested row cannot be made from fewer than {LEAST_MIXES} mixes.")
     kept = [column for column in range(len(table.inputs)) if column not in _naming_columns(table)]
     if not kept:
         raise InputError("The model's only inputs are the names of mixes or studies, so no other can stand in for it.")

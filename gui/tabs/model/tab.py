@@ -94,10 +94,9 @@ class ModelTab(Tab):
         self._show_validation(choices.validation)
         self.reference.refresh()
         self.advanced.refresh()
-        self.obstacle.say(
-            prepared.obstacle, "warning", ("Go to the data", partial(self.workspace.tab_wanted.emit, Step.DATA))
-        )
-        self.train_button.setEnabled(bool(choices.models) and not prepared.obstacle and not self.workspace.mistyped)
+        obstacle = prepared.obstacle or (choices.obstacle_in(prepared.data.table) if prepared.data else "")
+        self.obstacle.say(obstacle, "warning", ("Go to the data", partial(self.workspace.tab_wanted.emit, Step.DATA)))
+        self.train_button.setEnabled(bool(choices.models) and not obstacle and not self.workspace.mistyped)
         self.summary.setText("Tick at least one model." if not choices.models else "")
         if prepared.data and choices.models:
             self.summary.setText(what_will_be_learnt(prepared.data, choices))

@@ -20,7 +20,7 @@ from gui.widgets.model_bar import MODEL_STATE, ModelBar
 class ResultsTab(Tab):
     step = Step.RESULTS
     title = "Results"
-    watches = MODEL_STATE | {"undrawn"}
+    watches = MODEL_STATE | {"undrawn", "limit", "request"}
 
     def need(self) -> Need | None:
         return self.need_model("see how well it predicts mixes that it has not seen")

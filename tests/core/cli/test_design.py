@@ -3,8 +3,6 @@ import csv
 import openpyxl
 import pytest
 
-from core.design.strength import train_strength
-from core.project.designing import strength_data
 from core.storage.model_file import save_model
 from tests import mix_tables
 
@@ -65,7 +63,7 @@ def test_names_are_found_as_people_type_them(chlorcast, saved, tmp_path):
 
 
 def test_a_strength_model_from_a_file(chlorcast, saved, tmp_path):
-    save_model(train_strength(strength_data(*mix_tables.project("strength"))), tmp_path / "s.chlormodel")
+    save_model(mix_tables.project("strength")[0].model.others[0], tmp_path / "s.chlormodel")
     strength = ["--strength", 40, "--strength-model", "s.chlormodel"]
     assert chlorcast("design", saved("pounds"), "--limit", 1500, *strength, "--out", "d.csv")[0] == 0
     assert all(float(row["predicted_strength"]) > 40 for row in rows_of(tmp_path / "d.csv"))

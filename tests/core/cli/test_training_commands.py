@@ -78,7 +78,7 @@ def test_a_whole_study_with_outside_predictions(chlorcast, mixes):
         (bytes(range(256)) * 9, [], "bad.csv"),
         (b"a,b\n1,2\n3,4\n", ["--target", "Charge"], "Charge"),
         (b"Cement,Charge passed\n" + b"".join(b"%d,2000\n" % n for n in range(300, 310)), [], "same in every row"),
-        (b"Cement,Charge passed\n300,2000\n320,1900\n340,1700\n", [], "at least 5"),
+        (b"Cement,Charge passed\n300,2000\n320,1900\n340,1700\n", ["--model", "linear"], "at least 5"),
         (b"", ["--set", "neurons=3"], "no setting called neurons"),
         (b"", ["--folds", "1"], "One fold"),
         (b"", ["--optimizer", "woa"], "takes no optimiser"),

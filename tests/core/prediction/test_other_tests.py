@@ -136,3 +136,25 @@ def test_a_change_in_another_test_puts_the_models_out_of_date():
     assert what_changed(state, prepare(state)) == ""
     without = state.replace(options=ReadOptions(ignore=(RESULTS[STRENGTH],)))
     assert what_changed(without, prepare(without)) == "data"
+
+
+def test_results_that_disagree_give_no_chance_and_do_not_set_the_headline():
+    model = work().model
+    mix = typical_mix(model)
+    expected = {row[0]: row[2] for row in every_test_table(model, mix, 0.9).rows}
+    early, late = (link.key for link in model.links[:2])
+    measured = {
+        early: 0.82 * expected["Surface resistivity at 7 d"],
+        late: 1.22 * expected["Surface resistivity at 28 d"],
+    }
+    plain = predict_typed(model, [mix]).predictions
+    found = predict_typed(model, [mix.replace(measured=measured)]).predictions
+    assert "disagrees" in found.notes[0]
+    assert found.doubts[0] == Doubt.EARLY_RESULT
+    assert found.value[0] == plain.value[0]
+
+
+def test_results_that_agree_are_seldom_said_to_disagree():
+    recipes, results = programme(mixes=200, seed=4)
+    found = predicted(work().model, recipes, results, [AT_7_DAYS, AT_28_DAYS, STRENGTH])
+    assert np.mean(["disagrees" in note for note in found.notes]) < 0.05

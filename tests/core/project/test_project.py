@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.analysis.comparison import best_of
+from core.analysis.comparison import safest_of
 from core.common.errors import InputError
 from core.importing.reading import read_workbook
 from core.models.registry import MODELS
@@ -129,7 +129,7 @@ def test_a_model_picked_in_mid_run_stays_in_use_but_a_new_run_starts_on_its_best
     project.set_results(state.results)
     assert project.model is models[picked]
     project.set_results(state.results.replace(models=tuple(model.model_copy() for model in models)))
-    assert project.state.selected == best_of(models)
+    assert project.state.selected == safest_of(models)
 
 
 def test_no_export_may_overwrite_the_users_literature_table(tmp_path):

@@ -10,7 +10,7 @@ from core.design.tables import recipes_table
 from core.design.wording import words_of
 from core.project.designing import design_mixes, why_out_of_date
 from core.project.opening import load_project, save_project
-from core.project.preparation import prepare
+from core.project.preparation import prepare, train_models
 from core.storage.model_file import load_model
 from tests import mix_tables
 from tests.fixtures.make import FIXTURES
@@ -75,6 +75,6 @@ def test_a_proposal_says_what_it_said_even_after_another_save(tmp_path, name):
 def test_a_new_search_keeps_to_the_saved_ranges(monkeypatch):
     mix_tables.shorten_search(monkeypatch)
     state = load_project(DESIGNS)
-    found = design_mixes(state)
+    found = design_mixes(state.replace(results=train_models(state, None)))
     assert found.mixes.water_binder.max() <= 0.45 + 1e-9
     assert found.mixes.masses[:, :3].sum(axis=1).min() >= 350 - 1e-9

@@ -141,7 +141,7 @@ def test_eight_mixes_at_three_ages_give_useful_intervals():
         new = whole.take(whole.rows >= 24)
         model = train(TrainingData(whole.take(whole.rows < 24)), [TrainingPlan(model="auto")])[0]
         distribution = model.distribution(new.X)
-        assert not distribution.calibrated.any()
+        assert model.calibration.is_borrowed
         lower, upper = distribution.interval()
         shares.append(coverage(distribution, new.y))
         widths.append(np.median(upper / lower))

@@ -72,3 +72,10 @@ def test_the_coefficients_slopes_are_those_that_the_script_fits():
     believed = beliefs_of(ColumnSpec(header="D", meaning="migration_coefficient")).slopes
     for key, fitted in fit_beliefs.fit().items():
         assert believed[key] == pytest.approx(fitted, abs=0.01)
+
+
+def test_no_note_gives_away_the_only_tested_recipe():
+    model = first(1)
+    note = predict(model, rows_of(NEW.X[0])).notes[0]
+    assert "is outside what was tested" in note
+    assert f"{model.table.X[0, 0]:g}" not in note
