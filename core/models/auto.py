@@ -32,7 +32,7 @@ _MOST_LEAVES = 2000
 _FEWEST_TO_HIDE = 3
 _START_SHARE = 0.55
 _START_FADES = (8, 30)
-"""The start has its whole share up to the first number of mixes, and none from the second."""
+"""The start is trusted in full up to the first number of tests, and not at all from the second number of mixes."""
 _MOST_START_ROWS = 400
 
 
@@ -147,10 +147,11 @@ class Auto(Regressor):
         blend = AutoFit(process=process, plain=plain, features=features, expected=expected, trees=trees, shares=shares)
         if start is None:
             return blend
-        trust = float(np.interp(mix_count, _START_FADES, (1, 0)))
-        return blend.replace(
-            start=start, start_share=1 if process is start else _START_SHARE * trust, start_trust=trust
-        )
+        # Each further age of a mix tells the other members more, and the start nothing that it was measured on.
+        ages_each = len(np.unique(np.nan_to_num(X), axis=0)) / max(mix_count, _START_FADES[0])
+        trust = float(np.interp(mix_count, _START_FADES, (1, 0))) / max(ages_each, 1)
+        share = 1 if process is start else _START_SHARE * trust**2
+        return blend.replace(start=start, start_share=share, start_trust=trust)
 
 
 def _start(fitting: Fitting, composition: Composition, mix_count: int) -> GaussianProcessFit | None:
