@@ -141,7 +141,11 @@ def train_models(
     finished: list = []
 
     def results(models: list) -> TrainingRun:
-        return TrainingRun(models=tuple(models), outside=prepared.outside, choices=state.choices)
+        run = TrainingRun(models=tuple(models), outside=prepared.outside, choices=state.choices)
+        if audits:
+            # Somebody is watching, and the window's thread must not be the first to ask.
+            _ = run.safest
+        return run
 
     def keep(model: object) -> None:
         finished.append(model)

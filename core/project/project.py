@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from core.analysis.comparison import safest_of
 from core.importing.dataset import Dataset
 from core.importing.options import ReadOptions
 from core.project.out_of_date import what_changed
@@ -60,8 +59,8 @@ class Project:
     def set_results(self, results: TrainingRun) -> None:
         """The safest model so far becomes the one in use, unless the user has picked another of the same run."""
         kept = [place for place, model in enumerate(results.models) if model is self.model]
-        picked = self.state.results and self.state.selected != safest_of(self.state.results.models)
-        self.update(results=results, selected=kept[0] if kept and picked else safest_of(results.models))
+        picked = kept and self.state.results and self.state.selected != self.state.results.safest
+        self.update(results=results, selected=kept[0] if kept and picked else results.safest)
 
     def accept(self, prepared: Prepared) -> None:
         if prepared.is_of(self.state):

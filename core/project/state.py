@@ -1,10 +1,12 @@
 """Everything that a project file holds."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from pydantic import Field, model_validator
 
+from core.analysis.comparison import safest_of
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Record
 from core.design.proposal import Batch, Design
@@ -54,6 +56,11 @@ class TrainingRun(Record):
     models: tuple[TrainedModel, ...] = Field(min_length=1)
     outside: OutsidePredictions | None = None
     choices: Choices | None = None
+
+    @cached_property
+    def safest(self) -> int:
+        """The place of the model to use. It takes a comparison, so a job should ask first."""
+        return safest_of(self.models)
 
 
 class SheetToPredict(Record):
