@@ -146,7 +146,7 @@ def _two_places(value: float | None) -> str:
 
 def _coverage_in_words(model: TrainedModel, new_mixes: HeldOut) -> str:
     assert model.validation is not None
-    if model.calibration and model.calibration.is_borrowed:
+    if model.has_borrowed_widths:
         return BORROWED_NOTE
     if new_mixes.mix_count < CALIBRATED_MIXES:
         return (

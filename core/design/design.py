@@ -100,7 +100,7 @@ def design(models: ModelSet, limit: Limit, request: DesignRequest, monitor: Moni
         every_result_meets=bool(limit_check.meets(model.table.y).all()),
         doubt=Doubt(forecast.doubts.max()),
         is_calibrated=forecast.has_chances,
-        is_borrowed=bool(model.calibration and model.calibration.is_borrowed),
+        is_borrowed=model.has_borrowed_widths,
         strength=StrengthBasis.of(strength_check) if strength_check else None,
         claims_strength=strength.has_chances,
         best_tested_results=0 if best is None else int(result_counts[best]),

@@ -127,7 +127,7 @@ def _assumptions(
     }
     if distribution:
         flagged["The interval is uncalibrated: too few mixes or studies were tested."] = ~distribution.calibrated
-        flagged[BORROWED_REMARK] = np.full(len(X), bool(model.calibration and model.calibration.is_borrowed))
+        flagged[BORROWED_REMARK] = np.full(len(X), model.has_borrowed_widths)
     else:
         flagged[UNTESTED_NOTE] = np.ones(len(X), dtype=bool)
     return found + [(row, note) for note, marked in flagged.items() for row in np.flatnonzero(marked).tolist()]

@@ -139,6 +139,14 @@ class Concrete(Settings):
         return ()
 
 
+def refuse_unusable_test(test: str) -> None:
+    """Those that neither method takes."""
+    if test == "charge":
+        raise InputError(NO_CONVERSION)
+    if test == "steady-state":
+        raise InputError(NOT_STEADY_STATE)
+
+
 def _results(text: str) -> list[float]:
     """A result typed in m²/s, as 4.5e-12, can mean nothing else."""
     low, high = PLAUSIBLE_COEFFICIENTS

@@ -6,7 +6,7 @@ from pydantic import field_validator, model_validator
 
 from core.common.errors import InputError
 from core.common.settings import setting
-from core.service_life.common_settings import NO_CONVERSION, NOT_STEADY_STATE, Concrete, Structure
+from core.service_life.common_settings import Concrete, Structure, refuse_unusable_test
 
 OF_BINDER = "% binder"
 ZONES = {
@@ -168,10 +168,7 @@ class FibConcrete(Concrete):
     @field_validator("test")
     @classmethod
     def _check_test(cls, test: str) -> str:
-        if test == "charge":
-            raise InputError(NO_CONVERSION)
-        if test == "steady-state":
-            raise InputError(NOT_STEADY_STATE)
+        refuse_unusable_test(test)
         if test == "bulk":
             raise InputError("The fib model takes a migration coefficient. For bulk diffusion, choose Life-365.")
         return test

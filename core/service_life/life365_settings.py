@@ -8,7 +8,7 @@ from pydantic import field_validator, model_validator
 from core.common.errors import InputError
 from core.common.settings import setting
 from core.importing.number_lists import read_list
-from core.service_life.common_settings import NO_CONVERSION, NOT_STEADY_STATE, Concrete, Structure
+from core.service_life.common_settings import Concrete, Structure, refuse_unusable_test
 
 OF_CONCRETE = "% concrete"
 ZONES = {
@@ -153,10 +153,7 @@ class Life365Concrete(Concrete):
     @field_validator("test")
     @classmethod
     def _check_test(cls, test: str) -> str:
-        if test == "charge":
-            raise InputError(NO_CONVERSION)
-        if test == "steady-state":
-            raise InputError(NOT_STEADY_STATE)
+        refuse_unusable_test(test)
         if test == "migration":
             raise InputError("Life-365 takes a bulk-diffusion coefficient. For a migration test, choose the fib model.")
         return test

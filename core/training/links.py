@@ -89,8 +89,13 @@ def _slope(belief: LinkBelief, x: Floats, y: Floats, mix: Ints) -> float:
     variance = weights @ (y - belief.slope * x) ** 2 / max(len(rows), 1)
     if not variance:
         return belief.slope
-    precision = weights @ x**2 / variance + belief.sd**-2
-    return float((weights @ (x * y) / variance + belief.slope * belief.sd**-2) / precision)
+    return posterior_slope(belief, x, y, weights / variance)
+
+
+def posterior_slope(belief: LinkBelief, x: Floats, y: Floats, precisions: Floats) -> float:
+    """Of a line through the origin. `precisions` are those of each `y` about it."""
+    prior_precision = belief.sd**-2
+    return float((precisions @ (x * y) + belief.slope * prior_precision) / (precisions @ x**2 + prior_precision))
 
 
 def error_of(measured: Floats, predicted: Floats, log: bool) -> Floats:

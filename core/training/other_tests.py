@@ -13,7 +13,7 @@ from core.data.table import TrainingTable
 from core.models.fitted import Fitted
 from core.training.calibration import Calibration
 from core.training.estimates import HeldOut
-from core.training.links import Link, Pairs, error_of, learn_link
+from core.training.links import Link, Pairs, error_of, learn_link, posterior_slope
 
 MOST_AGES = 4
 _LINE_SCATTER = 0.15
@@ -109,8 +109,7 @@ def _with_line(link: OtherTestLink, belief: LinkBelief, measured: Tested, predic
         return link
     x = logs_of_tested(measured, table, link.age)
     y = logs_of_tested(predicted, table, usual_ages(table)[-1])
-    precision = np.sum((x - x.mean()) ** 2) / _LINE_SCATTER**2 + belief.sd**-2
-    slope = ((x - x.mean()) @ y / _LINE_SCATTER**2 + belief.slope * belief.sd**-2) / precision
+    slope = posterior_slope(belief, x - x.mean(), y, np.full(len(x), _LINE_SCATTER**-2))
     slope = np.clip(slope, belief.slope - 2 * belief.sd, belief.slope + 2 * belief.sd)
     return link.replace(slope=float(slope), line_share=belief.line, level=float(x.mean()))
 

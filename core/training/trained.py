@@ -127,6 +127,10 @@ class TrainedModel(Record):
         return self.plan.name
 
     @property
+    def has_borrowed_widths(self) -> bool:
+        return bool(self.calibration and self.calibration.is_borrowed)
+
+    @property
     def can_be_sharpened(self) -> bool:
         return bool(self.early or self.links)
 
@@ -232,7 +236,7 @@ class TrainedModel(Record):
         """Each row's `Doubt`. Borrowed widths were measured on mixes well outside a laboratory's first few."""
         is_vouched_for = np.zeros(len(X), dtype=bool)
         start = getattr(self.fitted, "start", None)
-        if start and self.calibration and self.calibration.is_borrowed and (beliefs := beliefs_of(self.table.target)):
+        if start and self.has_borrowed_widths and (beliefs := beliefs_of(self.table.target)):
             is_vouched_for = start.beyond_tested(X) <= beliefs.departures.reach
         return self.range_check.doubts(X, self.table.inputs, ~np.isnan(estimates.spread), is_vouched_for)
 
