@@ -91,6 +91,9 @@ def links_from(measured: Tested, predicted: Tested, calibration: Calibration) ->
     for age in usual_ages(other):
         fields = learn_link(table, calibration, belief, _pairs(measured, predicted, age))
         link = OtherTestLink(test=other.target.header, age=age, **fields)
+        if predicted.held_out is not None and not link.mixes:
+            # The measured test's model may be far rougher than this one, and its errors would be carried over.
+            continue
         if belief.line and predicted.held_out is None:
             link = _with_line(link, belief, measured, predicted).replace(calibration=calibration)
         if belief != NO_LINK or _is_shown(link):

@@ -1,6 +1,7 @@
 """Every test of a workbook is learnt, and a mix's measured results sharpen each other."""
 
 import tempfile
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -20,9 +21,11 @@ from core.project.preparation import prepare, train_models
 from core.storage.model_file import load_model, save_model
 from core.training.choices import Choices
 from core.training.scope import Doubt
+from core.training.train import train
 from tests import made_up_laboratory
 from tests.core.importing.sheets import workbook
 from tests.made_up_laboratory import RECIPE, RESULTS, programme
+from tests.trained import quick_plan
 
 AT_7_DAYS, AT_28_DAYS, STRENGTH = range(4, 7)
 
@@ -158,3 +161,11 @@ def test_results_that_agree_are_seldom_said_to_disagree():
     recipes, results = programme(mixes=200, seed=4)
     found = predicted(work().model, recipes, results, [AT_7_DAYS, AT_28_DAYS, STRENGTH])
     assert np.mean(["disagrees" in note for note in found.notes]) < 0.05
+
+
+def test_a_test_made_on_two_mixes_does_not_sharpen_a_well_tested_model():
+    data = prepare(work()).data
+    resistivity = data.others[0]
+    (model,) = train(replace(data, others=(resistivity.take(resistivity.mix < 2),)), [quick_plan("gp")])
+    assert model.others[0].mix_count == 2
+    assert model.links == ()
