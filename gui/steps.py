@@ -10,4 +10,5 @@ class Step(Enum):
     RESULTS = auto()
     PREDICT = auto()
     DESIGN = auto()
+    TRACK = auto()
     SERVICE_LIFE = auto()

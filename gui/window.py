@@ -18,10 +18,11 @@ from gui.tabs.life.tab import LifeTab
 from gui.tabs.model.tab import ModelTab
 from gui.tabs.predict.tab import PredictTab
 from gui.tabs.results.tab import ResultsTab
+from gui.tabs.track.tab import TrackTab
 from gui.tabs.training.tab import TrainingTab
 from gui.workspace import Workspace
 
-TABS: tuple[type[Tab], ...] = (DataTab, ModelTab, TrainingTab, ResultsTab, PredictTab, DesignTab, LifeTab)
+TABS: tuple[type[Tab], ...] = (DataTab, ModelTab, TrainingTab, ResultsTab, PredictTab, DesignTab, TrackTab, LifeTab)
 
 
 class Window(QObject):

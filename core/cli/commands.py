@@ -22,6 +22,8 @@ COMMANDS = {
     "calculator": "export a model as an Excel calculator",
     "share": "save a model that holds no tested row, for people outside the laboratory",
     "design": "find mixes that meet a limit, or the next mixes to test",
+    "ticket": "write the batch ticket of a mix",
+    "track": "check new results against what the model predicts for them",
     "life": "work out service life",
 }
 """Each is a module of this package with `add_arguments(parser)` and `run(arguments)`."""

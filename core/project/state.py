@@ -11,7 +11,9 @@ from core.common.monitor import SILENT, Monitor
 from core.common.records import Record
 from core.design.proposal import Batch, Design
 from core.design.request import DesignRequest, Trials
+from core.design.ticket import TicketSettings
 from core.export.report.settings import ReportSettings
+from core.figures.display_units import UnitSystem
 from core.figures.style import PictureStyle
 from core.importing.joining.files import read_files
 from core.importing.options import ReadOptions
@@ -21,6 +23,7 @@ from core.prediction.limits import Limit
 from core.prediction.sheets import TypedMix
 from core.project.examples import Example
 from core.service_life.inputs import LifeInputs
+from core.tracking.log import PredictionLog
 from core.training.choices import Choices
 from core.training.outside import OutsidePredictions
 from core.training.trained import TrainedModel
@@ -114,12 +117,19 @@ class ProjectState(Record):
     batch: Batch | None = None
     report: ReportSettings | None = None
     life: LifeInputs = LifeInputs()
+    log: PredictionLog = PredictionLog()
+    ticket: TicketSettings = TicketSettings()
+    units: UnitSystem | None = None
 
     @model_validator(mode="after")
     def _check_selection(self) -> Self:
         if self.results and not 0 <= self.selected < len(self.results.models):
             raise ValueError("the selected model does not exist")
         return self
+
+    @property
+    def unit_system(self) -> UnitSystem:
+        return self.units or "si"
 
     @property
     def model(self) -> TrainedModel | None:
