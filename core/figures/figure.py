@@ -5,7 +5,7 @@ All text is plain text, never markup.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from core.common.formatting import UNKNOWN, given, number
 from core.common.records import Floats, Ints
@@ -113,6 +113,42 @@ Cell = str | float | int | None
 
 class Given(float):
     """A typed or measured number in a table of computed ones. It is shown in full."""
+
+
+Outcome = Literal["pass", "doubt", "fail"]
+SIGNS: dict[Outcome, str] = {"pass": "✓", "doubt": "?", "fail": "✗"}
+
+
+class CellMark(str):
+    """A cell that passes, is in doubt or fails. Every writer takes it as the text that it is.
+
+    The window colours it, sets a doubt or a failure in bold, and puts its sign first if the text has none.
+    """
+
+    outcome: Outcome
+
+    def __new__(cls, text: str, outcome: Outcome) -> Self:
+        mark = super().__new__(cls, text)
+        mark.outcome = outcome
+        return mark
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, Outcome]]:
+        return type(self), (str(self), self.outcome)
+
+
+def outcome_of(cell: Cell) -> Outcome | None:
+    """That of a `CellMark`, or of text that begins with a sign. A "?" counts only before a space."""
+    if isinstance(cell, CellMark):
+        return cell.outcome
+    if not isinstance(cell, str):
+        return None
+    if cell.startswith(SIGNS["fail"]):
+        return "fail"
+    if cell.startswith(SIGNS["pass"]):
+        return "pass"
+    if cell.startswith(f"{SIGNS['doubt']} "):
+        return "doubt"
+    return None
 
 
 @dataclass(frozen=True, eq=False)
