@@ -15,16 +15,16 @@ from core.analysis.resistivity import resistivity_offers
 from core.analysis.scored import Basis, Scored, all_scored, bases_of, scored
 from core.analysis.shapley import beeswarm
 from core.figures.figure import Figure, LazyFigure
-from core.prediction.limits import Limit
+from core.prediction.specification import Specification
 from core.training.outside import OutsidePredictions
 from core.training.trained import TrainedModel
 
 Make = Callable[[Sequence[Scored]], Figure]
-_NO_LIMIT = Limit()
+_NO_REQUIREMENTS = Specification()
 
 
-def model_offers(model: TrainedModel, limit: Limit = _NO_LIMIT, confidence: float = 90) -> list[LazyFigure]:
-    """Of one model. The limit, and the confidence in percent, are for the resistivity check."""
+def model_offers(model: TrainedModel, specification: Specification = _NO_REQUIREMENTS) -> list[LazyFigure]:
+    """Of one model. The specification is for the resistivity check."""
     settings = LazyFigure("Settings", lambda _: score_tables.settings_table(model))
     if model.summary:
         return [settings]
@@ -44,7 +44,7 @@ def model_offers(model: TrainedModel, limit: Limit = _NO_LIMIT, confidence: floa
         offers.append(LazyFigure.of_each("Every test", {"": errors}))
     if model.can_be_sharpened:
         offers.append(LazyFigure("Gain from measured results", lambda _: gains_table(model)))
-    offers += resistivity_offers(model, limit, confidence)
+    offers += resistivity_offers(model, specification)
     if labels := sensitivity.factor_labels(model):
 
         def effect(variant: int) -> Figure:

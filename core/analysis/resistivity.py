@@ -18,7 +18,8 @@ from core.data.table import TrainingTable
 from core.figures.axes import with_unit
 from core.figures.figure import Axis, Chart, LazyFigure, Line, Mark, Points
 from core.prediction.every_test import name_at
-from core.prediction.limits import Limit
+from core.prediction.limits import own_limit
+from core.prediction.specification import Specification
 from core.training.other_tests import usual_ages
 from core.training.trained import TrainedModel
 
@@ -105,41 +106,42 @@ def _means(table: TrainingTable, age: float | None) -> dict[tuple[int, int], tup
     }
 
 
-def reading_in_words(line: ResistivityLine, limit: Limit, confidence: float) -> str:
+def reading_in_words(line: ResistivityLine, limit: float | None, confidence: float) -> str:
     """`confidence` is in percent."""
     basis = f"From {count(len(line.names), 'mix', 'mixes')} of this laboratory; it holds for materials like theirs."
-    if limit.value is None:
-        return f"Set a limit on the Predict tab to see the reading that means a pass. {basis}"
-    wanted = f"“{line.result_name}” of at most {quantity(limit.value, line.target.target.unit, 4)}"
-    reading = line.passing_reading(limit.value, confidence / 100)
+    if limit is None:
+        return f"Give the specification a limit on this test to see the reading that means a pass. {basis}"
+    wanted = f"“{line.result_name}” of at most {quantity(limit, line.target.target.unit, 4)}"
+    reading = line.passing_reading(limit, confidence / 100)
     if reading is None:
         return f"No tested reading means {wanted} with {given(confidence)}% confidence. {basis}"
     least = quantity(reading, line.test.target.unit)
     return f"“{line.reading_name}” of {least} or more means {wanted}, with {given(confidence)}% confidence. {basis}"
 
 
-def resistivity_chart(line: ResistivityLine, limit: Limit, confidence: float) -> Chart:
+def resistivity_chart(line: ResistivityLine, limit: float | None, confidence: float) -> Chart:
     span = line.span
     marks: list[Mark] = [
         Line(span, line.bound(span, 0.5), "Fitted line"),
         Line(span, line.bound(span, confidence / 100), f"{given(confidence)}% are under", dashed=True),
         Points(line.readings, line.results, "Tested mixes", tips=line.names),
     ]
-    if limit.value is not None:
-        marks.append(Line(span[[0, -1]], np.full(2, limit.value), "Limit", "bad", dashed=True))
-        if reading := line.passing_reading(limit.value, confidence / 100):
-            ends = np.array([min(line.results.min(), limit.value), max(line.results.max(), limit.value)])
+    if limit is not None:
+        marks.append(Line(span[[0, -1]], np.full(2, limit), "Limit", "bad", dashed=True))
+        if reading := line.passing_reading(limit, confidence / 100):
+            ends = np.array([min(line.results.min(), limit), max(line.results.max(), limit)])
             marks.append(Line(np.full(2, reading), ends, f"Pass from {number(reading)}", "good"))
     x = Axis(with_unit(line.reading_name, line.test.target), log=True)
     y = Axis(with_unit(line.result_name, line.target.target), log=True)
     return Chart("Resistivity as an early check", x, y, marks, reading_in_words(line, limit, confidence))
 
 
-def resistivity_offers(model: TrainedModel, limit: Limit, confidence: float) -> list[LazyFigure]:
-    limit = limit.of(model)
-    lines = resistivity_lines(model, limit.age)
+def resistivity_offers(model: TrainedModel, specification: Specification) -> list[LazyFigure]:
+    check = own_limit(model, specification)
+    limit = check.high if check and check.sign > 0 else None
+    lines = resistivity_lines(model, check.time if check else None)
 
     def chart(variant: int) -> Chart:
-        return resistivity_chart(lines[variant], limit, confidence)
+        return resistivity_chart(lines[variant], limit, specification.confidence)
 
     return [LazyFigure("Resistivity check", chart, [line.reading_name for line in lines])] if lines else []

@@ -21,7 +21,7 @@ COMMANDS = {
     "report": "write a model's report as a PDF or a workbook",
     "calculator": "export a model as an Excel calculator",
     "share": "save a model that holds no tested row, for people outside the laboratory",
-    "design": "find mixes that meet a limit, or the next mixes to test",
+    "design": "find mixes that meet a specification, or the next mixes to test",
     "ticket": "write the batch ticket of a mix",
     "track": "check new results against what the model predicts for them",
     "life": "work out service life",

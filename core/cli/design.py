@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from core.cli.data_arguments import assignments
-from core.cli.limit_arguments import add_limit_arguments, given_numbers, read_limit, typed_number
+from core.cli.limit_arguments import add_specification_arguments, given_numbers, read_specification, typed_number
 from core.cli.out_arguments import add_overwrite_argument
 from core.cli.output import print_table, progress_bar, warn_if_out_of_date
 from core.common.errors import InputError
 from core.common.files import check_destination
-from core.concrete.materials import Material, exposure_classes
+from core.concrete.materials import Material
 from core.concrete.meanings import STRENGTH
 from core.design import tables
 from core.design.batching import composition_to_design
@@ -24,11 +24,12 @@ from core.design.wording import verdict_of, words_of
 from core.export.mix_files import MIX_SUFFIXES, save_mixes
 from core.importing.headers import read_header
 from core.importing.wording import name_key
+from core.prediction.compliance import title_of
 from core.storage.model_file import load_model
 from core.training.model_set import ModelSet
 from core.training.trained import TrainedModel
 
-_OPTIONS = {"value": "--limit", "binder": "--binder 380, say, or --fix binder=380", "strength": "--strength-model"}
+_OPTIONS = {"specification": "--limit or --specification", "binder": "--binder 380, say, in kg/m³, or --fix binder=380"}
 """What supplies a setting that is missing."""
 
 
@@ -36,8 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("--out", type=Path, required=True, metavar="TABLE.csv|.xlsx")
     add_overwrite_argument(parser)
-    add_limit_arguments(parser)
-    parser.add_argument("--confidence", metavar="0.9", help="the least chance of meeting the limit")
+    add_specification_arguments(parser)
+    parser.add_argument("--strength-model", type=Path, metavar="FILE", help="by default, the one trained beside MODEL")
     parser.add_argument("--objective", choices=list(OBJECTIVES), default="co2", help="what to keep down")
     parser.add_argument("--study", metavar="NAME", help="the laboratory that will test the mixes")
     parser.add_argument("--binder", metavar="KG", help="the binder content in kg/m³, for a table of shares")
@@ -53,14 +54,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     repeated(wishes, "--range", "NAME=LEAST:MOST", "keep it within these; either may be left out")
     repeated(wishes, "--at-least", "NAME=VALUE", "such as 'recycled aggregate=30%%'")
     repeated(wishes, "--at-most", "NAME=VALUE", "such as w/b=0.45")
-    wishes.add_argument("--exposure", type=str.upper, choices=list(exposure_classes()), help="a class, after EN 206")
-    wishes.add_argument("--additions-count", action="store_true", help="count the whole binder as its cement")
-    strength = parser.add_argument_group("strength")
-    strength.add_argument("--strength", metavar="VALUE", help="the least strength, in the strength model's unit")
-    strength.add_argument(
-        "--strength-model", type=Path, metavar="FILE", help="by default, the one trained beside MODEL"
-    )
-    strength.add_argument("--strength-age", metavar="AGE", help="28 days by default")
     materials = parser.add_argument_group("materials")
     repeated(materials, "--specific-gravity", "INGREDIENT=VALUE", "in place of the usual one")
     repeated(materials, "--co2", "INGREDIENT=VALUE", "kg CO₂e per kg")
@@ -80,46 +73,56 @@ def run(arguments: argparse.Namespace) -> None:
     warn_if_out_of_date(model)
     model.require_rows("design mixes or plan tests")
     _take_fixed_settings(model, arguments)
-    limit = read_limit(model, arguments)
-    request = _read_request(model, arguments)
-    if arguments.next is not None:
-        counts = {"count": typed_number(arguments.next, "--next")}
-    else:
-        counts = {}
-    trials = Trials.parse(given_numbers(arguments, "volume") | counts | {"goal": arguments.goal})
-    if arguments.strength_model and request.aims.strength is None:
-        raise InputError("--strength-model needs --strength, the least strength to hold.")
-    if counts and request.aims.strength is not None:
+    counts = {} if arguments.next is None else {"count": typed_number(arguments.next, "--next")}
+    asks_strength = arguments.strength is not None or arguments.average_strength is not None
+    if counts and asks_strength:
         raise InputError("The next tests are chosen without regard to strength: leave out --strength.")
-    strength = ModelSet.of(model).of_test(STRENGTH)
-    if arguments.strength_model:
-        strength = load_model(arguments.strength_model)
-    if strength:
-        strength.require_rows("hold a least strength in a design")
-        if strength.table.target.meaning != STRENGTH:
-            raise InputError(f"The strength model predicts “{strength.table.target.header}”, not compressive strength.")
+    if arguments.strength_model and not (asks_strength or arguments.specification):
+        raise InputError("--strength-model needs --strength, the strength to hold.")
+    if counts and arguments.limit is None:
+        _take_age_of_tests(model, arguments)
+    models = _with_strength_model(model, arguments.strength_model)
+    specification = read_specification(models, arguments)
+    request = _read_request(model, arguments)
+    trials = Trials.parse(given_numbers(arguments, "volume") | counts | {"goal": arguments.goal})
     proposal: Design | Batch
     try:
         with progress_bar("Searching") as monitor:
             if counts:
-                proposal = next_tests(model, limit, request, trials, monitor=monitor)
+                proposal = next_tests(model, specification, request, trials, monitor=monitor)
             else:
-                proposal = design(ModelSet(model, (strength,) if strength else ()), limit, request, monitor)
+                proposal = design(models, specification, request, monitor)
     except InputError as error:
-        missing = {"value": limit.value, "binder": request.aims.binder, "strength": strength}
-        if error.field in missing and missing[error.field] is None:
+        if error.field == "specification" or (error.field == "binder" and request.aims.binder is None):
             raise InputError(f"{error} Use {_OPTIONS[error.field]}.") from None
         raise
-    out_of_date = model.out_of_date or (strength.out_of_date if strength else "")
+    out_of_date = next(filter(None, (each.out_of_date for each in (model, *models.others))), "")
     save_mixes(proposal, trials.volume, arguments.out, out_of_date, overwrite=arguments.overwrite)
     print(*verdict_of(proposal))
     if isinstance(proposal, Design) and not proposal.met:
-        print(f"No mix meets the limit: {arguments.out.name} holds the nearest.", file=sys.stderr)
+        print(f"No mix meets {title_of(specification)}: {arguments.out.name} holds the nearest.", file=sys.stderr)
     print_table(tables.mixes_table(proposal))
     if isinstance(proposal, Batch):
         print_table(tables.weighing_table(proposal, trials.volume))
     print_table(tables.assumptions_table(proposal))
     print("", *words_of(proposal).cautions, f"Saved {arguments.out}.", sep="\n")
+
+
+def _with_strength_model(model: TrainedModel, path: Path | None) -> ModelSet:
+    if path is None:
+        return ModelSet.of(model)
+    strength = load_model(path)
+    strength.require_rows("hold a least strength in a design")
+    if strength.table.target.meaning != STRENGTH:
+        raise InputError(f"The strength model predicts “{strength.table.target.header}”, not compressive strength.")
+    return ModelSet(model, (strength, *(each for each in model.others if each.table.target.meaning != STRENGTH)))
+
+
+def _take_age_of_tests(model: TrainedModel, arguments: argparse.Namespace) -> None:
+    """The next tests need no limit, and --age is then the age at which they will be made."""
+    if arguments.age is not None and (time := model.table.time_input):
+        arguments.fix.append(f"{time.header}={arguments.age}")
+    arguments.age = arguments.specimens = arguments.scatter = None
 
 
 def _take_fixed_settings(model: TrainedModel, arguments: argparse.Namespace) -> None:
@@ -146,17 +149,8 @@ def _take_fixed_settings(model: TrainedModel, arguments: argparse.Namespace) -> 
 
 
 def _read_request(model: TrainedModel, arguments: argparse.Namespace) -> DesignRequest:
-    aims: dict[str, Any] = given_numbers(arguments, "binder", "strength", "strength_age", "air", "seed")
-    if arguments.confidence is not None:
-        confidence = typed_number(arguments.confidence.removesuffix("%"), "--confidence")
-        if confidence <= 1:
-            aims["confidence"] = round(100 * confidence, 9)
-        else:
-            aims["confidence"] = confidence
-    aims |= {"objective": arguments.objective, "exposure": arguments.exposure or "none"}
-    request = DesignRequest(
-        aims=Aims.parse(aims | {"additions_count": arguments.additions_count}), study=arguments.study
-    )
+    aims = given_numbers(arguments, "binder", "air", "seed") | {"objective": arguments.objective}
+    request = DesignRequest(aims=Aims.parse(aims), study=arguments.study)
     choices = DesignChoices.of(model, request)
     if request.aims.binder is not None and not choices.batching.composition.needs_binder:
         raise InputError("--binder is for a table of shares, and this one gives masses: use --fix binder=VALUE.")

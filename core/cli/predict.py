@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.cli.data_arguments import add_join_argument
-from core.cli.limit_arguments import add_limit_arguments, read_whole_limit
+from core.cli.limit_arguments import add_specification_arguments, read_specification
 from core.cli.out_arguments import add_overwrite_argument
 from core.cli.output import progress_bar, warn_if_out_of_date
 from core.common.files import check_destination
@@ -18,6 +18,7 @@ from core.prediction.sheets import PredictedSheet, predict_dataset, read_sheet
 from core.prediction.verdicts import check_sheet
 from core.storage.model_file import load_model
 from core.training.distribution import LEVELS
+from core.training.model_set import ModelSet
 from core.training.trained import TrainedModel
 
 
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_overwrite_argument(parser)
     add_sheet_arguments(parser)
-    add_limit_arguments(parser)
+    add_specification_arguments(parser)
 
 
 def add_sheet_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,8 +70,8 @@ def run(arguments: argparse.Namespace) -> None:
     check_destination(arguments.out, suffixes, *files, arguments.model, overwrite=arguments.overwrite)
     model = load_model(arguments.model)
     warn_if_out_of_date(model)
-    limit = read_whole_limit(model, arguments)
-    sheet = check_sheet(model, _predict(model, workbook, len(arguments.join), arguments), limit)
+    specification = read_specification(ModelSet.of(model), arguments)
+    sheet = check_sheet(model, _predict(model, workbook, len(arguments.join), arguments), specification)
     remark = ""
     if arguments.copy:
         remark = save_copy(model, sheet, arguments.data, workbook, arguments.out, overwrite=arguments.overwrite)

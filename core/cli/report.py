@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from core.cli.limit_arguments import add_limit_arguments, read_whole_limit
+from core.cli.limit_arguments import add_specification_arguments, read_specification
 from core.cli.out_arguments import add_overwrite_argument
 from core.cli.output import warn_if_out_of_date
 from core.cli.predict import add_sheet_arguments, predict_file
@@ -13,7 +13,7 @@ from core.common.files import check_destination, why_unreadable, write_whole
 from core.export.report.document import Report
 from core.export.report.settings import AUDIENCES, MOST_LOGO_BYTES, REPORT_KINDS, ReportSettings
 from core.export.report.workbook import workbook_bytes
-from core.prediction.limits import Limit
+from core.figures.display_units import SYSTEMS, units_in_use
 from core.project.opening import is_project, load_project
 from core.project.out_of_date import with_marked_models
 from core.project.preparation import predict_sheet, prepared_for
@@ -21,6 +21,7 @@ from core.project.reported_mixes import candidates, chosen_rows, default_choice,
 from core.project.reporting import PARTS, client_report, technical_report
 from core.project.state import ProjectState, TrainingRun
 from core.storage.model_file import load_model
+from core.training.model_set import ModelSet
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,12 +35,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--mix", action="append", metavar="NAME", help="a mix for the client report; may be repeated")
     parser.add_argument("--laboratory", "--lab", metavar="NAME")
     parser.add_argument("--project", metavar="NAME")
+    parser.add_argument("--client", metavar="NAME")
+    parser.add_argument("--number", metavar="TEXT", help="the report's number")
+    parser.add_argument("--revision", metavar="TEXT")
+    parser.add_argument("--curing", metavar="TEXT", help="how the specimens are to be cured")
+    parser.add_argument("--remarks", metavar="TEXT")
+    parser.add_argument("--units", type=str.lower, choices=list(SYSTEMS), help="by default, those of the data")
     parser.add_argument("--author", metavar="NAME")
     parser.add_argument("--logo", type=Path, metavar="PICTURE", help="a PNG or JPEG file")
     parser.add_argument("--paper", type=str.capitalize, choices=["A4", "Letter"])
     parser.add_argument("--without", action="append", choices=list(PARTS), help="a section to leave out")
     add_sheet_arguments(parser)
-    add_limit_arguments(parser)
+    add_specification_arguments(parser)
 
 
 def open_model(path: Path) -> ProjectState:
@@ -59,8 +66,15 @@ def run(arguments: argparse.Namespace) -> None:
     inputs = (arguments.model, arguments.predict, *arguments.join, arguments.logo, *state.files_read)
     check_destination(out, tuple(REPORT_KINDS), *inputs, overwrite=arguments.overwrite)
     state = state.model_copy(update={"report": _settings(state.report or ReportSettings(), arguments)})
-    if state.model and (limit := read_whole_limit(state.model, arguments)) != Limit():
-        state = state.model_copy(update={"limit": limit})
+    if state.model:
+        specification = read_specification(ModelSet.of(state.model), arguments, state.specification)
+        state = state.model_copy(update={"specification": specification})
+    with units_in_use(arguments.units or state.unit_system):
+        _write(state, arguments)
+
+
+def _write(state: ProjectState, arguments: argparse.Namespace) -> None:
+    out = arguments.out
     sheet = None
     if arguments.predict:
         if state.model is None:
@@ -110,7 +124,7 @@ def _project_report(state: ProjectState, names: list[str] | None) -> Report:
 
 
 def _settings(saved: ReportSettings, arguments: argparse.Namespace) -> ReportSettings:
-    given = {name: getattr(arguments, name) for name in ("laboratory", "project", "author", "paper")}
+    given = {name: getattr(arguments, name) for name, field in ReportSettings.model_fields.items() if field.title}
     given |= {"left_out": arguments.without, "logo": arguments.logo and _read_logo(arguments.logo)}
     return ReportSettings.parse(dict(saved) | {name: value for name, value in given.items() if value is not None})
 

@@ -20,7 +20,7 @@ _WATER_RATIOS = ("water_binder_ratio", "water_cement_ratio")
 
 
 class Factors:
-    """Those of a table's mixes. `X` are its rows.
+    """Those of a table's mixes. `X` are its rows, and `gravity` its ingredients' specific gravities if not the usual.
 
     Attributes
     ----------
@@ -32,7 +32,7 @@ class Factors:
         The places of the factors that differ between the table's rows.
     """
 
-    def __init__(self, composition: Composition, X: Floats) -> None:
+    def __init__(self, composition: Composition, X: Floats, gravity: Floats | None = None) -> None:
         self._derived = DerivedColumns.learn(composition, X)
         self._has_binder_content = not composition.needs_binder
         if composition.needs_binder and composition.unit == "kg/m3":
@@ -47,6 +47,8 @@ class Factors:
         self.keys: list[str] = []
         if self._is_concrete:
             self._list_proportions(X)
+            if gravity is not None:
+                self._gravity = gravity
 
         taken = set(self._derived.tied)
         if self._is_concrete:
@@ -109,21 +111,22 @@ class Factors:
         values = np.hstack([*parts, X[:, list(self.columns.values())]])
         return np.where(np.isfinite(values), values, np.nan)
 
-    def mixes(self, X: Floats, values: Floats, held: int | None = None) -> Floats:
+    def mixes(self, X: Floats, values: Floats, held: int | None = None, *, as_tested: bool = True) -> Floats:
         """The rows `X` with these values of the factors, each taking up the volume that it did. NaN changes nothing.
 
-        Where shares come to more than any tested mix had, they all give way, except the factor that is `held`.
+        Where the additions come to more than the whole binder, or `as_tested` to more than any tested mix had, they
+        all give way, except the factor that is `held`.
         """
         values = np.where(np.isnan(values), self.values(X), values)
         changed = X.copy()
         changed[:, list(self.columns.values())] = values[:, list(self.columns)]
         if self._is_concrete:
-            self._write(changed, self._masses(X, values, held))
+            self._write(changed, self._masses(X, values, held, self._most_additions if as_tested else 1.0))
             # A gap in a recipe stays a gap, and leaves the masses that depend on it as they were.
             changed = np.where(np.isnan(changed), X, changed)
         return self._derived.settle(changed)
 
-    def _masses(self, X: Floats, values: Floats, held: int | None) -> Floats:
+    def _masses(self, X: Floats, values: Floats, held: int | None, most_additions: float) -> Floats:
         before = self._composition.masses(X)
         masses = before.copy()
         is_held = np.arange(values.shape[1]) == held
@@ -133,7 +136,7 @@ class Factors:
         binder = values[:, 0] if self._has_binder_content else np.full(len(X), _STAND_IN_BINDER)
 
         shares = values[:, on_binder] / self._scales
-        shares[:, additions] = _within(shares[:, additions], self._most_additions, is_held[on_binder][additions])
+        shares[:, additions] = _within(shares[:, additions], most_additions, is_held[on_binder][additions])
         masses[:, self._on_binder] = shares * binder[:, None]
         masses[:, self._main_binder] = binder * (1 - shares[:, additions].sum(axis=1))
         if not self._aggregates:

@@ -10,9 +10,8 @@ from core.design.bounds import Kind
 from core.design.practice import Departure, departures
 from core.design.request import DesignRequest
 from core.design.space import DesignSpace
-from core.design.strength import StrengthCheck
-from core.prediction.limits import Limit
-from core.training.scope import Doubt
+from core.prediction.findings import Finding
+from core.prediction.limits import LimitCheck
 
 
 class RangeUsed(Record):
@@ -79,7 +78,7 @@ class Assumptions(Record):
                 laboratory = ""
         ranges = []
         for bound in space.bounds:
-            if bound.kind == "exposure" or (bound.kind == "proportion" and bound.key not in request.ranges):
+            if bound.kind == "specification" or (bound.kind == "proportion" and bound.key not in request.ranges):
                 continue
             low = bound.shown(bound.low)
             high = bound.shown(bound.high)
@@ -115,57 +114,39 @@ def _material_used(batching: Batching, place: int) -> MaterialUsed:
     return material
 
 
-class StrengthBasis(Record):
-    """The model that held the strength: its `limit` at an age in the unit of `time`, and its held-out MAE.
+class OtherTest(Record):
+    """The model that held a requirement on another test, and its held-out MAE.
 
     `unset` are the headers of its inputs that the mixes do not give.
     """
 
-    limit: Limit
-    time: ColumnSpec | None
+    result: ColumnSpec
     model_name: str
     results: int
     error: float | None
     unset: tuple[str, ...]
 
     @classmethod
-    def of(cls, check: StrengthCheck) -> Self:
-        table = check.model.table
-        trial = check.model.main_trial
+    def of(cls, check: LimitCheck) -> Self:
+        table = check.test.table
+        trial = check.test.main_trial
         return cls(
-            limit=check.limit_check.limit,
-            time=table.time_input,
-            model_name=check.model.name,
+            result=table.target,
+            model_name=check.test.name,
             results=len(table),
             error=trial.held_out.scores.mae if trial else None,
-            unset=tuple(table.inputs[column].header for column in check.unset),
+            unset=tuple(table.inputs[column].header for column in check.translation.unset),
         )
 
 
 class DesignBasis(Record):
-    """What a design's verdict rests on.
+    """What a design's verdict rests on. `best_tested` has what the best tested mix measured in the model's own test."""
 
-    Attributes
-    ----------
-    limit, time
-        The limit at the age at which it was judged, and the input that holds that age.
-    learned_scatter
-        The standard deviation between specimens at a typical result, if it was learned from the data.
-    best_tested_results
-        How many results the best tested mix has.
-    """
-
-    limit: Limit
-    time: ColumnSpec | None
-    learned_scatter: float | None
     model_is_tested: bool
     every_result_meets: bool
-    doubt: Doubt
-    is_calibrated: bool
-    strength: StrengthBasis | None
-    claims_strength: bool
-    best_tested_results: int
-    is_borrowed: bool = False
+    is_borrowed: bool
+    other_tests: tuple[OtherTest, ...]
+    best_tested: Finding | None
 
 
 class BatchBasis(Record):

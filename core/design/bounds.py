@@ -1,27 +1,31 @@
-"""How far each column and proportion may go: what was tested, narrowed by the user's ranges and the exposure class."""
+"""How far each column and proportion may go: what was tested, narrowed by the user's ranges and specification."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from core.common.errors import InputError
-from core.common.formatting import given, number
+from core.common.formatting import given
 from core.common.records import Floats
 from core.concrete.columns import ColumnSpec
 from core.concrete.composition import Basis
-from core.concrete.materials import exposure_classes
 from core.concrete.proportions import Proportion, Quantity
-from core.data.programme import STANDARD_AGE
 from core.design.batching import Batching
 from core.design.request import DesignRequest, Range
+from core.figures.display_units import shown
 from core.figures.labels import label_of
+from core.prediction.compliance import requirement_in_words
+from core.prediction.findings import is_between
+from core.prediction.recipe_limits import RecipeCheck
+from core.prediction.translation import usual_value
 from core.training.trained import TrainedModel
 
-Kind = Literal["amount", "property", "condition", "category", "proportion", "practice", "exposure"]
+Kind = Literal["amount", "property", "condition", "category", "proportion", "practice", "specification"]
 """Amounts are searched. A property, such as an aggregate's absorption, is taken from the nearest tested mix, so that
 it is that of a real material. Conditions and categories are held. Proportions follow from the masses; usual practice
-and the exposure class hold some of them."""
+and the specification hold some of them."""
 
 
 @dataclass(frozen=True)
@@ -59,15 +63,6 @@ class Bound:
     def shown(self, value: float) -> float:
         """A column's values are shown as they were typed, and a proportion's to three digits."""
         return float(f"{value:.3g}") if self.column is None else value
-
-
-def usual_value(values: Floats, spec: ColumnSpec) -> float:
-    """The standard age if it was tested, or else the commonest value."""
-    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    standard = levels[np.isclose(levels * (spec.factor_to("d") or 1), STANDARD_AGE)]
-    if spec.meaning == "age" and standard.size:
-        return float(standard[0])
-    return float(levels[counts.argmax()]) if levels.size else np.nan
 
 
 def tested_bounds(model: TrainedModel, batching: Batching) -> list[Bound]:
@@ -131,20 +126,20 @@ def asked_bounds(
         raise InputError(f"This model has nothing called “{key}” to set.", key)
     for place, bound in enumerate(bounds):
         wanted = request.ranges.get(bound.key)
-        field = bound.key
         if place == model.table.time_column and age is not None:
             if wanted not in (None, Range(low=age, high=age)):
-                raise InputError(f"{bound.label} is set twice: leave it at the limit's age, {given(age)}.", "age")
+                raise InputError(
+                    f"{bound.label} is set twice: leave it at the specification's {given(age)}.", bound.key
+                )
             wanted = Range(low=age, high=age)
-            field = "age"
         if bound.kind == "category":
             code = _category(model, bound, request)
             bounds[place] = replace(bound, low=code, high=code, asked=bound.key in request.categories)
         elif wanted:
-            bounds[place] = _narrowed(bound, wanted, field, beyond_tests)
+            bounds[place] = _narrowed(bound, wanted, beyond_tests)
         elif bound.kind == "condition":
             bounds[place] = replace(bound, low=bound.usual, high=bound.usual)
-    return bounds + _exposure_bounds(batching, request)
+    return bounds
 
 
 def _category(model: TrainedModel, bound: Bound, request: DesignRequest) -> float:
@@ -158,12 +153,12 @@ def _category(model: TrainedModel, bound: Bound, request: DesignRequest) -> floa
     return bound.usual if name is None else tested[name.casefold()]
 
 
-def _narrowed(bound: Bound, wanted: Range, field: str, beyond_tests: bool) -> Bound:
+def _narrowed(bound: Bound, wanted: Range, beyond_tests: bool) -> Bound:
     wanted.check(bound.label, bound.key)
     if bound.kind == "condition" and wanted.low != wanted.high:
-        raise InputError(f"{bound.label} is a condition of the test: give it one value.", field)
+        raise InputError(f"{bound.label} is a condition of the test: give it one value.", bound.key)
     if bound.kind in ("amount", "proportion") and min(wanted.low or 0, wanted.high or 0) < 0:
-        raise InputError(f"{bound.label} cannot be negative.", field)
+        raise InputError(f"{bound.label} cannot be negative.", bound.key)
     low = bound.low if wanted.low is None else wanted.low
     high = bound.high if wanted.high is None else wanted.high
     if not beyond_tests:
@@ -178,32 +173,26 @@ def _narrowed(bound: Bound, wanted: Range, field: str, beyond_tests: bool) -> Bo
     else:
         high = max(low, high)
     if not low <= high or np.isnan(bound.low):
-        raise InputError(f"{bound.label} cannot be {wanted.in_words()}: the tests cover {bound.tested}.", field)
+        raise InputError(f"{bound.label} cannot be {wanted.in_words()}: the tests cover {bound.tested}.", bound.key)
     return replace(bound, low=low, high=high, asked=True)
 
 
-def _exposure_bounds(batching: Batching, request: DesignRequest) -> list[Bound]:
-    rule = exposure_classes().get(request.aims.exposure)
-    if rule is None:
-        return []
-    if request.aims.additions_count:
-        ratio = batching.find(Quantity.WATER_BINDER)
-        content = batching.find(Quantity.BINDER)
-    else:
-        ratio = batching.find(Quantity.WATER_CEMENT)
-        content = batching.find(Quantity.CEMENT)
-    label = f"exposure class {request.aims.exposure}"
-    if ratio is None or content is None:
-        raise InputError(f"The table does not give both water and cement, so {label} cannot be checked.", "exposure")
-    lowest_ratio = np.nanmin(batching.value_of(ratio, batching.tested))
-    most_cement = np.nanmax(batching.value_of(content, batching.tested))
-    if lowest_ratio > rule.water_cement_ratio + 1e-9 or most_cement < rule.cement - 1e-9:
-        raise InputError(
-            f"No mix can meet {label}: it needs w/c {rule.water_cement_ratio:g} or less and {rule.cement:g} kg/m³ of "
-            f"cement, and these mixes reach only {number(lowest_ratio, 2)} and {number(most_cement)} kg/m³.",
-            "exposure",
-        )
-    return [
-        Bound(content.key, label, "exposure", rule.cement, np.inf, None, content, asked=True),
-        Bound(ratio.key, label, "exposure", 0, rule.water_cement_ratio, None, ratio, asked=True),
-    ]
+def specified_bounds(batching: Batching, checks: Sequence[RecipeCheck]) -> list[Bound]:
+    """Raises `InputError` for a requirement that is beyond every tested mix."""
+    bounds = []
+    for check in checks:
+        label = requirement_in_words(check.requirement)
+        proportion = check.proportion
+        tested = batching.value_of(proportion, batching.tested) if proportion else np.zeros(1)
+        nearest = np.clip(np.clip(0, check.low, check.high), np.nanmin(tested), np.nanmax(tested))
+        if not is_between(nearest, check.low, check.high):
+            reach = shown(nearest, check.unit)
+            raise InputError(f"No mix can meet the requirement “{label}”: the tested mixes reach only {reach}.")
+        if proportion:
+            bounds.append(
+                Bound(
+                    proportion.key, label, "specification", max(check.low, 0), check.high, None, proportion, asked=True
+                )
+            )
+    # Ratios come last, since they are of the masses that the others settle.
+    return sorted(bounds, key=lambda bound: bound.quantity in (Quantity.WATER_BINDER, Quantity.WATER_CEMENT))

@@ -51,7 +51,7 @@ def _chart(
     measured = Points(burden[rows], tested.result[rows], "Measured", "muted", tips, None, True, 5)
     across = _window(np.r_[x, *(m.x for m in marks if isinstance(m, Points))], burden, reach)
     ends = [np.r_[m.start, m.end] if isinstance(m, Bars) else m.y for m in marks if isinstance(m, Points | Bars)]
-    limit = [proposal.limit.value] if proposal.limit.value else []
+    limit = [proposal.limit] if proposal.limit else []
     up = _window(np.r_[y, limit, *ends], tested.result, reach)
     marks = [measured, *marks] if len(rows) else marks
     marks += [level_line(value, *across, "Limit", "bad") for value in limit]
@@ -93,12 +93,12 @@ def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Char
 
 
 def search_chart(curve: Floats, objective: str, met: bool) -> Chart:
-    """`curve` has a generation and its score in each row. Until a mix meets the limit, it shows how near one came."""
+    """`curve` has a generation and its score in each row. Until a mix meets it all, it shows how near one came."""
     least = CO2 if objective == "co2" else COST.lower()
     if met:
-        score = f"Least {least} that meets the limit"
+        score = f"Least {least} that meets it all"
     else:
-        score = "Short of the limit (%)"
+        score = "Shortfall (%)"
     return Chart("", Axis("Generation"), Axis(score), [Line(*curve.T), Points(*curve[-1:].T)])
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from core.common.errors import InputError
 from core.common.formatting import given
 from core.concrete.materials import is_assumed
-from core.concrete.meanings import STRENGTH
 from core.concrete.proportions import Quantity
 from core.design.batching import Batching, composition_to_design
 from core.design.bounds import Bound, tested_bounds
@@ -113,8 +112,6 @@ def request_for(model: TrainedModel, request: DesignRequest) -> DesignRequest:
     aims = request.aims
     if not choices.batching.composition.needs_binder:
         aims = aims.replace(binder=None)
-    if model.table.target.meaning == STRENGTH:
-        aims = aims.replace(strength=None, strength_age=None)
     return request.replace(
         aims=aims,
         ranges={key: span for key, span in request.ranges.items() if key in numbers},

@@ -1,4 +1,4 @@
-"""What a model expects of candidate mixes, and the cautious figure that a search is allowed to rely on."""
+"""What the models expect of candidate mixes, and the cautious figures that a search is allowed to rely on."""
 
 from typing import NamedTuple
 
@@ -6,30 +6,24 @@ import numpy as np
 from scipy.special import ndtri
 
 from core.common.monitor import Monitor
-from core.common.records import Floats, Ints
+from core.common.records import Floats
 from core.prediction.limits import LimitCheck
 from core.prediction.processes import process_of, second_opinions
+from core.training.trained import TrainedModel
 
 DISSENT = 2.5
 """The weight of a second opinion's difference when it is added to the margin in quadrature."""
 
 
 class Forecast(NamedTuple):
-    """`bound` is the result at the confidence asked for. `chance` is NaN where no confidence is claimed."""
+    """`floor` and `ceiling` are one-sided bounds: the result is above the one, or below the other, at the confidence.
 
-    value: Floats
-    bound: Floats
-    chance: Floats
-    doubts: Ints
+    `below_ends` are the cautious chances of a result below each end of the limit, if the model has a calibration.
+    """
 
-    @classmethod
-    def unknown(cls, count: int) -> "Forecast":
-        nothing = np.full(count, np.nan)
-        return cls(nothing, nothing, nothing, np.zeros(count, dtype=np.int64))
-
-    @property
-    def has_chances(self) -> bool:
-        return not np.isnan(self.chance).any()
+    floor: Floats
+    ceiling: Floats
+    below_ends: Floats | None
 
 
 class Forecaster:
@@ -40,32 +34,36 @@ class Forecaster:
     too far gains nothing, and by less if it is small, as the fits of noisy tests always differ a little.
     """
 
-    def __init__(self, limit_check: LimitCheck, study: int, confidence: float, monitor: Monitor) -> None:
-        self.limit_check = limit_check
+    def __init__(self, test: TrainedModel, study: int, confidence: float, monitor: Monitor) -> None:
+        self._test = test
         self._study = study
         self._confidence = confidence
-        self._opinions = second_opinions(limit_check.model, monitor)
-        self._process = process_of(limit_check.model, monitor)
+        self._opinions = second_opinions(test, monitor)
+        self._process = process_of(test, monitor)
 
-    def forecast(self, X: Floats) -> Forecast:
-        limit_check = self.limit_check
-        model = self.limit_check.model
+    def forecast(self, X: Floats, check: LimitCheck | None) -> Forecast:
+        """`X` are in the inputs of the test."""
+        test = self._test
         study = np.full(len(X), self._study)
-        estimates = model.estimate(X, study)
-        doubts = model.doubts(X, estimates)
-        if model.calibration:
-            mean = limit_check.averaged(model.calibration.distribution(estimates), X, study)
-            bound = limit_check.bound(mean, self._confidence)
-            chance = limit_check.chance(mean, doubts)
+        estimates = test.estimate(X, study)
+        value = estimates.value
+        mean = test.calibration and test.calibration.distribution(estimates)
+        if mean and check:
+            mean = check.averaged(mean, X, study)
+        if mean:
+            floor = mean.quantile(1 - self._confidence)
+            ceiling = mean.quantile(self._confidence)
         else:
-            bound = estimates.value + limit_check.sign * ndtri(self._confidence) * self._process.spread(X, study)
-            chance = np.full(len(X), np.nan)
-        margin = np.abs(bound - estimates.value)
-        worse = [limit_check.sign * (opinion.predict(X, study) - estimates.value) for opinion in self._opinions]
-        dissent = np.maximum(np.max(worse, axis=0), 0)
-        allowance = np.minimum(dissent, np.hypot(margin, DISSENT * dissent) - margin)
-        return Forecast(estimates.value, bound + limit_check.sign * allowance, chance, doubts)
+            margin = ndtri(self._confidence) * self._process.spread(X, study)
+            floor = value - margin
+            ceiling = value + margin
+        differences = np.array([opinion.predict(X, study) - value for opinion in self._opinions])
+        downward = _allowance(np.abs(value - floor), -differences.min(axis=0))
+        upward = _allowance(np.abs(ceiling - value), differences.max(axis=0))
+        below_ends = check.below_ends(mean, downward, upward) if mean and check else None
+        return Forecast(floor - downward, ceiling + upward, below_ends)
 
-    def shortfall(self, bound: Floats) -> Floats:
-        """By what share of the limit the bound misses it. Negative is a margin."""
-        return self.limit_check.sign * (bound - self.limit_check.value) / self.limit_check.value
+
+def _allowance(margin: Floats, difference: Floats) -> Floats:
+    dissent = np.maximum(difference, 0)
+    return np.minimum(dissent, np.hypot(margin, DISSENT * dissent) - margin)

@@ -11,16 +11,20 @@ from core.common.records import Floats, Ints
 from core.concrete.classes import higher_is_better
 from core.data.table import InputRows
 from core.design.assumptions import BatchBasis
+from core.design.batching import Batching
 from core.design.picking import Picks, Posterior, most_expected_improvement, most_variance_removed
 from core.design.proposal import Batch, MixFigures, proposal_fields, what_matters
 from core.design.request import DesignRequest, Trials
 from core.design.space import DesignSpace, unique_rows
 from core.design.tested import keeps_to_wishes, tested_mixes
 from core.models.gaussian_process.fit import GaussianProcessFit
-from core.prediction.limits import Limit, LimitCheck
+from core.prediction.limits import LimitCheck
 from core.prediction.predictions import predict
 from core.prediction.processes import process_of
+from core.prediction.specification import Specification
+from core.prediction.verdicts import SpecificationCheck
 from core.training.folds import is_too_few_to_test
+from core.training.model_set import ModelSet
 from core.training.trained import TrainedModel
 
 CANDIDATES = 700
@@ -31,7 +35,7 @@ HOPEFULS = 60
 
 def next_tests(
     model: TrainedModel,
-    limit: Limit,
+    specification: Specification,
     request: DesignRequest,
     trials: Trials,
     taken_names: tuple[str, ...] = (),
@@ -40,10 +44,15 @@ def next_tests(
     """The user's ranges may go beyond what was tested. `taken_names` are those of other rows than the model's."""
     if not model.summary and is_too_few_to_test(model.table) and not request.ranges:
         raise InputError("So few tested mixes span almost nothing: give the ranges of the amounts that you would vary.")
-    limit, request = what_matters(limit, request, trials)
-    space = DesignSpace(model, request, limit.age, beyond_tests=True)
+    note = specification.note
+    specification, request = what_matters(model, specification, request, trials)
+    batching = Batching(model, request)
+    check = SpecificationCheck(ModelSet(model), specification, monitor, batching.composition)
+    limit = check.of_target
+    if trials.goal == "leaner" and limit is None:
+        raise InputError(f"Give the specification a limit on “{model.table.target.header}”.", "specification")
+    space = DesignSpace(model, batching, request, limit.time if limit else None, check.recipes, beyond_tests=True)
     rng = np.random.default_rng(request.aims.seed)
-    batching = space.batching
     process = process_of(model, monitor.part(0, 0.4))
     tested, _ = tested_mixes(space)
     X = space.start(CANDIDATES, rng, monitor)
@@ -71,7 +80,7 @@ def next_tests(
         is_uncalibrated=found.distribution is not None and not is_calibrated,
     )
     return Batch(
-        **proposal_fields(space, limit, request, mixes),
+        **proposal_fields(space, specification.replace(note=note), limit, request, mixes),
         basis=basis,
         trials=trials,
         lower=found.lower,
@@ -85,7 +94,12 @@ class _Goal:
     """Beating the best so far: in its result, or in the CO₂ or cost at which it meets the limit."""
 
     def __init__(
-        self, space: DesignSpace, process: GaussianProcessFit, limit: Limit, request: DesignRequest, trials: Trials
+        self,
+        space: DesignSpace,
+        process: GaussianProcessFit,
+        limit: LimitCheck | None,
+        request: DesignRequest,
+        trials: Trials,
     ) -> None:
         self._space = space
         self._process = process
@@ -94,9 +108,7 @@ class _Goal:
             self._sign = -1
         else:
             self._sign = 1
-        self._limit_check = None
-        if trials.goal == "leaner":
-            self._limit_check = LimitCheck(space.model, limit)
+        self._limit_check = limit
         self._burden = partial(space.batching.burden, request.aims.objective)
 
     def with_hopeful_offspring(self, X: Floats, rng: np.random.Generator, monitor: Monitor) -> Floats:
@@ -115,7 +127,7 @@ class _Goal:
         if self._limit_check is None:
             return -self._sign * hoped
         burden = self._burden(X)
-        return -np.where(self._limit_check.meets(hoped), burden, burden.max() + np.abs(hoped - self._limit_check.value))
+        return -np.where(self._limit_check.meets(hoped), burden, burden.max() + np.abs(hoped - self._limit_check.limit))
 
     def rivals(self, tested: MixFigures) -> Floats:
         """The best of the tested mixes that keep to the user's ranges, under the conditions of the new tests."""

@@ -1,5 +1,6 @@
 """Mixes that were proposed, with all that is needed to show them after the model or the settings have changed."""
 
+from collections.abc import Collection
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +10,13 @@ from core.common.records import Floats, Record, require_shape
 from core.concrete.columns import ColumnSpec
 from core.design.assumptions import Assumptions, BatchBasis, DesignBasis
 from core.design.batching import Batching
-from core.design.request import Aims, DesignRequest, Objective, Trials
+from core.design.request import Aims, DesignRequest, Objective, Range, Trials
 from core.design.space import DesignSpace
 from core.figures.labels import ingredient_label
-from core.prediction.limits import Limit
+from core.prediction.findings import Compliance
+from core.prediction.limits import LimitCheck, own_limit
 from core.prediction.sheets import TypedMix
+from core.prediction.specification import Specification
 from core.training.trained import TrainedModel
 
 
@@ -71,6 +74,8 @@ class Proposal(Record):
     """
     Attributes
     ----------
+    limit
+        The specification's limit on the model's own result, in its unit.
     study
         The header of the study column and the laboratory's name (None for a new one), if the user's data has one.
     ingredients
@@ -85,7 +90,8 @@ class Proposal(Record):
 
     stamp: str
     model_name: str
-    limit: Limit
+    specification: Specification
+    limit: float | None
     request: DesignRequest
     inputs: tuple[ColumnSpec, ...]
     target: ColumnSpec
@@ -144,7 +150,13 @@ class Proposal(Record):
         return *others, mix.replace(name=name)
 
 
-def proposal_fields(space: DesignSpace, limit: Limit, request: DesignRequest, mixes: MixFigures) -> dict[str, Any]:
+def proposal_fields(
+    space: DesignSpace,
+    specification: Specification,
+    limit: LimitCheck | None,
+    request: DesignRequest,
+    mixes: MixFigures,
+) -> dict[str, Any]:
     """Those that a design and a batch share."""
     model = space.model
     batching = space.batching
@@ -157,7 +169,8 @@ def proposal_fields(space: DesignSpace, limit: Limit, request: DesignRequest, mi
     return {
         "stamp": stamp_of(model),
         "model_name": model.name,
-        "limit": limit,
+        "specification": specification,
+        "limit": limit.limit if limit else None,
         "request": request,
         "inputs": table.inputs,
         "target": table.target,
@@ -171,14 +184,14 @@ def proposal_fields(space: DesignSpace, limit: Limit, request: DesignRequest, mi
 
 
 class Design(Proposal):
-    """The mixes that meet the limit, the leanest first; or if `met` is false, the nearest.
+    """The mixes that meet the specification, the leanest first; or if `met` is false, the nearest.
 
     Attributes
     ----------
-    bound, chance
-        The result at the confidence asked for, and the chance of meeting the limit (NaN if none is claimed).
-    strength, strength_bound
-        The same for strength, or NaN if it is unchecked.
+    bound
+        The model's own result at the confidence asked for.
+    other_fingerprints
+        Those of the tables of the other tests that the search held.
     front
         The CO₂ or cost, and the bound, of the best trade-offs that the search found.
     curve
@@ -190,11 +203,8 @@ class Design(Proposal):
     basis: DesignBasis | None
     met: bool
     bound: Floats
-    chance: Floats
-    strength: Floats
-    strength_bound: Floats
-    strength_target: ColumnSpec | None
-    strength_fingerprint: str
+    compliance: Compliance
+    other_fingerprints: tuple[str, ...]
     front: Floats
     curve: Floats
     tested: MixFigures
@@ -202,7 +212,8 @@ class Design(Proposal):
 
     @model_validator(mode="after")
     def _check_answers(self) -> Self:
-        self._require_one_each("bound", "chance", "strength", "strength_bound")
+        self._require_one_each("bound")
+        require_shape("chance", self.compliance.chance, len(self.mixes.names))
         require_shape("front", self.front, None, 2)
         require_shape("curve", self.curve, None, 2)
         if self.best_tested is not None and not 0 <= self.best_tested < len(self.tested.names):
@@ -211,7 +222,7 @@ class Design(Proposal):
 
     @property
     def claims_confidence(self) -> bool:
-        return not np.isnan(self.chance).any()
+        return not np.isnan(self.compliance.chance).any()
 
 
 class Batch(Proposal):
@@ -233,31 +244,40 @@ class Batch(Proposal):
 def out_of_date(
     proposal: Design | Batch,
     model: TrainedModel,
-    limit: Limit,
+    specification: Specification,
     request: DesignRequest,
     trials: Trials,
-    strength_fingerprint: str,
+    other_fingerprints: Collection[str],
 ) -> str:
     """Why the mixes no longer follow from the model and the settings, or ""."""
     if proposal.stamp != stamp_of(model):
         return "The model has changed since these mixes were found."
     if isinstance(proposal, Design):
-        if proposal.strength_fingerprint not in ("", strength_fingerprint):
-            return "The strength results have changed since these mixes were found."
-        same = proposal.limit == limit and proposal.request == request
+        if not set(proposal.other_fingerprints) <= set(other_fingerprints):
+            return "The results of another test have changed since these mixes were found."
+        same = proposal.specification == specification and proposal.request == request
     else:
-        same = (proposal.limit, proposal.request) == what_matters(limit, request, trials)
+        then = what_matters(model, proposal.specification, proposal.request, proposal.trials)
+        same = then == what_matters(model, specification, request, trials)
         same &= proposal.trials == trials.replace(volume=proposal.trials.volume)
     if same:
         return ""
-    return "The settings have changed since these mixes were found."
+    return "The specification or the settings have changed since these mixes were found."
 
 
-def what_matters(limit: Limit, request: DesignRequest, trials: Trials) -> tuple[Limit, DesignRequest]:
-    """The settings, less those that have no part in choosing the next tests."""
-    unused = {"confidence", "strength", "strength_age"}
-    if trials.goal != "leaner":
-        unused.add("objective")
-        limit = limit.replace(value=None)
-    aims = Aims(**request.aims.model_dump(exclude=unused))
-    return Limit(value=limit.value, age=limit.age), request.replace(aims=aims)
+def what_matters(
+    model: TrainedModel, specification: Specification, request: DesignRequest, trials: Trials
+) -> tuple[Specification, DesignRequest]:
+    """What has a part in choosing the next tests: the limits on the recipe, and the age of the model's own test.
+
+    Its limit, and what is kept down, have one only if the tests are to meet the limit with less.
+    """
+    kept = [each for each in specification.requirements if not each.about.is_test]
+    own = own_limit(model, specification)
+    if trials.goal == "leaner":
+        kept += [own.requirement.replace(scatter=None)] if own else []
+        return Specification(requirements=tuple(kept)), request
+    request = request.replace(aims=request.aims.replace(objective=Aims().objective))
+    if own and own.time is not None and (time := model.table.time_input):
+        request = request.replace(ranges={time.header: Range(low=own.time, high=own.time)} | request.ranges)
+    return Specification(requirements=tuple(kept)), request

@@ -1,28 +1,19 @@
 """What the user asks of the mixes."""
 
-from typing import Literal, Self
-
-from pydantic import model_validator
+from typing import Literal
 
 from core.common.errors import InputError
 from core.common.formatting import given
 from core.common.records import Record
 from core.common.settings import Settings, setting
-from core.concrete.materials import Material, exposure_classes
+from core.concrete.materials import Material
+from core.figures.display_units import as_given
 
 Objective = Literal["co2", "cost"]
 OBJECTIVES = {"co2": "CO₂", "cost": "Cost"}
 
 
 class Aims(Settings):
-    confidence: float = setting(
-        90.0,
-        "Confidence",
-        "The least chance that a casting of the mix meets the limit, allowing for the model's error and test scatter.",
-        unit="%",
-        ge=50,
-        le=99,
-    )
     objective: Objective = setting("co2", "Keep down", "What the search makes as small as it can.", choices=OBJECTIVES)
     binder: float | None = setting(
         None,
@@ -32,34 +23,8 @@ class Aims(Settings):
         ge=100,
         le=1500,
     )
-    strength: float | None = setting(
-        None, "Least strength", "A second model holds the strength above this, with the same confidence.", gt=0
-    )
-    strength_age: float | None = setting(None, "Strength at an age of", "When the strength is to be reached.", gt=0)
-    exposure: str = setting(
-        "none",
-        "Exposure class",
-        "Holds the greatest w/c and the least cement that EN 206 recommends. The check is partial: national rules "
-        "differ, and strength classes and k-values are not covered. For other figures, set ranges instead.",
-        choices={"none": "None"}
-        | {
-            name: f"{name}: w/c {rule.water_cement_ratio:.2f}, {rule.cement:g} kg"
-            for name, rule in exposure_classes().items()
-        },
-    )
-    additions_count: bool = setting(
-        False,
-        "Additions count as cement",
-        "For the exposure class, count the whole binder as cement. Tick it only if your national rules allow that.",
-    )
     air: float | None = setting(None, "Air", "The part of the cubic metre that is left for air.", unit="%", ge=0, le=15)
     seed: int = setting(0, "Seed", "The same seed, model and settings give the same mixes.", ge=0, le=2**31 - 1)
-
-    @model_validator(mode="after")
-    def _check_exposure(self) -> Self:
-        if self.exposure not in ("none", *exposure_classes()):
-            raise InputError(f"The exposure class must be one of {', '.join(exposure_classes())}.", "exposure")
-        return self
 
 
 class Trials(Settings):
@@ -68,7 +33,7 @@ class Trials(Settings):
         "learn",
         "Chosen to",
         "Teach the model most about all the mixes in your ranges; or be likeliest to give a better result than any so "
-        "far; or be likeliest to meet the limit with less CO₂ or cost than any so far.",
+        "far; or be likeliest to meet the limit on its result with less CO₂ or cost than any so far.",
         choices={"learn": "Teach the model most", "best": "Beat the best result", "leaner": "Meet the limit with less"},
     )
     volume: float = setting(
@@ -85,6 +50,11 @@ class Range(Record):
     def check(self, label: str, key: str) -> None:
         if self.low is not None and self.high is not None and self.low > self.high:
             raise InputError(f"{label}: the least, {given(self.low)}, is above the most, {given(self.high)}.", key)
+
+    def shown(self, unit: str | None) -> "Range":
+        """From `unit` to the one that the user reads."""
+        low, high = (end and as_given(end, unit) for end in (self.low, self.high))
+        return Range(low=low, high=high)
 
     def in_words(self) -> str:
         if self.low is None:

@@ -1,4 +1,4 @@
-"""The search for the mixes that meet a limit with the least CO₂ or cost."""
+"""The search for the mixes that meet a specification with the least CO₂ or cost."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 
 from core.common.monitor import Monitor, Point
 from core.common.records import Floats, Ints
+from core.design.scoring import Scorer
 from core.design.space import DesignSpace
 
 INITIAL_POPULATION = 700
@@ -21,45 +22,42 @@ DISTINCT = 0.2
 ALTERNATIVE_PREMIUM = 0.1
 MET = "met"
 MISSED = "missed"
-"""The live curves: the least burden so far of a mix that meets the limit, or else the least shortfall, in percent."""
-
-Score = Callable[[Floats], tuple[Floats, Floats]]
-"""By what share each mix misses the limit, and the least strength. Negative is a margin."""
+"""The live curves: the least burden so far of a mix that meets it all, or else the least shortfall, in percent."""
 
 
 @dataclass(frozen=True, eq=False)
 class Archive:
-    """Every mix that was scored. `burden` is its CO₂ or cost."""
+    """Every mix that was scored. `burden` is its CO₂ or cost, and the other fields are its `Score`."""
 
     X: Floats
     burden: Floats
+    result: Floats
     shortfall: Floats
-    strength_shortfall: Floats
+    other_shortfall: Floats
 
     @property
     def miss(self) -> Floats:
-        return np.maximum(self.shortfall, 0) + self.strength_shortfall
+        return self.shortfall + self.other_shortfall
 
     def ranked(self) -> Ints:
-        """Those that meet the limit, by their burden; then the nearest, of which the strong enough first."""
-        return np.lexsort([self.shortfall, self.burden, self.miss, self.strength_shortfall])
+        """Those that meet everything, by their burden; then the nearest, first of those that meet all the rest."""
+        return np.lexsort([self.result, self.burden, self.miss, self.other_shortfall > 0])
 
     def front(self) -> Ints:
-        """The mixes that no other, as strong as asked, beats on both burden and result; the leanest first."""
-        order = np.lexsort([self.shortfall, self.burden])
-        order = order[self.strength_shortfall[order] <= 0]
-        shortfall = self.shortfall[order]
-        return order[shortfall < np.r_[np.inf, np.minimum.accumulate(shortfall)][:-1]]
+        """Of the mixes that meet all the rest, those that no other beats on both burden and result, leanest first."""
+        order = np.lexsort([self.result, self.burden])
+        order = order[self.other_shortfall[order] <= 0]
+        result = self.result[order]
+        return order[result < np.r_[np.inf, np.minimum.accumulate(result)][:-1]]
 
 
 def search(
-    space: DesignSpace, burden_of: Callable[[Floats], Floats], score: Score, rng: np.random.Generator, monitor: Monitor
+    space: DesignSpace, burden_of: Callable[[Floats], Floats], score: Scorer, rng: np.random.Generator, monitor: Monitor
 ) -> tuple[Archive, Floats]:
     """Every mix that was scored, and the last of the live curves."""
 
     def scored(X: Floats) -> list[Floats]:
-        shortfall, strength_shortfall = score(X)
-        return [X, burden_of(X), shortfall, np.maximum(strength_shortfall, 0)]
+        return [X, burden_of(X), *score(X)]
 
     archive = Archive(*scored(space.start(INITIAL_POPULATION, rng, monitor)))
     seen = {row.tobytes() for row in archive.X}
@@ -107,7 +105,7 @@ def _offspring(
 
 
 def distinct_mixes(space: DesignSpace, archive: Archive) -> Ints:
-    """The best mix, other recipes nearly as lean, and some with more margin; or else the nearest to the limit."""
+    """The best mix, other recipes nearly as lean, and some with more margin; or else the nearest."""
     ranked = archive.ranked()
     places = space.weighted(archive.X)
     chosen = [ranked[0]]
@@ -125,7 +123,7 @@ def distinct_mixes(space: DesignSpace, archive: Archive) -> Ints:
         add_first_distinct(close)
     if met.size:
         front = archive.front()
-        margins = np.linspace(archive.shortfall[ranked[0]], archive.shortfall[front[-1]], MOST_MIXES - len(chosen) + 2)
+        margins = np.linspace(archive.result[ranked[0]], archive.result[front[-1]], MOST_MIXES - len(chosen) + 2)
         for margin in margins[1:-1]:
-            add_first_distinct(front[archive.shortfall[front] <= margin])
+            add_first_distinct(front[archive.result[front] <= margin])
     return ranked[np.isin(ranked, chosen)]

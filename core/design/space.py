@@ -1,7 +1,7 @@
 """The mixes that may be proposed: castable, consistent, within the user's bounds, and like those that were tested."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,10 +11,11 @@ from core.common.monitor import Monitor
 from core.common.records import Flags, Floats
 from core.data.measured import looks_measured
 from core.design.batching import Batching
-from core.design.bounds import Bound, asked_bounds, tested_bounds
+from core.design.bounds import Bound, asked_bounds, specified_bounds, tested_bounds
 from core.design.practice import easings, least_dose, practice_bounds
 from core.design.repair import Constraint, Repair, Violation
 from core.design.request import DesignRequest
+from core.prediction.recipe_limits import RecipeCheck
 from core.training.trained import TrainedModel
 
 STARTING_ROUNDS = 8
@@ -47,14 +48,21 @@ class DesignSpace:
     """
 
     def __init__(
-        self, model: TrainedModel, request: DesignRequest, age: float | None, beyond_tests: bool = False
+        self,
+        model: TrainedModel,
+        batching: Batching,
+        request: DesignRequest,
+        age: float | None,
+        recipe_checks: Sequence[RecipeCheck],
+        beyond_tests: bool = False,
     ) -> None:
         self.model = model
-        self.batching = Batching(model, request)
-        composition = self.batching.composition
+        self.batching = batching
+        composition = batching.composition
         if composition.needs_binder and request.aims.binder is None:
-            raise InputError("The table gives shares and no masses: give the binder content, in kg/m³.", "binder")
-        self.bounds = asked_bounds(model, self.batching, request, age, beyond_tests)
+            raise InputError("The table gives shares and no masses: give the binder content.", "binder")
+        self.bounds = asked_bounds(model, batching, request, age, beyond_tests)
+        self.bounds += specified_bounds(batching, recipe_checks)
         tested = tested_bounds(model, self.batching)
         is_wider = [new.low < old.low or new.high > old.high for new, old in zip(self.bounds, tested, strict=False)]
         self.leaves_tests = beyond_tests and any(is_wider)
@@ -120,7 +128,9 @@ class DesignSpace:
         if not len(found):
             constraint, bound = self._violations.most_common(1)[0][0]
             why = _WHY_INFEASIBLE[constraint].format(bound and bound.label)
-            raise InputError(f"No mix can keep to all that you asked. {why} Widen a range or drop a wish.")
+            raise InputError(
+                f"No mix can keep to all that you asked. {why} Widen a range, or drop a wish or a requirement."
+            )
         return found[:count]
 
     def breed(self, parents: Floats, others: Floats, rng: np.random.Generator) -> Floats:

@@ -1,5 +1,7 @@
 """Proposed mixes as tables for reading."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from core.common.formatting import given, one_line
@@ -8,7 +10,7 @@ from core.design.proposal import Batch, Design, MixFigures, Proposal
 from core.design.wording import words_of
 from core.figures.axes import short_names, shorten, with_unit
 from core.figures.figure import Cell, Given, Table
-from core.prediction.limits import chance_in_words
+from core.prediction.compliance import chance_in_words, screen_columns
 
 CO2 = "CO₂ (kg/m³)"
 COST = "Cost (per m³)"
@@ -26,7 +28,7 @@ def _exact(cells: list) -> list[Cell]:
 
 def bound_title(design: Design) -> str:
     if design.claims_confidence:
-        return f"At {given(design.request.aims.confidence)}% confidence"
+        return f"At {given(design.specification.confidence)}% confidence"
     return "With margin"
 
 
@@ -42,9 +44,6 @@ def _answers(proposal: Design | Batch) -> Columns:
     answers: Columns = {"Predicted": proposal.mixes.result.tolist()}
     if isinstance(proposal, Design):
         answers[bound_title(proposal)] = proposal.bound.tolist()
-        answers["Chance"] = _chances(proposal.chance)
-        if proposal.strength_target:
-            answers[with_unit("Strength", proposal.strength_target)] = proposal.strength.tolist()
     else:
         answers["90% from"] = proposal.lower.tolist()
         answers["90% to"] = proposal.upper.tolist()
@@ -64,9 +63,10 @@ def mixes_table(proposal: Design | Batch, with_inputs: bool = True) -> Table:
     mixes = proposal.mixes
     caption = f"Results are of “{proposal.target.header}”."
     if isinstance(proposal, Design):
+        columns: list[tuple[str, Sequence[Cell]]]
         title = "Designed mixes" if proposal.met else "The nearest mixes"
         caption = f"{caption} Asked for: {words_of(proposal).wanted}."
-        columns = [*_burdens(proposal).items(), *_answers(proposal).items()]
+        columns = [*screen_columns(proposal.compliance), *_burdens(proposal).items(), *_answers(proposal).items()]
     else:
         title = "Next tests"
         columns = [*_answers(proposal).items(), *_burdens(proposal).items()]

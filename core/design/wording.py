@@ -6,16 +6,27 @@ import numpy as np
 
 from core.common.formatting import count, given, number
 from core.concrete.composition import Assumption
-from core.concrete.materials import Material, exposure_classes, is_assumed
+from core.concrete.materials import Material, is_assumed
 from core.concrete.meanings import STRENGTH
-from core.concrete.units import quantity
+from core.concrete.units import factor
 from core.design.assumptions import Assumptions, BatchBasis, DesignBasis, MaterialUsed, RangeUsed
 from core.design.batching import CUBIC_METRE, FILLER_GRAVITY
 from core.design.proposal import Batch, Design, Proposal, ProposalWords
 from core.design.request import OBJECTIVES, Range
+from core.figures.display_units import shown
 from core.figures.labels import label_of
-from core.prediction.limits import DOUBT_WORDS, Limit, chance_in_words, limit_in_words, meets, scatter_in_words
-from core.prediction.verdicts import measured_verdict
+from core.prediction.compliance import (
+    DOUBT_WORDS,
+    chance_in_words,
+    limit_in_words,
+    measured_in_words,
+    rule_in_words,
+    unchecked_in_words,
+    verdict_in_words,
+)
+from core.prediction.findings import Compliance, Finding
+from core.prediction.specification import Requirement
+from core.training.scope import Doubt
 
 _BURDENS = {"co2": "CO₂", "cost": "cost"}
 _FIGURES = {"specific_gravity": "specific gravity {}", "co2": "{} kg CO₂e/kg", "cost": "cost {} a tonne"}
@@ -50,8 +61,8 @@ def words_of(proposal: Design | Batch) -> ProposalWords:
         summary=_design_summary(proposal, proposal.basis, assumed),
         cautions=(*_design_cautions(proposal, proposal.basis), *cautions),
         assumptions=(*_aims(proposal, proposal.basis), *assumptions),
-        wanted=_wanted(proposal, proposal.basis),
-        best_tested=_best_tested(proposal, proposal.basis),
+        wanted=_wanted(proposal),
+        best_tested=measured_in_words(proposal.basis.best_tested, 0) if proposal.basis.best_tested else "",
     )
 
 
@@ -63,43 +74,53 @@ def verdict_of(proposal: Design | Batch) -> list[str]:
     if proposal.best_tested is None:
         return ["No tested mix keeps to all that you asked.", words.summary]
     name = proposal.tested.names[proposal.best_tested]
-    return [f"The best tested mix within the ranges is {name}. {words.best_tested}", words.summary]
+    return [f"The best tested mix within the ranges is {name}. {words.best_tested}".strip(), words.summary]
 
 
-def _claims_confidence(design: Design, basis: DesignBasis) -> bool:
-    return design.claims_confidence and (basis.strength is None or basis.claims_strength)
-
-
-def _wanted(design: Design, basis: DesignBasis) -> str:
-    limit = limit_in_words(design.target, basis.time, basis.limit)
+def _wanted(design: Design) -> str:
+    specification = design.specification
     sureness = "a margin for error"
-    if _claims_confidence(design, basis):
-        sureness = f"{given(design.request.aims.confidence)}% confidence"
-    if basis.strength and design.strength_target:
-        strength = limit_in_words(design.strength_target, basis.strength.time, basis.strength.limit)
-        return f"the limit of {limit} and a strength of {strength}, each with {sureness}"
-    return f"the limit of {limit} with {sureness}"
+    if design.claims_confidence:
+        sureness = f"{given(specification.confidence)}% confidence"
+    findings = design.compliance.findings
+    if len(findings) == 1 and design.compliance.of_target and not specification.name:
+        return f"the limit of {limit_in_words(_at_judged_age(findings[0]))} with {sureness}"
+    whole = specification.name or "the specification"
+    if _left_out(design):
+        return f"what could be checked of {whole} with {sureness}"
+    return f"all of {whole} with {sureness}"
+
+
+def _at_judged_age(finding: Finding) -> Requirement:
+    """A requirement that names no age is judged at the one at which the search held the mixes."""
+    days = finding.age[0] * (factor(finding.age_unit, "d") or 1)
+    if finding.requirement.age is None and days > 0:
+        return finding.requirement.replace(age=days)
+    return finding.requirement
+
+
+def _left_out(design: Design) -> bool:
+    return bool(design.compliance.unchecked) or Doubt.UNTESTED_AGE in design.compliance.doubts
 
 
 def _design_summary(design: Design, basis: DesignBasis, assumed: Assumptions) -> str:
-    wanted = _wanted(design, basis)
+    wanted = _wanted(design)
     if design.met:
         verdict = f"{count(len(design.mixes.names), 'mix is', 'mixes are')} predicted to meet {wanted}."
-        return f"{verdict} {_saving(design, basis.limit, assumed)}".strip()
-    reached = [quantity(design.bound[0], design.target.unit)]
-    if design.strength_target:
-        reached.append(quantity(design.strength_bound[0], design.strength_target.unit))
-    return (
-        f"No mix within the tested range, usual practice and your own ranges is predicted to meet {wanted}. "
-        f"Of the nearest, the first would meet a limit of {' and '.join(reached)}."
-    )
+        return f"{verdict} {_saving(design, basis, assumed)}".strip()
+    verdict = f"No mix within the tested range, usual practice and your own ranges is predicted to meet {wanted}."
+    if len(design.compliance.findings) == 1 and design.compliance.of_target:
+        return (
+            f"{verdict} Of the nearest, the first would meet a limit of {shown(design.bound[0], design.target.unit)}."
+        )
+    return f"{verdict} The first of the nearest: {verdict_in_words(design.compliance, 0)}"
 
 
-def _saving(design: Design, limit: Limit, assumed: Assumptions) -> str:
+def _saving(design: Design, basis: DesignBasis, assumed: Assumptions) -> str:
     """How the first mix compares with the best tested one, if that passed."""
     best = design.best_tested
     objective = design.request.aims.objective
-    if best is None or not meets(design.target, limit, design.tested.result[best]):
+    if best is None or (basis.best_tested and not basis.best_tested.passes[0]):
         return ""
     tested = design.tested.burden(objective)[best]
     if not tested:
@@ -113,14 +134,10 @@ def _saving(design: Design, limit: Limit, assumed: Assumptions) -> str:
     return f"None has less {burden} than the best tested mix, whose result a new casting may not repeat."
 
 
-def _best_tested(design: Design, basis: DesignBasis) -> str:
-    if design.best_tested is None:
-        return ""
-    mean = design.tested.result[design.best_tested]
-    return measured_verdict(design.target, basis.limit, mean, basis.best_tested_results)
-
-
 def _design_cautions(design: Design, basis: DesignBasis) -> Iterator[str]:
+    compliance = design.compliance
+    if compliance.unchecked:
+        yield unchecked_in_words(compliance)
     if design.guessed:
         yield (
             f"No confidence is claimed: the model relies on {_quoted(design.guessed)}, which may not be yours to "
@@ -129,46 +146,44 @@ def _design_cautions(design: Design, basis: DesignBasis) -> Iterator[str]:
         )
     if basis.every_result_meets:
         yield "Every result in the data meets this limit: check its value and its unit."
-    if basis.doubt:
-        yield f"No confidence is claimed: {DOUBT_WORDS[basis.doubt]}."
+    if doubt := Doubt(compliance.doubts.max()):
+        if doubt is not Doubt.GUESSED_INPUT:
+            yield f"No confidence is claimed: {DOUBT_WORDS[doubt]}."
     elif not basis.model_is_tested:
         yield "No confidence is claimed: the model was not tested, so the margin is uncalibrated."
-    elif not basis.is_calibrated:
+    elif not design.claims_confidence:
         yield "No confidence is claimed: too few mixes or studies were tested, so the margin is uncalibrated."
     elif basis.is_borrowed:
         yield "The confidence rests on other laboratories' scatter, since few mixes were tested here."
-    if basis.strength and not basis.claims_strength:
-        yield "No confidence is claimed for strength: its margin is uncalibrated."
-    if basis.strength or design.target.meaning == STRENGTH:
-        yield "Workability is not predicted: cast a trial mix."
-    else:
-        yield "Strength is unchecked. Workability is not predicted: cast a trial mix."
+    yield not_held(design.compliance)
+
+
+def not_held(compliance: Compliance | None) -> str:
+    """What a designer must still see to, since the specification does not ask for it."""
+    tests = {each.requirement.test for each in compliance.findings if not each.obstacle} if compliance else set()
+    sentences = [] if STRENGTH in tests else ["Strength is unchecked."]
+    sentences.append("Cast a trial mix." if "slump" in tests else "Workability is not predicted: cast a trial mix.")
+    return " ".join(sentences)
 
 
 def _aims(design: Design, basis: DesignBasis) -> Iterator[tuple[str, str]]:
-    aims = design.request.aims
-    confidence = f"{given(aims.confidence)}%, one-sided, with test scatter"
-    yield "Limit", limit_in_words(design.target, basis.time, basis.limit)
-    if _claims_confidence(design, basis):
+    confidence = f"{given(design.specification.confidence)}% for all requirements together, with test scatter"
+    for finding in design.compliance.findings:
+        yield f"Requirement: {finding.requirement.about.label}", limit_in_words(_at_judged_age(finding))
+    if design.claims_confidence:
         yield "Confidence", confidence
     else:
         yield "Confidence", f"none is claimed; the margin is an uncalibrated {confidence}"
     yield "Margin", "widened where a second fit of the same tests expects worse than the model"
-    if scatter := scatter_in_words(design.target, basis.limit, basis.learned_scatter):
-        yield "Test scatter", scatter
-    yield "Kept down", OBJECTIVES[aims.objective]
-    strength = basis.strength
-    target = design.strength_target
-    if strength and target:
-        source = f"{strength.model_name} on {count(strength.results, 'result')} of “{target.header}”"
-        if strength.error is not None:
-            source = f"{source}, held-out error ±{quantity(strength.error, target.unit, 2)}"
-        yield "Strength", f"{limit_in_words(target, strength.time, strength.limit)}; {source}"
-        if strength.unset:
-            yield (
-                "Strength's other inputs",
-                f"{_quoted(strength.unset)}: aggregate to fill, no addition, or else typical",
-            )
+    yield "Verdicts", rule_in_words(design.compliance)
+    yield "Kept down", OBJECTIVES[design.request.aims.objective]
+    for test in basis.other_tests:
+        source = f"{test.model_name} on {count(test.results, 'result')}"
+        if test.error is not None:
+            source = f"{source}, held-out error ±{shown(test.error, test.result.unit, 2)}"
+        if test.unset:
+            source = f"{source}. For {_quoted(test.unset)}: aggregate to fill, no addition, or else typical"
+        yield f"Model of “{test.result.header}”", source
 
 
 def _batch_summary(batch: Batch, basis: BatchBasis) -> str:
@@ -216,8 +231,8 @@ def _cautions(proposal: Proposal, assumed: Assumptions) -> Iterator[str]:
         yield f"No mass follows from {_quoted(assumed.unweighed)}, so CO₂, cost and weighing leave that out."
     if assumed.laboratory == "":
         yield "Predicted for a laboratory with no tests in the data."
-    if proposal.request.aims.exposure != "none":
-        yield "The EN 206 check is partial: it covers w/c and cement content only, and national rules differ."
+    if proposal.specification.note:
+        yield proposal.specification.note
 
 
 def _assumption_lines(proposal: Proposal, assumed: Assumptions) -> Iterator[tuple[str, str]]:
@@ -227,13 +242,9 @@ def _assumption_lines(proposal: Proposal, assumed: Assumptions) -> Iterator[tupl
         yield "Laboratory", assumed.laboratory or "one with no tests here"
     if assumed.needs_binder:
         yield "Binder content", f"{given(aims.binder or 0)} kg/m³; the model does not know its effect"
-    if rule := exposure_classes().get(aims.exposure):
-        if aims.additions_count:
-            counted = "the whole binder counts as cement"
-        else:
-            counted = "additions do not count"
-        limits = f"w/c at most {rule.water_cement_ratio:g}, cement at least {rule.cement:g} kg/m³; {counted}"
-        yield f"Exposure class {aims.exposure}, after EN 206", limits
+    if isinstance(proposal, Batch):
+        for requirement in proposal.specification.requirements:
+            yield f"Requirement: {requirement.about.label}", limit_in_words(requirement)
     for used in assumed.ranges:
         yield label_of(used.key, proposal.inputs), _range(used, proposal)
     yield "Volume", _volume(assumed)

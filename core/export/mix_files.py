@@ -5,6 +5,7 @@ from pathlib import Path
 
 from core.common.files import write_whole
 from core.common.formatting import given
+from core.concrete.meanings import STRENGTH
 from core.design.proposal import Batch, Design
 from core.design.tables import weighing_table
 from core.design.wording import words_of
@@ -12,6 +13,7 @@ from core.export.marks import INTERNAL, marked_notes, out_of_date_line, page_mar
 from core.export.spreadsheet import WARNING_TINT, WORDS, Book
 from core.export.text_tables import csv_bytes
 from core.figures.figure import Cell, Table
+from core.prediction.compliance import requirement_columns, specification_in_words, unchecked_in_words
 
 MIX_SUFFIXES = (".xlsx", ".csv")
 INTERNAL_REASON = "It holds every candidate mix, with costs. To send one to a client, export a report."
@@ -64,17 +66,23 @@ def _own_columns(proposal: Design | Batch, to_fill_in: bool) -> Columns:
 
 def _answers(design: Design, out_of_date: str) -> Columns:
     """Each header has a word in it by which import knows not to use the column."""
+    compliance = design.compliance
     numbers = {
         "predicted": design.mixes.result,
         "predicted_bound": design.bound,
-        "predicted_chance": design.chance,
+        "predicted_chance": compliance.chance,
         "predicted_co2": design.mixes.co2,
         "predicted_cost": design.mixes.cost,
-    } | ({"predicted_strength": design.strength} if design.strength_target else {})
+    }
+    for finding in compliance.findings:
+        if finding.requirement.test == STRENGTH and not (finding.obstacle or finding.is_of_target):
+            numbers.setdefault("predicted_strength", finding.value)
     answers: Columns = {header: [float(f"{value:.6g}") for value in values] for header, values in numbers.items()}
-    verdict = "Predicted to meet" if design.met else "NOT predicted to meet"
-    notes = [f"{verdict} {words_of(design).wanted}."] * len(design.mixes.names)
-    return answers | {"design_note": marked_notes(notes, out_of_date)}
+    sentences = [f"{'Predicted' if design.met else 'NOT predicted'} to meet {words_of(design).wanted}."]
+    if len(compliance.findings) > 1:
+        sentences += [specification_in_words(design.specification), unchecked_in_words(compliance)]
+    notes = [" ".join(sentences).strip()] * len(design.mixes.names)
+    return answers | {"design_note": marked_notes(notes, out_of_date)} | requirement_columns(compliance)
 
 
 def _weighing_notes(weighing: Table, litres: float) -> list[Cell]:

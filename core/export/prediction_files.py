@@ -14,14 +14,16 @@ from core.export.report.sections import changes_table
 from core.export.spreadsheet import Book
 from core.export.text_tables import csv_bytes
 from core.figures.figure import Cell, Table
+from core.prediction.compliance import export_columns
+from core.prediction.every_test import name_at, other_tests_of
 from core.prediction.sheets import PredictedSheet
-from core.prediction.verdicts import limit_columns
+from core.prediction.verdicts import CheckedSheet
 from core.training.trained import TrainedModel
 
 PREDICTION_SUFFIXES = (".xlsx", ".csv")
 ANSWERS = ("prediction", "lower", "upper", "in_range", "class", "note")
 AGES = "The age at which prediction is made. The columns after it give the other ages at which you test."
-CHANCE = "The chance, from 0 to 1, of meeting the limit that limit_note names. Empty where none can be claimed."
+CHANCE = "The chance, from 0 to 1, of meeting all that limit_note names and could check. Empty where none is claimed."
 
 
 def answers_table(model: TrainedModel, sheet: PredictedSheet) -> Table:
@@ -29,7 +31,8 @@ def answers_table(model: TrainedModel, sheet: PredictedSheet) -> Table:
     found = sheet.predictions
     numbers = [array.tolist() for array in (found.value, found.lower, found.upper)]
     in_range = ["yes" if passed else "no" for passed in found.in_range]
-    extra = limit_columns(sheet) | _age_columns(sheet)
+    extra = export_columns(sheet.compliance) if isinstance(sheet, CheckedSheet) else {}
+    extra |= _age_columns(sheet) | _other_test_columns(model, sheet)
     names = (*ANSWERS, *extra)
     notes = marked_notes(found.notes, model.out_of_date)
     answers = zip(*numbers, in_range, found.classes, notes, *extra.values(), strict=True)
@@ -51,6 +54,18 @@ def _age_columns(sheet: PredictedSheet) -> dict[str, list[Cell]]:
         columns[f"{name}_upper"] = found.upper.tolist()
         columns[f"{name}_in_range"] = ["yes" if passed else "no" for passed in found.in_range]
         columns[f"{name}_note"] = list(found.notes)
+    return columns
+
+
+def _other_test_columns(model: TrainedModel, sheet: PredictedSheet) -> dict[str, list[Cell]]:
+    columns: dict[str, list[Cell]] = {}
+    for test, time, found in other_tests_of(model, sheet):
+        name = f"Predicted {name_at(test.table, time)}"
+        unit = pretty(test.table.target.unit)
+        columns[f"{name} ({unit})" if unit else name] = found.value.tolist()
+        columns[f"{name}, lower"] = found.lower.tolist()
+        columns[f"{name}, upper"] = found.upper.tolist()
+        columns[f"{name}, in range"] = ["yes" if passed else "no" for passed in found.in_range]
     return columns
 
 
@@ -89,7 +104,7 @@ def _about(model: TrainedModel, sheet: PredictedSheet) -> Table:
         ("lower, upper", ends),
         ("in_range", "Whether the mix is like those that were tested. If it is not, the note says why."),
         ("class", class_rule(target) or "This kind of result has no classes."),
-        *([("predicted_chance", CHANCE)] if limit_columns(sheet) else []),
+        *([("predicted_chance", CHANCE)] if isinstance(sheet, CheckedSheet) else []),
         *([("predicted_for", AGES)] if sheet.age_label else []),
     ]
     return about_table(model, rows)

@@ -1,7 +1,7 @@
 """What some mixes measured in one test, beside what was expected: ordinary, a surprise, a slip, or a shift."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -29,16 +29,30 @@ its interval at this level."""
 class Readings:
     """For each row to be predicted, what one test of its mix measured (or NaN), at what time, and its side if a bound.
 
-    `test` is the model of that test.
+    `test` is the model of that test, and `specimens` says of how many each result is the mean.
     """
 
     test: TrainedModel
     result: Floats
     time: Floats
     side: Floats
+    specimens: Ints
 
     def take(self, rows: Ints) -> Self:
-        return replace(self, result=self.result[rows], time=self.time[rows], side=self.side[rows])
+        return replace(self, **{name: array[rows] for name, array in self._arrays().items()})
+
+    def with_rows(self, picked: Flags, other: "Readings") -> Self:
+        """This, with the rows of `other` where they are `picked`."""
+        arrays = self._arrays().items()
+        return replace(self, **{name: np.where(picked, getattr(other, name), array) for name, array in arrays})
+
+    @classmethod
+    def single(cls, test: TrainedModel, result: Floats, time: Floats) -> Self:
+        """Each of one specimen, and no bound."""
+        return cls(test, result, time, np.zeros(len(result)), np.ones(len(result), dtype=np.int64))
+
+    def _arrays(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,10 +16,6 @@ from core.training.trained import TrainedModel
 MOST_AGES_READ = 40
 
 
-def linked_tests(model: TrainedModel, tests: Mapping[str, TrainedModel]) -> list[TrainedModel]:
-    return [tests[header] for header in dict.fromkeys(link.test for link in model.links) if header in tests]
-
-
 def sheet_readings(
     test: TrainedModel, dataset: Dataset, casting: Ints, unusable: Flags, taken: Sequence[str]
 ) -> tuple[list[Readings], tuple[str, ...]]:
@@ -49,7 +45,7 @@ def sheet_readings(
         specimens = np.bincount(castings[at_age], minlength=count)[own_casting]
         means = [np.bincount(castings[at_age], values[at_age], count)[own_casting] for values in (value, sides)]
         result, side = means / np.where(specimens, specimens, np.nan)
-        readings.append(Readings(test, result, np.full(len(casting), age), side))
+        readings.append(Readings(test, result, np.full(len(casting), age), side, specimens))
     return readings, results.headers if readings else ()
 
 
@@ -66,5 +62,5 @@ def typed_readings(model: TrainedModel, test: TrainedModel, measured: Sequence[M
     for link in reversed(model.links):
         if link.test == test.table.target.header:
             result = np.array([values.get(link.key, np.nan) for values in measured])
-            readings.append(Readings(test, result, np.full(len(result), link.age or 0), np.zeros(len(result))))
+            readings.append(Readings.single(test, result, np.full(len(result), link.age or 0)))
     return readings

@@ -123,7 +123,8 @@ def _measured(
         latest = latest_before(early.row_casting, times, early.casting, early.time, early.result)
         sides = latest_before(early.row_casting, times, early.casting, early.time, _sides(early)).mean
         if (rows := np.flatnonzero(latest.first >= 0)).size:
-            readings = Readings(model, latest.mean[rows], early.time[latest.first[rows]], sides[rows])
+            readings = Readings.single(model, latest.mean[rows], early.time[latest.first[rows]])
+            readings = replace(readings, side=sides[rows])
             X_early = X[rows]
             X_early[:, link.time] = readings.time
             yield link, model, rows, X_early, readings

@@ -20,7 +20,7 @@ from core.importing.mix_names import mix_names
 from core.importing.workbook import Workbook
 from core.prediction.evidence import Readings
 from core.prediction.predictions import Predictions, predict
-from core.prediction.readings import linked_tests, sheet_readings, typed_readings
+from core.prediction.readings import sheet_readings, typed_readings
 from core.prediction.sharpening import EarlyResults
 from core.prediction.sheet_results import (
     Measured,
@@ -32,7 +32,6 @@ from core.prediction.sheet_results import (
     with_missing_times,
 )
 from core.training.early import castings
-from core.training.model_set import ModelSet
 from core.training.trained import TrainedModel
 
 Cell = str | float | int | None
@@ -59,6 +58,8 @@ class PredictedSheet:
     Where a row holds several `specimens`, `measured` is their mean. `places` say where each row lies on the `sheets`;
     if it `is_stacked`, several rows of different ages may share one.
 
+    `readings` are the results of the mixes' other tests, and those that were typed beside a mix.
+
     A sheet that gives no ages is predicted at each of `by_age`, and `age` is the one that the other fields are of.
     """
 
@@ -76,6 +77,7 @@ class PredictedSheet:
     is_stacked: bool = False
     age: float | None = None
     by_age: Mapping[float, AtAge] = field(default_factory=dict)
+    readings: Sequence[Readings] = ()
 
     @property
     def age_label(self) -> str:
@@ -111,6 +113,7 @@ class PredictedSheet:
             specimens=None if self.specimens is None else self.specimens[rows],
             places=self.places and [self.places[row] for row in rows],
             by_age={age: found.take(rows) for age, found in self.by_age.items()},
+            readings=[each.take(rows) for each in self.readings],
         )
 
     def tally(self) -> str:
@@ -166,8 +169,11 @@ def predict_dataset(
     rows = _match(model, given, {model.table.inputs[time].header: times[0]} if time is not None and times else {})
     early = None
     of_other_tests: list[str] = []
-    if use_early:
-        early, of_other_tests = _early_results(model, dataset, rows, results)
+    readings: Sequence[Readings] = ()
+    if use_early or any(len(sheet_results(test, dataset).row) for test in model.others):
+        known, of_other_tests = _early_results(model, dataset, rows, results)
+        readings = known.others
+        early = known if use_early else None
     headers, cells = dataset.as_typed()
     used = {*results.headers, *of_other_tests}
     used |= {column.spec.header for column in dataset.with_role("study") if model.table.studies}
@@ -205,6 +211,7 @@ def predict_dataset(
         is_stacked=bool(dataset.cells and dataset.cells.stacked_from),
         age=first,
         by_age=by_age,
+        readings=readings,
     )
 
 
@@ -227,7 +234,7 @@ def _early_results(
     result = np.where(unusable[results.row], np.nan, results.value)
     readings: list[Readings] = []
     headers: list[str] = []
-    for test in linked_tests(model, ModelSet.of(model).by_header):
+    for test in model.others:
         found, used = sheet_readings(test, dataset, casting, unusable, [*results.headers, *headers])
         readings += found
         headers += used
@@ -257,9 +264,8 @@ def predict_typed(model: TrainedModel, mixes: Sequence[TypedMix], level: float =
     result = np.array([mix.early_result for mix in mixes], dtype=float)
     time = np.array([mix.early_time for mix in mixes], dtype=float)
     measured = [mix.measured for mix in mixes]
-    tests = linked_tests(model, ModelSet.of(model).by_header)
-    readings = (each for test in tests for each in typed_readings(model, test, measured))
-    early = EarlyResults.one_for_each_row(result, time, tuple(readings)) if model.can_be_sharpened else None
+    others = tuple(each for test in model.others for each in typed_readings(model, test, measured))
+    early = EarlyResults.one_for_each_row(result, time, others) if model.can_be_sharpened else None
     predictions = predict(model, rows, level, early)
     if model.early:
         for row in np.flatnonzero(~np.isnan(result) & ~(time < rows.X[:, model.early.time])).tolist():
@@ -272,7 +278,10 @@ def predict_typed(model: TrainedModel, mixes: Sequence[TypedMix], level: float =
         for line, study in zip(cells, predictions.rows.study.tolist(), strict=True):
             line.append(model.table.studies[study] if study != UNKNOWN_STUDY else "A new laboratory")
     names = [mix.name for mix in mixes]
-    return PredictedSheet("", names, ["Mix", *headers], cells, np.full(len(mixes), np.nan), predictions)
+    readings = (Readings.single(model, np.where(np.isnan(time), np.nan, result), time), *others)
+    return PredictedSheet(
+        "", names, ["Mix", *headers], cells, np.full(len(mixes), np.nan), predictions, readings=readings
+    )
 
 
 def typed_rows(model: TrainedModel, mixes: Sequence[TypedMix]) -> InputRows:

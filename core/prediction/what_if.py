@@ -7,51 +7,76 @@ import numpy as np
 
 from core.common.formatting import given, number, percent
 from core.common.monitor import SILENT, Monitor
-from core.common.records import Floats
+from core.common.records import Floats, Ints
 from core.concrete.classes import scale_for
-from core.concrete.units import pretty, quantity
 from core.data.table import InputRows, TrainingTable
-from core.figures.axes import column_axis, shorten, with_unit
-from core.figures.figure import Axis, Band, Bars, Cell, Chart, Given, Line, Mark, Points, Table, Text
-from core.prediction.limits import Limit, LimitCheck
-from core.prediction.predictions import Predictions, predict
+from core.figures.axes import shorten
+from core.figures.converting import column_title, converted_chart, titled
+from core.figures.display_units import as_given, shown, to_display
+from core.figures.figure import Axis, Band, Bars, Cell, CellMark, Chart, Given, Line, Mark, Points, Table, Text
+from core.prediction.compliance import (
+    headline_of,
+    requirements_table,
+    screen_columns,
+    specification_in_words,
+    unchecked_in_words,
+    verdict_in_words,
+)
+from core.prediction.every_test import name_at
+from core.prediction.predictions import Predictions
 from core.prediction.sheets import PredictedSheet, TypedMix, predict_typed
+from core.prediction.specification import Specification
 from core.prediction.verdicts import CheckedSheet, check_sheet
 from core.training.trained import TrainedModel
 
 NEAREST = 6
-CURVE_POINTS = 41
 MOST_SIDE_BY_SIDE = 25
 
 
 @dataclass(frozen=True, eq=False)
 class MixView:
-    """The figures are None if the mix could not be predicted, or if no mixes are kept."""
+    """The figures are None if the mix could not be predicted, if there is no requirement, or if no mixes are kept.
 
+    `subject` names the test and the age of the `answer`. `headline` and `verdict` are on the whole specification.
+    """
+
+    subject: str
     answer: str
     detail: str
     note: str
     is_doubtful: bool
+    headline: CellMark | None
+    verdict: str
+    requirements: Table | None
     scale: Chart | None
-    curve: Chart | None
     nearest: Table | None
     kept: PredictedSheet | None
     kept_chart: Chart | None
     kept_table: Table | None
 
 
-def view_of_mix(model: TrainedModel, mix: TypedMix, kept: Sequence[TypedMix], varied: int, level: float) -> MixView:
-    """`varied` is the input of the what-if curve."""
-    sheet = predict_typed(model, [mix], level)
+def view_of_mix(
+    model: TrainedModel,
+    mix: TypedMix,
+    kept: Sequence[TypedMix],
+    specification: Specification,
+    level: float,
+    monitor: Monitor = SILENT,
+) -> MixView:
+    sheet = check_sheet(model, predict_typed(model, [mix], level), specification, monitor)
     found = sheet.predictions
-    others = predict_typed(model, kept, level) if kept else None
+    others = check_sheet(model, predict_typed(model, kept, level), specification, monitor) if kept else None
     made = not np.isnan(found.value[0])
+    compliance = sheet.compliance if made and isinstance(sheet, CheckedSheet) else None
     return MixView(
+        subject_in_words(model, found),
         *answer_in_words(model, found),
         note=found.notes[0],
         is_doubtful=bool(found.doubts[0]) or not found.in_range[0],
+        headline=compliance and headline_of(compliance, 0),
+        verdict=verdict_in_words(compliance, 0) if compliance else "",
+        requirements=compliance and requirements_table(compliance, 0),
         scale=replace(intervals_chart(model, sheet), caption="") if made else None,
-        curve=what_if_curve(model, found, varied) if made else None,
         nearest=nearest_table(model, found.rows) if made else None,
         kept=others,
         kept_chart=replace(intervals_chart(model, others, letters=40), caption="") if others else None,
@@ -59,25 +84,12 @@ def view_of_mix(model: TrainedModel, mix: TypedMix, kept: Sequence[TypedMix], va
     )
 
 
-def checked_view(
-    model: TrainedModel, view: MixView, mix: TypedMix, limit: Limit, monitor: Monitor = SILENT
-) -> tuple[MixView, str]:
-    """The Predict tab's view of a typed mix with the limit drawn in, and that mix's verdict."""
-    sheet = check_sheet(model, predict_typed(model, [mix]), limit, monitor)
-    if not isinstance(sheet, CheckedSheet):
-        return view, ""
-    if view.kept:
-        kept = check_sheet(model, view.kept, limit, monitor)
-        view = replace(view, kept=kept, kept_table=predictions_table(model, kept))
-    limit_check = LimitCheck(model, limit.of(model), monitor)
-    # The chart is of the mix at its own age, so a limit at another would mislead there.
-    at_age = limit_check.is_at_age(sheet.predictions.rows.X)[0]
-    if view.scale and at_age:
-        line = Line(np.full(2, limit_check.value), np.array(view.scale.y.limits), colour="bad", dashed=True)
-        view = replace(view, scale=replace(view.scale, marks=[*view.scale.marks, line]))
-    verdict = sheet.verdicts[0]
-    is_plain = at_age and limit.specimens == 1
-    return view, verdict if is_plain or not verdict else f"{verdict} The limit is {sheet.limit}."
+def subject_in_words(model: TrainedModel, predictions: Predictions, row: int = 0) -> str:
+    """Such as "Charge passed at 56 d"."""
+    time = model.table.time_column
+    if time is None or np.isnan(predictions.rows.X[row, time]):
+        return name_at(model.table, None)
+    return name_at(model.table, predictions.rows.X[row, time])
 
 
 def typical_mix(model: TrainedModel) -> TypedMix:
@@ -100,13 +112,8 @@ def mix_of(model: TrainedModel, x: Floats) -> TypedMix:
     """One row of inputs as the form shows it, in the model's usual laboratory."""
     table = model.table
     study = model.usual_study
-    values = {spec.header: shown for spec, shown in zip(table.inputs, _shown(model, x), strict=True)}
+    values = {spec.header: spec.shown(value) for spec, value in zip(table.inputs, x.tolist(), strict=True)}
     return TypedMix(name="Mix 1", values=values, study=table.studies[study] if study >= 0 else None)
-
-
-def _shown(model: TrainedModel, x: Floats) -> list[float | str | None]:
-    pairs = zip(model.table.inputs, x.tolist(), strict=True)
-    return [None if np.isnan(v) else v if spec.categories is None else spec.categories[int(v)] for spec, v in pairs]
 
 
 def answer_in_words(model: TrainedModel, predictions: Predictions, row: int = 0) -> tuple[str, str]:
@@ -117,13 +124,15 @@ def answer_in_words(model: TrainedModel, predictions: Predictions, row: int = 0)
         return "No prediction", ""
     parts = []
     if predictions.distribution:
-        span = f"{number(predictions.lower[row])} to {number(predictions.upper[row])} {pretty(target.unit)}".strip()
+        span = (
+            f"{number(to_display(predictions.lower[row], target.unit))} to {shown(predictions.upper[row], target.unit)}"
+        )
         holds = predictions.distribution.calibrated[row] and not predictions.doubts[row]
         kind = "interval" if holds else "interval, uncalibrated"
         parts.append(f"{percent(predictions.level)} {kind}: {span}")
     if scale := scale_for(target.meaning, target.unit):
         parts.append(f"{predictions.classes[row].capitalize()} {scale.quality}")
-    return quantity(value, target.unit), "  ·  ".join(parts)
+    return shown(value, target.unit), "  ·  ".join(parts)
 
 
 def intervals_chart(model: TrainedModel, sheet: PredictedSheet, letters: int = 90) -> Chart:
@@ -141,7 +150,8 @@ def intervals_chart(model: TrainedModel, sheet: PredictedSheet, letters: int = 9
         usual = np.array([2 * model.typical_result])
     else:
         usual = np.quantile(model.table.y, [0.05, 0.95])
-    reach = np.r_[value, lower, upper, usual]
+    limits = _limits_on_scale(model, sheet, rows)
+    reach = np.r_[value, lower, upper, usual, limits[limits < 3 * np.nanmax(usual)]]
     start = min(0.0, float(np.nanmin(reach)))
     end = float(np.nanmax(reach))
     end += 0.06 * (end - start)
@@ -155,6 +165,7 @@ def intervals_chart(model: TrainedModel, sheet: PredictedSheet, letters: int = 9
                 marks.append(Text((left + right) / 2, top, name, "muted", (0.5, 0)))
     if predictions.distribution:
         marks.append(Bars(places, upper, lower, 0.45, True, faint=True))
+    marks += [Line(np.full(2, limit), np.array([top, bottom]), colour="bad", dashed=True) for limit in limits]
     fits = predictions.in_range[rows]
     marks.append(Points(value[fits], places[fits], size=11))
     if not fits.all():
@@ -166,7 +177,20 @@ def intervals_chart(model: TrainedModel, sheet: PredictedSheet, letters: int = 9
     caption += f"Classes: {scale.title}. " if scale else ""
     caption += f"The first {len(rows)} mixes are drawn." if len(predictions) > MOST_SIDE_BY_SIDE else ""
     y = Axis(ticks=[shorten(sheet.names[row], 24) for row in rows.tolist()], limits=(top, bottom), inverted=True)
-    return Chart("", Axis(with_unit("Predicted", target), limits=(start, end)), y, marks, caption.strip())
+    chart = Chart("", Axis(titled("Predicted", target.unit), limits=(start, end)), y, marks, caption.strip())
+    return converted_chart(chart, x=target.unit)
+
+
+def _limits_on_scale(model: TrainedModel, sheet: PredictedSheet, rows: Ints) -> Floats:
+    """Those of the model's own result. The chart has each mix at its own age, so a limit at another would mislead."""
+    time = model.table.time_column
+    ends = []
+    for finding in sheet.compliance.findings if isinstance(sheet, CheckedSheet) else ():
+        if finding.is_of_target and (
+            time is None or np.allclose(finding.age[rows], sheet.predictions.rows.X[rows, time])
+        ):
+            ends += [end for end in (finding.low, finding.high) if np.isfinite(end)]
+    return np.array(ends)
 
 
 def nearest_table(model: TrainedModel, rows: InputRows) -> Table:
@@ -180,85 +204,58 @@ def nearest_table(model: TrainedModel, rows: InputRows) -> Table:
             study = [table.studies[table.study[row]] if table.study[row] >= 0 else None]
         else:
             study = []
-        lines.append([table.row_names[row], _result(table, row), *study, *_shown(model, table.X[row])])
-    headers = ["Mix", with_unit("Measured", table.target), *(["Laboratory"] if table.studies else [])]
-    headers += [spec.header for spec in table.inputs]
+        lines.append([table.row_names[row], _result(table, row), *study, *_inputs(table, row)])
+    headers = ["Mix", titled("Measured", table.target.unit), *(["Laboratory"] if table.studies else [])]
+    headers += [column_title(spec) for spec in table.inputs]
     return Table("Nearest tested mixes", headers, lines, keys=table.rows[nearest].tolist(), exact=True)
 
 
+def _inputs(table: TrainingTable, row: int) -> list[Cell]:
+    return [
+        spec.shown(as_given(value, spec.unit)) for spec, value in zip(table.inputs, table.X[row].tolist(), strict=True)
+    ]
+
+
 def _result(table: TrainingTable, row: int) -> Cell:
-    value = float(table.y[row])
+    value = as_given(float(table.y[row]), table.target.unit)
     if not table.side[row]:
         return value
     return f"{'over' if table.side[row] > 0 else 'under'} {given(value)}"
 
 
-def what_if_curve(model: TrainedModel, mix: Predictions, column: int) -> Chart:
-    """The first row of `mix`, with one input moved across its tested range and w/b kept in step with the masses."""
-    table = model.table
-    spec = model.table.inputs[column]
-    own = mix.rows.X[0]
-    steps = _steps_across(model, column)
-    X = np.tile(own, (len(steps), 1))
-    X[:, column] = steps
-    rows = replace(
-        mix.rows,
-        X=model.derived_columns.settle(X, column),
-        study=np.full(len(steps), mix.rows.study[0]),
-        faults={},
-        cautions={},
-        unseen={},
-    )
-    found = predict(model, rows, mix.level)
-    interval = f"{percent(mix.level)} interval"
-    marks: list[Mark] = []
-    if spec.is_category or len(steps) < 2:
-        marks += [Bars(steps, found.upper, found.lower, name=interval, faint=True)] if found.distribution else []
-        marks.append(Points(steps, found.value))
-    else:
-        marks += [Band(steps, found.lower, found.upper, interval)] if found.distribution else []
-        marks.append(
-            Line(steps, found.value, "" if found.in_range.all() else "Outside the tested range", dashed=True, width=1)
-        )
-        marks.append(Line(steps, np.where(found.in_range, found.value, np.nan), "Predicted"))
-    marks.append(Points(own[[column]], mix.value[:1], "This mix", 1, size=11))
-    return Chart("", column_axis(spec), Axis(with_unit("Predicted", table.target)), marks)
-
-
-def _steps_across(model: TrainedModel, column: int) -> Floats:
-    """Even steps across an input's tested range, or its tested categories."""
-    check = model.range_check
-    if model.table.inputs[column].is_category:
-        return np.array(check.seen[column], dtype=float)
-    steps = np.unique(np.linspace(check.low[column], check.high[column], CURVE_POINTS))
-    return steps[~np.isnan(steps)]
-
-
 def predictions_table(model: TrainedModel, sheet: PredictedSheet, with_inputs: bool = True) -> Table:
-    """For reading: the answers first; then, `with_inputs`, any verdict on a limit and the user's own columns."""
+    """For reading: the answers first. `with_inputs` adds any verdicts, the other ages and the user's own columns."""
     found = sheet.predictions
-    target = model.table.target
+    unit = model.table.target.unit
     level = percent(found.level)
+    compliance = sheet.compliance if with_inputs and isinstance(sheet, CheckedSheet) else None
     caption = ""
     columns: list[tuple[str, Sequence[Cell]]] = [("Mix", sheet.names)]
+
+    def add(header: str, values: Floats) -> None:
+        columns.append((header, to_display(values, unit).tolist()))
+
+    if compliance:
+        columns += screen_columns(compliance)
+        caption = f"{specification_in_words(compliance.specification)} {unchecked_in_words(compliance)}".strip()
     at_age = f" at {sheet.age_label}" if sheet.age_label else ""
     if not np.isnan(sheet.measured).all():
-        columns.append((with_unit(f"Measured{at_age}", target), list(map(Given, sheet.measured))))
-    columns.append((with_unit(f"Predicted{at_age}", target), found.value.tolist()))
-    columns.append((f"{level} from", found.lower.tolist()))
-    columns.append((f"{level} to", found.upper.tolist()))
+        measured = [Given(as_given(value, unit)) for value in sheet.measured.tolist()]
+        columns.append((titled(f"Measured{at_age}", unit), measured))
+    add(titled(f"Predicted{at_age}", unit), found.value)
+    add(f"{level} from", found.lower)
+    add(f"{level} to", found.upper)
     if any(found.classes):
         columns.append(("Class", found.classes))
     for other in sheet.other_ages if with_inputs else ():
-        columns.append((with_unit(f"Predicted at {other.label}", target), other.predictions.value.tolist()))
-        columns.append((f"{level} from, at {other.label}", other.predictions.lower.tolist()))
-        columns.append((f"{level} to, at {other.label}", other.predictions.upper.tolist()))
-    if with_inputs and isinstance(sheet, CheckedSheet):
-        columns.append(("Against the limit", sheet.verdicts))
-        caption = f"The limit is {sheet.limit}."
+        add(titled(f"Predicted at {other.label}", unit), other.predictions.value)
+        add(f"{level} from, at {other.label}", other.predictions.lower)
+        add(f"{level} to, at {other.label}", other.predictions.upper)
     in_range = np.where(found.in_range, "yes", "no")
     columns.append(("In range", np.where(np.isnan(found.value), "", in_range).tolist()))
     columns.append(("Note", found.notes))
+    if compliance:
+        columns.append(("Against the specification", [verdict_in_words(compliance, row) for row in range(len(found))]))
     if with_inputs:
         for other in sheet.other_ages:
             if other.predictions.notes != found.notes:

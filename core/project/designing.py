@@ -1,21 +1,20 @@
-"""From the user's work to designed mixes and next tests, and to what a report says of them and of the limit."""
+"""From the user's work to designed mixes and next tests, and to what a report says of them and of the specification."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from core.common.monitor import SILENT, Monitor
-from core.data.table import TrainingTable
+from core.concrete.meanings import STRENGTH
 from core.design import tables
 from core.design.charts import trade_off_chart
 from core.design.choices import request_for
 from core.design.design import design
 from core.design.next_tests import next_tests
 from core.design.proposal import Batch, Design, out_of_date
-from core.design.strength import strength_table
 from core.design.wording import verdict_of, words_of
 from core.export.report.document import Block, Callout
-from core.figures.figure import Table
-from core.prediction.limits import LimitCheck, scatter_in_words
+from core.export.report.requirements import compliance_blocks
+from core.prediction.compliance import requirements_table
 from core.prediction.sheets import PredictedSheet
 from core.prediction.verdicts import CheckedSheet, check_sheet
 from core.project.out_of_date import what_changed
@@ -28,34 +27,34 @@ MOST_COLUMNS = 8
 """Mixes side by side on a page."""
 
 
-def strength_data(state: ProjectState, prepared: Prepared | None) -> TrainingTable | None:
-    if prepared and prepared.programme and state.model:
-        return strength_table(prepared.programme, state.model)
-    return None
-
-
 def design_mixes(state: ProjectState, monitor: Monitor = SILENT) -> Design:
     model = state.model
     assert model is not None
-    return design(ModelSet.of(model), state.limit.of(model), request_for(model, state.request), monitor)
+    return design(ModelSet.of(model), state.specification, request_for(model, state.request), monitor)
 
 
 def plan_tests(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> Batch:
     model = state.model
     assert model is not None
     names = prepared.dataset.row_names if prepared else ()
-    return next_tests(model, state.limit.of(model), request_for(model, state.request), state.trials, names, monitor)
+    return next_tests(model, state.specification, request_for(model, state.request), state.trials, names, monitor)
 
 
 def why_out_of_date(proposal: Design | Batch, state: ProjectState, prepared: Prepared | None) -> str:
     if (model := state.model) is None:
         return "The model that found these mixes is no longer in the project."
-    table = None
-    if isinstance(proposal, Design) and proposal.strength_target:
-        table = strength_data(state, prepared)
-    limit = state.limit.of(model)
+    fingerprints = [other.table.fingerprint for other in model.others]
+    if not fingerprints and isinstance(proposal, Design) and proposal.other_fingerprints:
+        fingerprints = _in_data(prepared)
     request = request_for(model, state.request)
-    return out_of_date(proposal, model, limit, request, state.trials, table.fingerprint if table else "")
+    return out_of_date(proposal, model, state.specification, request, state.trials, fingerprints)
+
+
+def _in_data(prepared: Prepared | None) -> list[str]:
+    """A design of format 1 trained its own model of strength, from the data."""
+    programme = prepared.programme if prepared else None
+    results = programme.results_of(STRENGTH) if programme else None
+    return [programme.table(results).fingerprint] if programme and results else []
 
 
 def export_out_of_date(
@@ -66,31 +65,11 @@ def export_out_of_date(
     return CHANGED_WORDS[what_changed(state, prepared)] or why_out_of_date(proposal, state, prepared)
 
 
-def limit_blocks(state: ProjectState, sheets: Sequence[PredictedSheet], monitor: Monitor) -> list[Block]:
+def specification_blocks(state: ProjectState, sheets: Sequence[PredictedSheet], monitor: Monitor) -> list[Block]:
     model = state.model
     assert model is not None
-    checked = [check_sheet(model, sheet, state.limit, monitor) for sheet in sheets]
-    blocks: list[Block] = [
-        Table(
-            sheet.source or "Typed mixes",
-            ["Mix", "Against the limit"],
-            list(zip(sheet.names, sheet.verdicts, strict=True)),
-        )
-        for sheet in checked
-        if isinstance(sheet, CheckedSheet)
-    ]
-    return [limit_rule(state, monitor), *blocks] if blocks else []
-
-
-def limit_rule(state: ProjectState, monitor: Monitor) -> str:
-    """The limit, and what a chance of meeting it means."""
-    model = state.model
-    assert model is not None
-    limit_check = LimitCheck(model, state.limit.of(model), monitor)
-    sentences = [f"The limit is {limit_check.in_words()}. A chance is one-sided, and includes test scatter."]
-    if scatter := scatter_in_words(limit_check.target, limit_check.limit, limit_check.learned_scatter):
-        sentences.append(f"Test scatter is taken as {scatter}.")
-    return " ".join([*sentences, "Only a measured result can pass."])
+    checked = [check_sheet(model, sheet, state.specification, monitor) for sheet in sheets]
+    return compliance_blocks(model, [sheet for sheet in checked if isinstance(sheet, CheckedSheet)])
 
 
 def proposal_blocks(proposal: Design | Batch | None, state: ProjectState, prepared: Prepared | None) -> list[Block]:
@@ -102,6 +81,8 @@ def proposal_blocks(proposal: Design | Batch | None, state: ProjectState, prepar
     if cautions := words_of(proposal).cautions:
         blocks.append(Callout("warning", "Bear in mind.", " ".join(cautions)))
     blocks.append(tables.mixes_table(proposal, with_inputs=False))
+    if isinstance(proposal, Design):
+        blocks.append(requirements_table(proposal.compliance, 0, f"{proposal.mixes.names[0]} against each requirement"))
     blocks.append(replace(trade_off_chart(proposal), title="The mixes beside those already tested"))
     places = list(range(len(proposal.mixes.names)))
     for start in range(0, len(places), MOST_COLUMNS):

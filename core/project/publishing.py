@@ -42,7 +42,7 @@ def study_of(state: ProjectState, prepared: Prepared | None, monitor: Monitor = 
     drawn = drawn_models(state)
     widest = max((model.table for model in run.models), key=lambda table: len(table.inputs))
     offers = {"Data": overview(widest), "All models": comparison_offers(drawn, comparison, run.outside)}
-    offers |= {model.name: model_offers(model, state.limit, state.request.aims.confidence) for model in drawn}
+    offers |= {model.name: model_offers(model, state.specification) for model in drawn}
     numbers = [predictions_table(run.models), curves_table(run.models)]
     methods = methods_page(run.models, comparison)
     return study_contents(offers, numbers, methods, run.models[0].out_of_date, monitor)

@@ -1,7 +1,7 @@
 """From the user's work to a report: for a client, or for the laboratory itself."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from core import __version__
@@ -14,8 +14,8 @@ from core.export.report.answer import answer, tested_age
 from core.export.report.document import Block, Report, Section
 from core.export.report.settings import ReportSettings
 from core.prediction.sheets import PredictedSheet
-from core.project.client_report import client_sections
-from core.project.designing import limit_blocks, proposal_blocks
+from core.project.client_report import client_sections, client_sheets
+from core.project.designing import proposal_blocks, specification_blocks
 from core.project.life_section import life_blocks
 from core.project.out_of_date import with_marked_models
 from core.project.preparation import Prepared, all_predictions, predict_sheet, prepared_for
@@ -68,9 +68,9 @@ def _has_rows(state: ProjectState) -> bool:
 
 PARTS = {
     "limit": Part(
-        "Against the limit",
-        lambda s: limit_blocks(s.state, s.sheets, s.monitor),
-        lambda state: state.model and state.limit.of(state.model).value,
+        "Against the specification",
+        lambda s: specification_blocks(s.state, s.sheets, s.monitor),
+        lambda state: state.model and state.specification.requirements,
     ),
     "design": Part(
         "Mix design", lambda s: proposal_blocks(s.state.design, s.state, s.prepared), lambda state: state.design
@@ -107,8 +107,9 @@ def client_report(
         sheet = predict_sheet(state, prepared, monitor)
     if chosen is None:
         chosen = default_choice(state, candidates(state, sheet))
-    written = client_sections(state, prepared, sheet, set(chosen), monitor)
-    return _report(state, written, is_internal=False)
+    sheets = client_sheets(state, sheet, set(chosen), monitor)
+    written = client_sections(state, sheets, set(chosen), monitor)
+    return replace(_report(state, written, is_internal=False), issued=sheets)
 
 
 def technical_report(
@@ -127,6 +128,8 @@ def technical_report(
     written = []
     if state.model:
         written.append(Section("Predictions", answer(state.model, sheets)))
+    if state.report and state.report.remarks:
+        written.append(Section("Remarks", [state.report.remarks]))
     for key, part in ready_parts(state).items():
         monitor.check()
         if key not in left_out and (blocks := part.write(sources)):
@@ -138,12 +141,15 @@ def _report(state: ProjectState, written: Sequence[Section], is_internal: bool) 
     if not written:
         raise InputError("There is nothing to report yet: train a model, or work out a service life.")
     settings = state.report or ReportSettings()
-    facts = {"Project": settings.project, "Author": settings.author, "Date": date.today().isoformat()}
+    facts = {"Client": settings.client, "Project": settings.project, "Report number": settings.number}
+    facts |= {"Revision": settings.revision, "Date": date.today().isoformat(), "Author": settings.author}
+    facts["Curing"] = settings.curing
     trace = [f"Chlorcast {__version__}"]
     if model := state.model:
-        facts |= {"Result": model.table.target.header, "Age at test": tested_age(model), "Model": model.name}
+        if is_internal or not state.specification.requirements:
+            facts |= {"Result": model.table.target.header, "Age at test": tested_age(model)}
         if is_internal:
-            facts["Data"] = model.table.source
+            facts |= {"Model": model.name, "Data": model.table.source}
             trace.append(f"seed {model.plan.validation.seed}")
         trace.append(f"data fingerprint {model.data_fingerprint}")
     title = "Technical report" if is_internal else "Prediction report"

@@ -13,14 +13,14 @@ from core.design.proposal import Batch, Design
 from core.design.request import DesignRequest, Trials
 from core.design.ticket import TicketSettings
 from core.export.report.settings import ReportSettings
-from core.figures.display_units import UnitSystem
+from core.figures.display_units import UnitSystem, system_of
 from core.figures.style import PictureStyle
 from core.importing.joining.files import read_files
 from core.importing.options import ReadOptions
 from core.importing.reading import read_workbook
 from core.importing.workbook import Workbook
-from core.prediction.limits import Limit
 from core.prediction.sheets import TypedMix
+from core.prediction.specification import Specification
 from core.project.examples import Example
 from core.service_life.inputs import LifeInputs
 from core.tracking.log import PredictionLog
@@ -110,7 +110,7 @@ class ProjectState(Record):
     form: TypedMix | None = None
     mixes: tuple[TypedMix, ...] = ()
     sheet: SheetToPredict | None = None
-    limit: Limit = Limit()
+    specification: Specification = Specification()
     request: DesignRequest = DesignRequest()
     trials: Trials = Trials()
     design: Design | None = None
@@ -129,7 +129,8 @@ class ProjectState(Record):
 
     @property
     def unit_system(self) -> UnitSystem:
-        return self.units or "si"
+        """The user's choice, or else that of the data."""
+        return self.units or system_of((*self.model.table.inputs, self.model.table.target) if self.model else ())
 
     @property
     def model(self) -> TrainedModel | None:

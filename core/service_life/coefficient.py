@@ -16,7 +16,7 @@ from core.concrete.terms import Term
 from core.concrete.units import convert, quantity
 from core.importing.stated_methods import STEADY_STATE, is_non_steady_state, is_steady_state
 from core.importing.wording import tokens
-from core.prediction.limits import DOUBT_WORDS
+from core.prediction.compliance import DOUBT_WORDS
 from core.prediction.predictions import Predictions
 from core.service_life.common_settings import (
     COEFFICIENT_UNIT,

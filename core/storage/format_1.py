@@ -16,6 +16,7 @@ from core.importing.headers import read_header
 from core.importing.stated_methods import with_stated_method
 from core.models.inputs.target import TargetScale
 from core.models.measures import Measure
+from core.storage.format_1_limits import upgrade_limit, upgrade_proposal_limit
 from core.training.curves import FINAL, Curve
 from core.training.plan import TrainingPlan
 from core.training.scope import Scope
@@ -53,14 +54,17 @@ def upgrade(content: Content, kind: str) -> None:
     content["request"] = content.pop("brief")
     # Format 1 read one sheet, and one column of results unless it was told to stack. Its models learnt from that.
     content["options"] |= {"joined": (), "gather": False}
+    table = None
     if content["results"]:
         models = content["results"]["models"]
         for model in models:
             _upgrade_model(model, content)
         table = models[content["selected"]]["table"]
         _rekey_request(content["request"], table["inputs"], table["X"])
+    upgrade_limit(content, table)
     for proposal in _proposals(content):
         _upgrade_proposal(proposal)
+        upgrade_proposal_limit(proposal)
 
 
 def _proposals(project: Content) -> list[Content]:

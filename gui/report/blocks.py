@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 
 from core.common.monitor import Monitor
-from core.export.report.document import Block, Callout, Heading, Pair, Report
+from core.export.report.document import Block, Callout, Heading, Pair, Report, SmallPrint
 from core.figures.figure import Chart, Table
 from gui.report.charts import FULL_WIDTH, Drawing
 from gui.report.tables import table_pieces
@@ -26,13 +26,14 @@ class Flow:
         self._figures = count(1)
 
     def sections(self, report: Report) -> list[list[Piece]]:
-        return [
-            [
-                *self._setter.paragraph(f"{place}  {section.title}", SECTION, 20 if place > 1 else 10, keep=True),
-                *(piece for block in section.blocks for piece in self._pieces(block)),
-            ]
-            for place, section in enumerate(report.sections, 1)
-        ]
+        """A client report is short, so its sections are not numbered and the first needs no heading."""
+        sections = []
+        for place, section in enumerate(report.sections, 1):
+            title = f"{place}  {section.title}" if report.is_internal else section.title
+            heading = self._setter.paragraph(title, SECTION, 20 if place > 1 else 10, keep=True)
+            pieces = [piece for block in section.blocks for piece in self._pieces(block)]
+            sections.append(heading + pieces if report.is_internal or place > 1 else pieces)
+        return sections
 
     def _pieces(self, block: Block) -> list[Piece]:
         match block:
@@ -40,6 +41,8 @@ class Flow:
                 return self._setter.paragraph(block, BODY, 6)
             case Heading():
                 return self._setter.paragraph(block.text, HEADING, 10, keep=True)
+            case SmallPrint():
+                return self._setter.paragraph(block.text, SMALL, 5)
             case Callout():
                 return [self.callout(block)]
             case Table():

@@ -30,7 +30,7 @@ def letterhead(setter: Typesetter, report: Report) -> Piece:
         y = max(y, scale * logo.height())
     marks.append(PageBox(0, y + 4, width, 1.2, LIGHT.accent))
     y += 11
-    across = 4 if len(report.facts) == 4 else 3
+    across = 3 if len(report.facts) in (3, 5, 6, 9) else 4
     for start in range(0, len(report.facts), across):
         top = y
         step = width / across
@@ -55,7 +55,9 @@ def sign_off(setter: Typesetter, report: Report) -> Piece:
 
 
 def running_head(setter: Typesetter, report: Report) -> Piece:
-    words = " · ".join(filter(None, (report.settings.laboratory, report.title, report.settings.project)))
+    words = " · ".join(
+        filter(None, (report.settings.laboratory, report.title, report.settings.reference, report.settings.project))
+    )
     return setter.block(one_line(words), SMALL, 0, 0, setter.width, most=1)
 
 

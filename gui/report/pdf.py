@@ -26,6 +26,7 @@ TOP = 56
 BOTTOM = 58
 RESOLUTION = 108
 BASELINE = 1.02
+MOST_PREVIEWED = 3
 
 Page = list[tuple[float, Piece]]
 """Each piece with its distance from the top of the text."""
@@ -57,11 +58,13 @@ def _kept_heights(pieces: Sequence[Piece]) -> Iterator[float]:
     return reversed(heights)
 
 
-def pdf_bytes(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor = SILENT) -> bytes:
-    paper = QPageSize(QPageSize.PageSizeId[report.settings.paper])
-    setter = Typesetter(paper.sizePoints().width() - 2 * SIDE)
-    height = paper.sizePoints().height() - TOP - BOTTOM
+def lay_out(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor) -> tuple[Typesetter, list[Page]]:
+    """The pages, with their heads, feet and the lines to sign."""
+    paper = _paper(report).sizePoints()
+    setter = Typesetter(paper.width() - 2 * SIDE)
+    height = paper.height() - TOP - BOTTOM
     signatures = page_frame.sign_off(setter, report)
+    above_signatures = height - signatures.height
     flow = Flow(setter, drawn, monitor)
     answer, *others = flow.sections(report)
     opening = [page_frame.letterhead(setter, report)]
@@ -69,17 +72,60 @@ def pdf_bytes(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor =
         opening.append(flow.callout(Callout("warning", f"{INTERNAL}.", INTERNAL_REASON)))
     opening += answer
     rest = [piece for section in others for piece in section]
-    pages = paginate(opening, height, height - signatures.height)
-    # Page one is what is signed, so it holds the answer alone.
-    if len(pages) > 1:
-        pages = paginate(opening + rest, height, height - signatures.height)
+    pages = paginate(opening, height, above_signatures)
+    signed = 1
+    if not report.is_internal and _needs_signing(pages[1:]):
+        pages = paginate(opening, above_signatures, above_signatures)
+        signed = len(pages)
+    # What is signed holds the answer alone.
+    if len(pages) > signed:
+        pages = paginate(opening + rest, height, above_signatures)
     elif rest:
         pages += paginate(rest, height, height)
-    pages[0].append((height - signatures.height, signatures))
+    for number, page in enumerate(pages, 1):
+        if number > 1:
+            page.insert(0, (-24, page_frame.running_head(setter, report)))
+        if number <= signed:
+            page.append((above_signatures, signatures))
+        page.append((height + 12, page_frame.foot(setter, report, number, len(pages))))
+    return setter, pages
+
+
+def _needs_signing(pages: Sequence[Page]) -> bool:
+    """A table of the answer that runs on to a further page is signed there too."""
+    return any(piece.header for page in pages for _, piece in page)
+
+
+def page_images(
+    report: Report, drawn: Mapping[Chart, Drawing], width: int, monitor: Monitor
+) -> tuple[list[QImage], int]:
+    """The first pages as the PDF will have them, `width` pixels wide, and the number of all its pages."""
+    setter, pages = lay_out(report, drawn, monitor)
+    paper = _paper(report).sizePoints()
+    scale = width / paper.width()
+    images = []
+    for page in pages[:MOST_PREVIEWED]:
+        monitor.check()
+        image = QImage(width, round(scale * paper.height()), QImage.Format.Format_RGB32)
+        image.fill(QColor("white"))
+        with QPainter(image) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            for y, piece in page:
+                paint(painter, setter, piece, TOP + y, 72 * scale)
+        images.append(image)
+    return images, len(pages)
+
+
+def _paper(report: Report) -> QPageSize:
+    return QPageSize(QPageSize.PageSizeId[report.settings.paper])
+
+
+def pdf_bytes(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor = SILENT) -> bytes:
+    setter, pages = lay_out(report, drawn, monitor)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
-    writer.setPageSize(paper)
+    writer.setPageSize(_paper(report))
     writer.setPageMargins(QMarginsF())
     writer.setResolution(RESOLUTION)
     writer.setTitle(" · ".join(filter(None, (report.title, report.settings.project))))
@@ -91,13 +137,12 @@ def pdf_bytes(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor =
             monitor.progress(number / len(pages))
             if number > 1:
                 writer.newPage()
-                page.insert(0, (-24, page_frame.running_head(setter, report)))
-            for y, piece in (*page, (height + 12, page_frame.foot(setter, report, number, len(pages)))):
-                _paint(painter, setter, piece, TOP + y)
-    return _with_plain_letters(bytes(buffer.data().data()))
+            for y, piece in page:
+                paint(painter, setter, piece, TOP + y)
+    return with_plain_letters(bytes(buffer.data().data()))
 
 
-def _with_plain_letters(pdf: bytes) -> bytes:
+def with_plain_letters(pdf: bytes) -> bytes:
     """Make text copy and search as it reads.
 
     Qt names a glyph by the first character that has it: a tab for a space, and a Kangxi radical for some Chinese
@@ -116,9 +161,9 @@ def _with_plain_letters(pdf: bytes) -> bytes:
     )
 
 
-def _paint(painter: QPainter, setter: Typesetter, piece: Piece, top: float) -> None:
+def paint(painter: QPainter, setter: Typesetter, piece: Piece, top: float, resolution: float = RESOLUTION) -> None:
     painter.resetTransform()
-    painter.scale(*[RESOLUTION / 72 / FINENESS] * 2)
+    painter.scale(*[resolution / 72 / FINENESS] * 2)
     style = None
     for mark in piece.marks:
         corner = QPointF((SIDE + mark.x) * FINENESS, (top + mark.y) * FINENESS)

@@ -5,11 +5,17 @@ from itertools import pairwise
 
 from core.common.formatting import one_line
 from core.common.monitor import Monitor
-from core.figures.figure import Table
+from core.figures.figure import CellMark, Outcome, Table
 from gui.report.typesetting import CAPTION, SMALL, Mark, PageBox, Piece, Style, Typesetter, Words
 from gui.theme import LIGHT
 
 CELL = Style(8.2)
+CELL_STYLES: dict[Outcome | None, Style] = {
+    None: CELL,
+    "pass": CELL._replace(bold=True, colour="#146c43"),
+    "doubt": CELL._replace(bold=True, colour="#8a5a00"),
+    "fail": CELL._replace(bold=True, colour="#b3261e"),
+}
 HEAD = Style(8, bold=True)
 PAD_X = 4.5
 PAD_Y = 2.4
@@ -33,6 +39,7 @@ class _Column:
     is_numeric: bool
     least: float
     most: float
+    outcomes: list[Outcome | None]
     indent: float = 0
 
 
@@ -72,17 +79,29 @@ def _column(setter: Typesetter, table: Table, place: int) -> _Column:
     word = max((setter.measure(word, HEAD) for word in header.split()), default=0)
     for_header = max(min(word, LONGEST_WORD), min(whole / 4.6, 1.5 * LONGEST_WORD))
     for_cells = min(widest, max(LONGEST_WORD, min(widest / 3, 2 * LONGEST_WORD)))
-    return _Column(header, texts, is_numeric, max(for_header, for_cells) + 2 * PAD_X, max(widest, whole) + 2 * PAD_X)
+    outcomes = [cell.outcome if isinstance(cell, CellMark) else None for cell in cells]
+    # A mark is set in bold, which is wider.
+    padding = 2 * PAD_X + (0.12 * widest if any(outcomes) else 0)
+    return _Column(
+        header, texts, is_numeric, max(for_header, for_cells) + padding, max(widest, whole) + padding, outcomes
+    )
 
 
 def _folded(columns: list[_Column], width: float) -> list[_Column]:
     """A list of names and values is set in two halves, side by side."""
     rows = len(columns[0].texts)
-    if len(columns) != 2 or rows not in FOLDED_ROWS or sum(column.most for column in columns) > 0.6 * width:
+    if (
+        len(columns) != 2
+        or any(columns[1].outcomes)
+        or rows not in FOLDED_ROWS
+        or sum(column.most for column in columns) > 0.6 * width
+    ):
         return columns
     half = (rows + 1) // 2
-    left = [replace(column, texts=column.texts[:half]) for column in columns]
-    return left + [replace(column, texts=[*column.texts, ""][half : 2 * half]) for column in columns]
+    left = [replace(column, texts=column.texts[:half], outcomes=[None] * half) for column in columns]
+    return left + [
+        replace(column, texts=[*column.texts, ""][half : 2 * half], outcomes=[None] * half) for column in columns
+    ]
 
 
 def _set_apart(columns: list[_Column]) -> list[_Column]:
@@ -123,15 +142,15 @@ def _rows(setter: Typesetter, columns: list[_Column], continued: str, monitor: M
     widths = _widths(columns, setter.width)
     rooms = [width - 2 * PAD_X - column.indent for column, width in zip(columns, widths, strict=True)]
 
-    def strip(texts: list[str], style: Style, top: float = 0) -> Piece:
-        is_header = style is HEAD
+    def strip(texts: list[str], styles: list[Style], top: float = 0) -> Piece:
+        is_header = styles[0] is HEAD
         most = MOST_HEADER_LINES if is_header else MOST_LINES
-        cells = [setter.wrap(text, style, room, most) for text, room in zip(texts, rooms, strict=True)]
+        cells = [setter.wrap(text, style, room, most) for text, style, room in zip(texts, styles, rooms, strict=True)]
         tallest = max(*map(len, cells), 1)
-        height = tallest * style.leading + 2 * PAD_Y
+        height = tallest * styles[0].leading + 2 * PAD_Y
         x = 0.0
         marks: list[Mark] = [PageBox(0, top, setter.width, height, LIGHT.tint)] if is_header else []
-        for column, lines, width in zip(columns, cells, widths, strict=True):
+        for column, lines, style, width in zip(columns, cells, styles, widths, strict=True):
             for place, line in enumerate(lines, tallest - len(lines) if is_header else 0):
                 left = x + (width - PAD_X - setter.measure(line, style) if column.is_numeric else PAD_X + column.indent)
                 marks.append(Words(left, top + PAD_Y + place * style.leading, line, style))
@@ -140,12 +159,13 @@ def _rows(setter: Typesetter, columns: list[_Column], continued: str, monitor: M
         return Piece(top + height, marks)
 
     headers = [column.header for column in columns]
-    pieces = [strip(headers, HEAD, 3)]
-    repeated = strip(headers, HEAD, SMALL.leading + 3)
+    pieces = [strip(headers, [HEAD] * len(headers), 3)]
+    repeated = strip(headers, [HEAD] * len(headers), SMALL.leading + 3)
     repeated.marks.append(Words(0, 0, continued, SMALL))
-    for texts in zip(*(column.texts for column in columns), strict=True):
+    for row in range(len(columns[0].texts)):
         monitor.check()
-        pieces.append(strip(list(texts), CELL))
+        styles = [CELL_STYLES[column.outcomes[row]] for column in columns]
+        pieces.append(strip([column.texts[row] for column in columns], styles))
         pieces[-1].header = repeated
     is_short = len(pieces) <= ROWS_KEPT_WHOLE and sum(piece.height for piece in pieces) < 200
     for piece in pieces[:-1] if is_short else pieces[: min(2, len(pieces) - 1)] + pieces[-2:-1]:

@@ -11,15 +11,25 @@ from core.common.formatting import count, given, number, percent
 from core.concrete.classes import RULE, scale_for
 from core.concrete.columns import ColumnSpec
 from core.concrete.units import pretty, quantity
-from core.export.report.document import Block, Callout, Heading
-from core.figures.axes import shorten
+from core.export.report.document import Block, Callout, Heading, SmallPrint
+from core.export.report.requirements import compliance_blocks, one_row_for_each_mix, tally_callout
+from core.figures.axes import short_name, shorten
+from core.figures.display_units import shown_as_given
 from core.figures.figure import Cell, Given, Table
-from core.prediction.limits import with_its_unit
+from core.prediction.compliance import headline_of, verdict_in_words
+from core.prediction.limits import model_for
 from core.prediction.predictions import UNTESTED_NOTE
 from core.prediction.sheets import PredictedSheet
 from core.prediction.verdicts import CheckedSheet
-from core.prediction.what_if import MOST_SIDE_BY_SIDE, answer_in_words, intervals_chart, predictions_table
+from core.prediction.what_if import (
+    MOST_SIDE_BY_SIDE,
+    answer_in_words,
+    intervals_chart,
+    predictions_table,
+    subject_in_words,
+)
 from core.training.metrics import Scores
+from core.training.model_set import ModelSet
 from core.training.trained import TrainedModel
 from core.training.validation import Trial
 
@@ -28,37 +38,71 @@ FEW_MIXES = 5
 """So many fit side by side, with their inputs down the page."""
 
 
-def answer(
-    model: TrainedModel,
-    sheets: Sequence[PredictedSheet],
-    limit_rule: str = "",
-    for_client: bool = False,
-) -> list[Block]:
-    """The words come before the tables, so that they are on page one however many mixes there are.
+def answer(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
+    """The technical report's. The words come before the tables, to be on page one however many mixes there are."""
+    blocks: list[Block] = [_headline(model, sheets), *_warnings(model, sheets)]
+    blocks += [Heading("How far the model can be trusted"), *_trust(model, sheets, for_client=False)]
+    for sheet in sheets:
+        blocks.append(_predictions(model, sheet, class_rule(model.table.target) if sheet is sheets[0] else ""))
+        blocks += _as_given(sheet)
+    return blocks + _scales(model, sheets)
 
-    Sheets that have been checked against a limit show their verdicts, which `limit_rule` explains.
-    """
+
+def client_answer(model: TrainedModel, sheets: Sequence[PredictedSheet], recipes: Sequence[Block]) -> list[Block]:
+    """The verdict, each requirement and the mix. `recipes` are those of the mixes that Design proposed."""
+    checked = [sheet for sheet in sheets if isinstance(sheet, CheckedSheet)]
     is_one_row = sum(len(sheet.names) for sheet in sheets) == 1
-    blocks: list[Block] = [_headline(model, sheets)]
+    blocks: list[Block] = [_verdict(model, checked) if checked else _headline(model, sheets), *_warnings(model, sheets)]
+    blocks += compliance_blocks(model, checked)
+    for sheet in sheets:
+        if checked and is_one_row:
+            blocks += _one_prediction(model, sheet)
+        else:
+            blocks.append(_predictions(model, sheet, class_rule(model.table.target) if sheet is sheets[0] else ""))
+        blocks += _as_given(sheet)
+    blocks += [*recipes, Heading("How far the model can be trusted"), *_trust(model, sheets, for_client=True)]
+    return blocks if checked else blocks + _scales(model, sheets)
+
+
+def _warnings(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
+    blocks: list[Block] = []
     if model.out_of_date:
         advice = "This report describes the model as it was trained. Train again to bring it up to date."
         blocks.append(Callout("warning", "Out of date.", f"{model.out_of_date} {advice}"))
-    blocks += _range_warnings(sheets)
-    if limit_rule:
-        blocks.append(limit_rule)
-    blocks += [Heading("How far the model can be trusted"), *_trust(model, sheets, for_client)]
-    for sheet in sheets:
-        blocks.append(_predictions(model, sheet, class_rule(model.table.target) if sheet is sheets[0] else ""))
-        if isinstance(sheet, CheckedSheet) and not is_one_row:
-            blocks.append(_verdicts(model, sheet))
-        if sheet.headers and len(sheet.names) <= FEW_MIXES:
-            blocks.append(_side_by_side(sheet))
+    return blocks + _range_warnings(sheets)
+
+
+def _verdict(model: TrainedModel, sheets: Sequence[CheckedSheet]) -> Callout:
+    sheets = [one_row_for_each_mix(model, sheet) for sheet in sheets]
+    if sum(len(sheet.names) for sheet in sheets) > 1:
+        return tally_callout(sheets)
+    compliance = sheets[0].compliance
+    lead = f"{shorten(sheets[0].names[0], 60)}: {headline_of(compliance, 0)}"
+    return Callout("answer", lead, verdict_in_words(compliance, 0))
+
+
+def _one_prediction(model: TrainedModel, sheet: PredictedSheet) -> list[Block]:
+    """What the table of requirements does not show: the class, and the notes."""
+    found = sheet.predictions
+    value, detail = answer_in_words(model, found)
+    parts = filter(None, (f"{subject_in_words(model, found)}: {value}", detail))
+    blocks: list[Block] = [f"{'  ·  '.join(parts)}. {found.notes[0]}".strip()]
+    if rule := class_rule(model.table.target):
+        blocks.append(SmallPrint(rule))
+    return blocks
+
+
+def _as_given(sheet: PredictedSheet) -> list[Block]:
+    if sheet.headers and len(sheet.names) <= FEW_MIXES:
+        return [_side_by_side(sheet)]
+    return []
+
+
+def _scales(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
+    blocks: list[Block] = []
     for sheet in sheets:
         if len(sheet.names) <= MOST_SIDE_BY_SIDE and not np.isnan(sheet.predictions.value).all():
-            if len(sheet.names) > 1:
-                title = "The predictions side by side"
-            else:
-                title = "The prediction on its scale"
+            title = "The predictions side by side" if len(sheet.names) > 1 else "The prediction on its scale"
             blocks.append(replace(intervals_chart(model, _told_apart(model, sheet)), title=title))
     return blocks
 
@@ -83,8 +127,6 @@ def _headline(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> Callout:
         value, detail = answer_in_words(model, sheets[0].predictions)
         if age := _age(model, sheets[0]):
             value += f" at {age}"
-        if isinstance(sheets[0], CheckedSheet) and (verdict := sheets[0].verdicts[0]):
-            detail += f"\nThe limit is {sheets[0].limit}. {verdict}"
         return Callout("answer", f"{shorten(sheets[0].names[0], 60)}: {value}", detail.strip())
     values = np.concatenate([sheet.predictions.value for sheet in sheets])
     values = values[~np.isnan(values)]
@@ -108,7 +150,7 @@ def _age(model: TrainedModel, sheet: PredictedSheet) -> str:
     age = sheet.predictions.rows.X[0, time]
     if np.isnan(age):
         return ""
-    return with_its_unit(age, model.table.inputs[time])
+    return shown_as_given(age, model.table.inputs[time].unit)
 
 
 def tested_age(model: TrainedModel) -> str:
@@ -148,7 +190,7 @@ def _range_warnings(sheets: Sequence[PredictedSheet]) -> list[Block]:
 def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet], for_client: bool) -> list[Block]:
     scores = _held_out_scores(model, model.deciding_trial)
     first, *others = error_in_words(model, for_client)
-    blocks: list[Block] = [first, " ".join(others)]
+    blocks: list[Block] = [first, " ".join([*others, *_errors_of_other_tests(model, sheets)])]
     if model.origin.is_made_up:
         blocks[0] = Callout("warning", "Made-up data.", first)
     if model.calibration is None:
@@ -174,6 +216,20 @@ def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet], for_client: bo
     return blocks
 
 
+def _errors_of_other_tests(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[str]:
+    """Of those that a requirement is about."""
+    findings = (each for sheet in sheets[:1] if isinstance(sheet, CheckedSheet) for each in sheet.compliance.findings)
+    sentences = {}
+    for finding in (each for each in findings if each.is_test and not (each.obstacle or each.is_of_target)):
+        test = model_for(ModelSet.of(model), finding.requirement)
+        if test and (trial := test.main_trial):
+            error = error_figure(test, trial.held_out.scores)
+            sentences[test.table.target] = (
+                f"For “{short_name(test.table.target)}”, the typical error on {mixes(trial.held_out.mix_count)} is {error}."
+            )
+    return list(sentences.values())
+
+
 def _predictions(model: TrainedModel, sheet: PredictedSheet, rule: str) -> Table:
     found = sheet.predictions
     shared, notes = _shared_note(found.notes, ~np.isnan(found.value))
@@ -195,23 +251,6 @@ def _predictions(model: TrainedModel, sheet: PredictedSheet, rule: str) -> Table
         title = "Predictions"
     caption = "\n".join(filter(None, [(caption + shared).strip(), rule]))
     return Table(title, headers, list(zip(*columns, strict=True)), caption)
-
-
-def _verdicts(model: TrainedModel, sheet: CheckedSheet) -> Table:
-    """A mix is judged at the limit's age, so its rows at other ages would only repeat the chance."""
-    time = model.table.time_column
-    recipes = np.delete(sheet.predictions.rows.X, [] if time is None else [time], axis=1)
-    keys = [(name, recipe.tobytes()) for name, recipe in zip(sheet.names, recipes, strict=True)]
-    judged = {key for key, is_at_age in zip(keys, sheet.is_at_limit_age, strict=True) if is_at_age}
-    conditions = _conditions(model, sheet)
-    if time is not None:
-        del conditions[model.table.inputs[time]]
-    rows = {}
-    for place, row in enumerate(zip(sheet.names, *conditions.values(), sheet.verdicts, strict=True)):
-        if sheet.is_at_limit_age[place] or keys[place] not in judged:
-            rows[keys[place], row] = row
-    headers = ["Mix", *(spec.header for spec in conditions), f"The limit is {sheet.limit}"]
-    return Table("Against the limit", headers, list(rows.values()))
 
 
 def _conditions(model: TrainedModel, sheet: PredictedSheet) -> dict[ColumnSpec, list[Cell]]:

@@ -5,15 +5,15 @@ import unicodedata
 from dataclasses import replace
 
 from core.common.monitor import Monitor
-from core.concrete.meanings import STRENGTH
 from core.design.proposal import Batch, Design
 from core.design.tables import recipes_table
-from core.design.wording import words_of
+from core.design.wording import not_held
 from core.export.report.document import Block
 from core.figures.figure import Table
 from core.importing.wording import listed, tokens
-from core.prediction.limits import Limit
+from core.prediction.findings import Compliance
 from core.prediction.sheets import PredictedSheet
+from core.prediction.specification import Specification
 from core.prediction.verdicts import check_sheet
 from core.training.trained import TrainedModel
 
@@ -24,10 +24,12 @@ def is_confidential(header: str) -> bool:
     return has_currency_sign or bool(listed("confidential", "unused").search(tokens(header)))
 
 
-def client_sheet(model: TrainedModel, sheet: PredictedSheet, limit: Limit, monitor: Monitor) -> PredictedSheet:
-    """The rows judged against the limit, with only the columns that the model reads, and no file name or problems."""
+def client_sheet(
+    model: TrainedModel, sheet: PredictedSheet, specification: Specification, monitor: Monitor
+) -> PredictedSheet:
+    """The rows as judged, with only the columns that the model reads, and no file name or problems."""
     # With no source, a mix would also be judged by the training results of every mix that has its recipe.
-    sheet = check_sheet(model, replace(sheet, source="reported mixes"), limit, monitor)
+    sheet = check_sheet(model, replace(sheet, source="reported mixes"), specification, monitor)
     private = [header for header in sheet.headers if is_confidential(header)]
     hidden = {*private, *sheet.predictions.rows.unused, model.table.study_header}
     columns = [column for column, header in enumerate(sheet.headers) if header not in hidden]
@@ -54,17 +56,14 @@ def _without_mention(note: str, headers: list[str]) -> str:
     return " ".join(kept)
 
 
-def proposed_mixes(proposal: Design | Batch, places: list[int], is_current: bool) -> list[Block]:
-    """The recipes at `places`, without their costs, their rivals or the mixes that were tested."""
-    sentences = ["This is a proposal, which has not been cast."]
+def proposed_mixes(proposal: Design | Batch, places: list[int], compliance: Compliance | None) -> list[Block]:
+    """The recipes at `places`, without their costs, their rivals or the mixes that were tested.
+
+    `compliance` is what the report says of them.
+    """
     if isinstance(proposal, Design):
-        wanted = words_of(proposal).wanted
         proposal = proposal.replace(best_tested=None)
-        if is_current:
-            sentences.append(f"It is {'predicted' if proposal.met else 'not predicted'} to meet {wanted}.")
-        if not proposal.strength_target and proposal.target.meaning != STRENGTH:
-            sentences.append("Strength is unchecked.")
-    sentences.append("Workability is not predicted: cast a trial mix.")
     recipes = recipes_table(proposal, places)
     rows = [row for row in recipes.rows if not is_confidential(str(row[0]))]
-    return [" ".join(sentences), Table("Proportions", ["Ingredient or condition", *recipes.headers[1:]], rows)]
+    caption = f"This is a proposal, which has not been cast. {not_held(compliance)}"
+    return [Table("Proportions", ["Ingredient or condition", *recipes.headers[1:]], rows, caption)]

@@ -6,6 +6,7 @@ from typing import Literal
 
 from core.export.report.settings import ReportSettings
 from core.figures.figure import Chart, Table
+from core.prediction.sheets import PredictedSheet
 
 SIGNATURES = ("Prepared by", "Checked by")
 INTERNAL_REASON = "It holds the laboratory's own data, which may include other clients' mixes, results and costs."
@@ -13,6 +14,11 @@ INTERNAL_REASON = "It holds the laboratory's own data, which may include other c
 
 @dataclass(frozen=True)
 class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class SmallPrint:
     text: str
 
 
@@ -32,7 +38,7 @@ class Pair:
     charts: Sequence[Chart]
 
 
-Block = str | Heading | Callout | Table | Chart | Pair
+Block = str | Heading | SmallPrint | Callout | Table | Chart | Pair
 """A string is a paragraph."""
 
 
@@ -47,6 +53,7 @@ class Report:
     """`facts` and `notice` stand under the title, and `trace` at the foot of every page.
 
     An internal report says so on page one. `marks` repeat that, and that the model is out of date, on every page.
+    `issued` are the predictions that a client report gives out.
     """
 
     settings: ReportSettings
@@ -57,6 +64,7 @@ class Report:
     sections: Sequence[Section]
     is_internal: bool
     marks: Sequence[str]
+    issued: Sequence[PredictedSheet] = ()
 
     @property
     def blocks(self) -> Iterator[Block]:

@@ -6,7 +6,7 @@ from typing import Any
 from core.common.errors import InputError
 from core.export.marks import INTERNAL
 from core.export.report.chart_sheets import chart_sheet
-from core.export.report.document import INTERNAL_REASON, SIGNATURES, Block, Callout, Heading, Pair, Report
+from core.export.report.document import INTERNAL_REASON, SIGNATURES, Block, Callout, Heading, Pair, Report, SmallPrint
 from core.export.spreadsheet import ACCENT, MUTED, TINT, TITLE, WARNING_TINT, Book, height_of
 from core.figures.figure import Chart, Table
 
@@ -82,6 +82,8 @@ class _Front:
                 self.line(block)
             case Heading():
                 self.line(block.text, bold=True)
+            case SmallPrint():
+                self.line(block.text, font_color=MUTED)
             case Callout(kind="answer"):
                 self.line(block.lead, height=28, bold=True, font_size=13, bg_color=TINT)
                 if block.text:

@@ -9,6 +9,7 @@ from core.concrete.units import pretty, quantity
 from core.export.marks import out_of_date_line
 from core.figures.figure import Cell
 from core.importing.cells import RowPlace
+from core.prediction.compliance import specification_in_words, verdict_in_words
 from core.prediction.predictions import Predictions
 from core.prediction.sheet_results import time_column
 from core.prediction.sheets import PredictedSheet
@@ -39,9 +40,12 @@ def answers_by_place(model: TrainedModel, sheet: PredictedSheet) -> Answers:
         notes.setdefault(place, {}).setdefault(found.notes[row], []).append(label)
     answers[IN_RANGE] = {place: "yes" if passed else "no" for place, passed in in_range.items()}
     if isinstance(sheet, CheckedSheet):
-        rows = [(row, place) for row, place in enumerate(sheet.places) if place.line >= 0 and sheet.verdicts[row]]
-        answers[CHANCE] = {place: float(sheet.chances[row]) for row, place in rows}
-        answers[LIMIT_NOTE] = {place: f"{sheet.verdicts[row]} The limit is {sheet.limit}." for row, place in rows}
+        compliance = sheet.compliance
+        wanted = specification_in_words(compliance.specification)
+        for row, place in enumerate(sheet.places):
+            if place.line >= 0 and (verdict := verdict_in_words(compliance, row)):
+                answers.setdefault(CHANCE, {})[place] = float(compliance.chance[row])
+                answers.setdefault(LIMIT_NOTE, {})[place] = f"{verdict} {wanted}"
     answers[NOTE] = {place: _note(by_text, model.out_of_date) for place, by_text in notes.items()}
     return answers
 

@@ -4,15 +4,13 @@ from PySide6.QtWidgets import QLayout, QScrollArea, QTabWidget, QWidget
 
 from core.common.errors import InputError
 from core.common.formatting import given
-from core.concrete.meanings import STRENGTH
-from core.data.table import TrainingTable
 from core.design.choices import DesignChoices, request_for
 from core.design.request import Aims, DesignRequest, Trials
-from core.design.strength import usual_strength_age
-from core.figures.axes import with_unit
+from core.prediction.compliance import requirement_in_words
+from gui.tabs.design.captioned_form import CAPTION_WIDTH, CaptionedForm
 from gui.tabs.design.grids import MaterialGrid, RangeGrid
 from gui.widgets.basics import STRETCH, column, combo, empty, fill_combo, holder, label, row, scrolling
-from gui.widgets.limit_form import CAPTION_WIDTH, CaptionedForm, LimitForm
+from gui.widgets.specification_bar import SpecificationBar
 from gui.workspace import Workspace
 
 RANGE_HINTS = {
@@ -24,8 +22,9 @@ MATERIAL_HINT = (
     "Grey figures are indicative: type your own over them. † marks Chlorcast's own assumption, not a published "
     "value. Air and the aggregates' specific gravity start where the tested mixes fill a cubic metre."
 )
-NO_STRENGTH = "Strength is unchecked: {}."
-GOAL_AIMS = [name for name in Aims.model_fields if name != "air"]
+NO_REQUIREMENTS = "Choose a specification, or press “Specify…” to write what the mix must meet."
+TRIALS_HINT = "The next tests keep to its limits on the recipe, and are made at its age."
+GOAL_AIMS = ["objective", "binder"]
 
 
 class DesignForm(QTabWidget):
@@ -36,37 +35,40 @@ class DesignForm(QTabWidget):
         self._project = workspace.project
         self.for_trials = False
         self._choices: DesignChoices | None = None
-        self._strength: TrainingTable | None = None
         self._request = DesignRequest()
         self._trials = Trials()
-        self.limit = LimitForm(workspace)
+        self.specification = SpecificationBar(workspace)
+        self.requirements = label(role="muted", wrap=True)
+        self.fault = label(role="fault", wrap=True)
         self.trials = CaptionedForm(Trials)
         self.aims = CaptionedForm(Aims, GOAL_AIMS)
         self.air = CaptionedForm(Aims, ["air"])
+        self.seed = CaptionedForm(Aims, ["seed"])
         self.study = combo(tip="Laboratories differ. One with no tests in the data needs a wider margin.")
         self.study.setAccessibleName("Laboratory")
         caption = label("Laboratory")
         caption.setFixedWidth(CAPTION_WIDTH)
         self._study_line = holder(row(caption, (self.study, 1), spacing=6))
-        self._no_strength = label(role="muted", wrap=True)
         self._range_hint = label(role="muted", wrap=True)
         self._ranges_place = column()
         self._materials_place = column()
-        goal = self.trials, self.limit, self._study_line, self.aims, self._no_strength
+        goal = self.specification, self.requirements, self.fault, self.trials, self._study_line, self.aims
         self._add_page("Goal", column(*goal, STRETCH, spacing=6))
-        self._add_page("Ranges and wishes", column(self._range_hint, self._ranges_place, STRETCH))
+        self._add_page("Ranges", column(self._range_hint, self._ranges_place, STRETCH))
         hint = label(MATERIAL_HINT, "muted", wrap=True)
         self._add_page("Materials", column(self._materials_place, self.air, hint, STRETCH))
-        for form in (self.trials, self.aims, self.air):
-            form.set_captions({})
+        self._add_page("Advanced", column(self.seed, STRETCH))
+        for form in (self.trials, self.aims, self.air, self.seed):
+            form.line_up()
             form.changed.connect(self.read)
         self.study.activated.connect(self.read)
 
-    def refresh(self, strength: TrainingTable | None) -> None:
+    def refresh(self) -> None:
         state = self._project.state
         model = self._project.model
         assert model is not None
-        self._strength = strength
+        self.specification.refresh()
+        self.fault.hide()
         if self._choices is None or self._choices.model is not model or state.request is not self._request:
             self._request = state.request
             self._show_request(request_for(model, state.request))
@@ -79,39 +81,16 @@ class DesignForm(QTabWidget):
         """Show only the fields that bear on what is being asked."""
         assert self._choices is not None
         choices = self._choices
-        aims = self._project.state.request.aims
-        goal = self._trials.goal
-        table = choices.model.table
         batching = choices.batching
-        time = choices.model.table.time_column
-        can_hold = table.target.meaning != STRENGTH and not self.for_trials
-        age = usual_strength_age(self._strength) if self._strength else None
         shown = {
-            "confidence": not self.for_trials,
-            "objective": not self.for_trials or goal == "leaner",
+            "objective": not self.for_trials or self._trials.goal == "leaner",
             "binder": batching.composition.needs_binder,
-            "strength": can_hold and (self._strength or aims.strength),
-            "strength_age": can_hold and aims.strength and (age or aims.strength_age),
-            "additions_count": aims.exposure != "none",
         }
-        self.aims.show_only(n for n, field in self.aims.fields.items() if shown.get(n, True) or field.property("fault"))
-        if self._strength:
-            spec = self._strength.inputs[self._strength.time_column or 0]
-            least = with_unit("Least strength", self._strength.target)
-            when = with_unit("Strength at an age of", spec)
-            self.aims.set_captions({"strength": least, "strength_age": when})
-        self.aims.show_defaults({"confidence": "90", "strength": "unchecked", "strength_age": given(age or 28)})
-        if self._project.dataset:
-            cause = "the data has no strength column"
-        else:
-            cause = "no spreadsheet is open"
-        self._no_strength.setText(NO_STRENGTH.format(cause))
-        self._no_strength.setVisible(can_hold and not self._strength)
-        if not self.for_trials:
-            wanted = None
-        else:
-            wanted = {"value", "age"} if goal == "leaner" else {"age"}
-        self.limit.refresh(None if time is None else choices.bounds[time].usual, wanted)
+        self.aims.show_only(name for name, field in self.aims.fields.items() if shown[name] or field.property("fault"))
+        lines = [f"• {requirement_in_words(each)}" for each in self._project.state.specification.requirements]
+        if self.for_trials:
+            lines.append(TRIALS_HINT if lines else "The next tests need no specification.")
+        self.requirements.setText("\n".join(lines) or NO_REQUIREMENTS)
         self.trials.setVisible(self.for_trials)
         self._range_hint.setText(RANGE_HINTS[self.for_trials])
         self.air.show_defaults({"air": "each mix's own" if batching.air is None else given(batching.air)})
@@ -132,8 +111,10 @@ class DesignForm(QTabWidget):
                 faulty.append(grid)
         air = self.air.parse()
         trials = self.trials.parse()
-        aims = self.aims.parse(air=air.air if air else self._request.aims.air)
-        parts = {self.air: air, self.aims: aims, self.trials: trials or not self.for_trials}
+        seed = self.seed.parse()
+        before = self._request.aims
+        aims = self.aims.parse(air=(air or before).air, seed=(seed or before).seed)
+        parts = {self.air: air, self.seed: seed, self.aims: aims, self.trials: trials or not self.for_trials}
         faulty += [form for form, sound in parts.items() if not sound]
         request = self._request.replace(aims=aims or self._request.aims, **changes)
         self._request = self._request if request == self._request else request
@@ -146,14 +127,19 @@ class DesignForm(QTabWidget):
 
     def is_sound(self) -> bool:
         """If it is not, the page with the fault is brought forward."""
-        faulty = self.read() if self.limit.read() else self.limit
+        faulty = self.read()
         if faulty:
             self._bring_forward(faulty)
         return faulty is None
 
     def mark(self, error: InputError) -> bool:
         """Show a search's refusal at its field. False if it has none."""
-        for part in (self.ranges, self.limit, self.aims, self.air, self.trials):
+        if error.field == "specification":
+            self.fault.setText(str(error))
+            self.fault.show()
+            self._bring_forward(self.fault)
+            return True
+        for part in (self.ranges, self.aims, self.air, self.trials):
             if error.field in part.fields:
                 part.mark(error)
                 self._bring_forward(part)
@@ -185,6 +171,6 @@ class DesignForm(QTabWidget):
             empty(place)
             place.addWidget(grid)
             grid.changed.connect(self.read)
-        for form in (self.aims, self.air):
+        for form in (self.aims, self.air, self.seed):
             form.show_values(request.aims)
             form.mark(None)

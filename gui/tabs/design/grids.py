@@ -73,12 +73,11 @@ class _Grid(QWidget):
 
 
 class RangeGrid(_Grid):
-    """A blank field stands for the end of the tested range, which it shows in grey. The age is the limit's."""
+    """A blank field stands for the end of the tested range, which it shows in grey."""
 
     def __init__(self, choices: DesignChoices, request: DesignRequest) -> None:
         super().__init__(("Least", "Most"))
-        table = choices.model.table
-        self._bounds = [b for place, b in enumerate(choices.bounds) if place != table.time_column]
+        self._bounds = choices.bounds
         self.choosers: dict[str, QComboBox] = {}
         wishes = [bound for bound in self._bounds if bound.kind == "proportion"]
         for bound in self._bounds:
@@ -91,6 +90,8 @@ class RangeGrid(_Grid):
             ends = [(span.low, bound.low), (span.high, bound.high)]
             ends = [(span.low, bound.usual)] if bound.kind == "condition" else ends
             fields = [QLineEdit(editable(own), placeholderText=given(bound.shown(usual))) for own, usual in ends]
+            if bound.column is not None and bound.column == choices.model.table.time_column:
+                fields[0].setPlaceholderText(f"as specified, or {given(bound.usual)}")
             self._add(bound.key, bound.label, f"Tested: {bound.tested}. {_HINTS.get(bound.kind, '')}".strip(), fields)
 
     def read(self) -> dict[str, dict]:

@@ -11,6 +11,7 @@ from core.design.charts import live_chart, search_chart, trade_off_chart
 from core.design.proposal import Batch, Design
 from core.design.wording import verdict_of, words_of
 from core.figures.live import CurveLog
+from core.prediction.compliance import requirements_table
 from gui.widgets.basics import STRETCH, Part, button, card, column, combo, fill_combo, holder, label, row
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
@@ -37,6 +38,7 @@ class ProposalView(QWidget):
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.chart = FigureView(workspace, compact=True)
         self.recipe = FigureView(workspace, compact=True)
+        self.requirements = FigureView(workspace, compact=True)
         self.table, self.weighing, self.assumptions, self.curve = (FigureView(workspace) for _ in range(4))
         self.chooser = combo(tip="Or click a mix on the chart.")
         self.chooser.setAccessibleName("Mix shown")
@@ -46,11 +48,10 @@ class ProposalView(QWidget):
         self.keep_button = button("&Keep this mix", lambda: keep(self.chooser.currentIndex()), tip=KEEP_HELP)
         self.progress = ProgressLine(stop)
         self.live = FigureView(workspace, compact=True)
-        one = holder(column(row((self.chooser, 1), self.keep_button), (self.recipe, 1)))
-        one.setFixedWidth(385)
         self.pages = QTabWidget()
         layouts = {
-            "Trade-off": row((self.chart, 1), one),
+            "Requirements": column(self.requirements),
+            "Trade-off": row((self.chart, 3), (self.recipe, 2)),
             "All mixes": column(self.table),
             "Weigh out": column(self.weighing),
             "Assumptions": column(self.assumptions),
@@ -59,11 +60,12 @@ class ProposalView(QWidget):
         for title, layout in layouts.items():
             layout.setContentsMargins(0, 8, 0, 0)
             self.pages.addTab(holder(layout), title)
+        mix_line = row(self.chooser, self.keep_button, STRETCH, *actions)
         self._states = QStackedWidget()
         for layout in (
             column(STRETCH, self.invitation, STRETCH, margin=120),
             column(self.progress, (self.live, 1)),
-            column(self.verdict, (self.pages, 1), row((self.cautions, 1), *actions), spacing=6),
+            column(self.verdict, mix_line, (self.pages, 1), self.cautions, spacing=6),
         ):
             self._states.addWidget(holder(layout))
         self.setLayout(column(card("", self.stale, (self._states, 1))))
@@ -90,18 +92,21 @@ class ProposalView(QWidget):
         fill_combo(self.chooser, enumerate(proposal.mixes.names))
         self.table.show_figure(tables.mixes_table(proposal))
         self.assumptions.show_figure(tables.assumptions_table(proposal))
-        self.pages.setTabText(0, "Trade-off" if is_design else "Chart")
+        self.pages.setTabText(1, "Trade-off" if is_design else "Chart")
+        self.pages.setTabVisible(0, is_design)
         self.pages.setTabVisible(self.pages.count() - 1, is_design)
         if isinstance(proposal, Design):
             self.curve.show_figure(search_chart(proposal.curve, proposal.request.aims.objective, proposal.met))
         self.choose(0)
+        self.pages.setCurrentIndex(0 if is_design else 1)
 
     def choose(self, place: int) -> None:
         assert self.proposal is not None
         self.chooser.setCurrentIndex(place)
         self.chart.show_figure(trade_off_chart(self.proposal, place))
         self.recipe.show_figure(tables.one_mix_table(self.proposal, place))
-        self.pages.setCurrentIndex(0)
+        if isinstance(self.proposal, Design):
+            self.requirements.show_figure(requirements_table(self.proposal.compliance, place))
 
     def begin(self, objective: str) -> None:
         self._log = CurveLog()

@@ -11,7 +11,7 @@ from core.design.choices import obstacle
 from core.design.proposal import Batch, Design
 from core.export.mix_files import save_mixes
 from core.importing.reading import read_workbook
-from core.project.designing import design_mixes, export_out_of_date, plan_tests, strength_data, why_out_of_date
+from core.project.designing import design_mixes, export_out_of_date, plan_tests, why_out_of_date
 from core.project.reported_mixes import MixKey, Place
 from gui.exports import TABLE_KINDS, export_report
 from gui.steps import Step
@@ -26,7 +26,7 @@ LANE = "design"
 CORRECTIONS = "Replace the earlier results"
 FURTHER_SPECIMENS = "Keep both"
 INVITATIONS = {
-    False: "Give the limit that the mix must meet, and press “Find mixes”.\n\nYou get castable mixes with the least "
+    False: "Choose the specification that the mix must meet, and press “Find mixes”.\n\nYou get castable mixes with the least "
     "CO₂ or cost that are predicted to meet it, beside the best mix that you have tested.",
     True: "Press “Propose tests” for a varied batch of mixes to cast next.\n\nIts batch sheet says what to weigh "
     "out. Fill in the results, and add them to your data here.",
@@ -36,7 +36,7 @@ INVITATIONS = {
 class DesignTab(Tab):
     step = Step.DESIGN
     title = "Design"
-    watches = MODEL_STATE | {"limit", "request", "trials", "design", "batch"}
+    watches = MODEL_STATE | {"specification", "units", "request", "trials", "design", "batch"}
 
     def need(self) -> Need | None:
         if self.project.model and (words := obstacle(self.project.model)):
@@ -44,7 +44,7 @@ class DesignTab(Tab):
         return self.need_model("design mixes and plan the next tests")
 
     def build(self) -> QLayout:
-        self.design_button = button("&Mixes that meet a limit")
+        self.design_button = button("Designed &mixes")
         self.trials_button = button("The &next tests")
         switch(self, self.design_button, self.trials_button).idClicked.connect(self._change_question)
         self.form = DesignForm(self.workspace)
@@ -82,7 +82,7 @@ class DesignTab(Tab):
 
     def refresh(self, changed: frozenset[str]) -> None:
         self.bar.refresh()
-        self.form.refresh(strength_data(self.project.state, self.project.prepared))
+        self.form.refresh()
         self._show()
 
     def _show(self) -> None:

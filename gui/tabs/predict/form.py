@@ -1,36 +1,42 @@
 """The fields and sliders of one mix."""
 
-from functools import partial
+import math
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSlider, QWidget
 
-from core.common.formatting import editable, one_line
-from core.figures.axes import short_name, with_unit
+from core.common.formatting import editable, number
+from core.design.changing import Lever, MixChanger
+from core.figures.converting import column_title
+from core.figures.display_units import as_given, from_display, to_display
 from core.importing.numbers import parse_typed
-from core.prediction.every_test import link_name
 from core.prediction.form import FormField, form_fields, with_value
 from core.prediction.sheets import NEW_LABORATORY, TypedMix
-from core.training.model_set import ModelSet
-from core.training.trained import TrainedModel
 from gui.widgets.basics import combo, label, quietly, restyle, tooltip
 
 STEPS = 100
-EARLY_HELP = "If this mix has been cast and tested at an earlier age, that result sharpens the prediction."
-MEASURED_HELP = "If this mix has been cast and has had this test, its result sharpens the prediction of the others."
 STUDY_HELP = "Laboratories differ. One with no tests in the data gets a wider interval."
+LEVER_HELP = "The other proportions stay as they are, and the aggregates make room, so that the yield does not change."
 
 
 class MixForm(QWidget):
-    """`fields` and `sliders` are by header. `edited` gives the mix after each keystroke."""
+    """`fields` and `sliders` are by header, or by the key of a proportion. `edited` gives the mix after each keystroke.
+
+    The age and the measured results are in `MeasuredStrip`.
+    """
 
     edited = Signal(object)
 
-    def __init__(self, model: TrainedModel) -> None:
+    def __init__(self, changer: MixChanger) -> None:
         super().__init__()
-        self.model = model
+        self.model = model = changer.model
+        self._changer = changer
         self._mix = TypedMix(name="", values={})
-        self._inputs = {field.spec.header: field for field in form_fields(model)}
+        self._moving: tuple[str, TypedMix] | None = None
+        self._levers = {lever.key: lever for lever in changer.levers if lever.is_in_form}
+        inputs = [field for field in form_fields(model) if field.spec is not model.table.time_input]
+        self._ranges = {key: lever.field for key, lever in self._levers.items()}
+        self._ranges |= {field.spec.header: field for field in inputs}
         self.fields: dict[str, QLineEdit | QComboBox] = {}
         self.sliders: dict[str, QSlider] = {}
         self.tab_order: list[QWidget] = []
@@ -39,55 +45,46 @@ class MixForm(QWidget):
         self._grid.setVerticalSpacing(2)
         self._grid.setColumnStretch(0, 1)
         self.name = QLineEdit()
-        self.name.textEdited.connect(lambda name: self._change(name=name))
+        self.name.textEdited.connect(lambda name: self._change(self._mix.replace(name=name), self.name))
         self._add("Name", self.name, "What the report calls this mix.")
         self.study = combo([(NEW_LABORATORY, "A new one"), *zip(model.table.studies, model.table.studies, strict=True)])
         if model.table.studies:
             # Connected only if it joins the form: otherwise it would outlive the form, and keep its model in memory.
-            self.study.activated.connect(lambda: self._change(study=self.study.currentData()))
+            self.study.activated.connect(lambda: self._change(self._mix.replace(study=self.study.currentData())))
             self._add("Laboratory", self.study, STUDY_HELP)
-        for field in self._inputs.values():
+        if self._levers:
+            self._add_heading("Proportions, at constant yield")
+            for key, lever in self._levers.items():
+                self._add_number(key, lever.field, LEVER_HELP, has_slider=True)
+            self._add_heading("The mix as batched")
+        for field in inputs:
             self._add_input(field)
-        self.early = {
-            "early_result": QLineEdit(placeholderText="optional"),
-            "early_time": QLineEdit(placeholderText="optional"),
-        }
-        if model.early:
-            time = model.table.inputs[model.early.time]
-            captions = (
-                with_unit("Earlier result", model.table.target),
-                with_unit(f"…at {short_name(time).lower()}", time),
-            )
-            for (name, line), caption in zip(self.early.items(), captions, strict=True):
-                line.textEdited.connect(partial(self._read_early, name))
-                self._add(caption, line, EARLY_HELP)
-        self.measured = {link.key: QLineEdit(placeholderText="optional") for link in model.links}
-        for link in model.links:
-            test = ModelSet.of(model).by_header[link.test]
-            self.measured[link.key].textEdited.connect(partial(self._read_measured, link.key, test.typical_result))
-            self._add(with_unit(link_name(model, link), test.table.target), self.measured[link.key], MEASURED_HELP)
         self._grid.setRowStretch(self._grid.rowCount(), 1)
 
     def show_mix(self, mix: TypedMix, typed_in: QWidget | None = None) -> None:
         """The field that is being typed in is left as it is."""
+        if typed_in is None:
+            self._moving = None
         self._mix = mix
         self.study.setCurrentIndex(mix.study_in(self.model) + 1)
-        texts = {self.name: mix.name} | {line: editable(getattr(mix, name)) for name, line in self.early.items()}
-        texts |= {line: editable(mix.measured.get(key)) for key, line in self.measured.items()}
-        optional = [*self.early.values(), *self.measured.values()]
-        for header, field in self.fields.items():
-            value = mix.values.get(header)
+        _show_text(self.name, mix.name, typed_in)
+        for key, field in self.fields.items():
+            value = mix.values.get(key)
+            unit = self._ranges[key].spec.unit
             if isinstance(field, QComboBox):
                 field.setCurrentIndex(max(field.findData(value), 0))
                 continue
-            texts[field] = editable(value)
+            if key in self._levers:
+                value = self._changer.value_of(self._levers[key], mix)
+                text = "" if math.isnan(value) else number(to_display(value, unit))
+            else:
+                text = editable(as_given(value, unit) if isinstance(value, float) else value)
+            _show_text(field, text, typed_in)
             restyle(field, "fault", isinstance(value, str))
-            if isinstance(value, float) and self.sliders[header] is not typed_in:
-                with quietly(self.sliders[header]):
-                    self.sliders[header].setValue(round(STEPS * self._inputs[header].share_of(value)))
-        for line, text in texts.items():
-            if line is not typed_in and not (typed_in and line in optional) and line.text() != text:
-                line.setText(text)
+            slider = self.sliders.get(key)
+            if slider and slider is not typed_in and isinstance(value, float) and not math.isnan(value):
+                with quietly(slider):
+                    slider.setValue(round(STEPS * self._ranges[key].share_of(value)))
 
     @property
     def mix(self) -> TypedMix:
@@ -100,65 +97,80 @@ class MixForm(QWidget):
             return True
         return False
 
-    def _add(self, caption: str, field: QWidget, tip: str) -> int:
+    def _add_heading(self, words: str) -> None:
+        heading = label(words, "strong")
+        heading.setContentsMargins(0, 6, 0, 2)
+        self._grid.addWidget(heading, self._grid.rowCount(), 0, 1, 3)
+
+    def _add(self, caption: str, field: QWidget, tip: str, tested: str = "") -> int:
+        """A field with no `tested` range beside it takes that room too."""
         place = self._grid.rowCount()
-        words = label(one_line(caption), wrap=True)
+        words = label(caption, wrap=True)
         self.tab_order.append(field)
-        field.setFixedWidth(150)
         field.setAccessibleName(caption)
         field.installEventFilter(self)
-        for widget, column in ((words, 0), (field, 1)):
+        for widget in (words, field):
             widget.setToolTip(tooltip(tip))
-            self._grid.addWidget(widget, place, column)
-        self._grid.setRowMinimumHeight(place + 1, 4)
+        self._grid.addWidget(words, place, 0)
+        self._grid.addWidget(field, place, 1, 1, 1 if tested else 2)
+        if tested:
+            field.setFixedWidth(72)
+            span = label(tested, "muted")
+            span.setToolTip(tooltip("The tested range."))
+            self._grid.addWidget(span, place, 2)
         return place
 
     def _add_input(self, field: FormField) -> None:
         header = field.spec.header
-        if field.spec.is_category:
-            chooser = self.fields[header] = combo(
-                [(None, "Not known"), *zip(field.categories, field.categories, strict=True)]
-            )
-            chooser.activated.connect(lambda: self._set(header, chooser.currentData(), chooser))
-            self._add(header, chooser, "One of those that were tested.")
+        if not field.spec.is_category:
+            is_moved_above = bool(self._levers) and bool(field.spec.known and field.spec.known.is_amount)
+            self._add_number(header, field, "", has_slider=not is_moved_above)
             return
-        line = self.fields[header] = QLineEdit()
-        line.textEdited.connect(lambda text: self._set(header, _value(text, (field.low + field.high) / 2), line))
-        if "(" in header or "[" in header or "（" in header:
-            caption = header
-        else:
-            caption = with_unit(header, field.spec)
-        place = self._add(caption, line, f"Tested: {field.tested}.")
-        slider = self.sliders[header] = QSlider(Qt.Orientation.Horizontal)
+        chooser = combo([(None, "Not known"), *zip(field.categories, field.categories, strict=True)])
+        chooser.activated.connect(lambda: self._set(header, chooser.currentData(), chooser))
+        self.fields[header] = chooser
+        self._add(column_title(field.spec), chooser, "One of those that were tested.")
+
+    def _add_number(self, key: str, field: FormField, tip: str, has_slider: bool) -> None:
+        line = self.fields[key] = QLineEdit()
+        line.textEdited.connect(lambda text: self._set(key, typed_value(text, field.middle, field.spec.unit), line))
+        place = self._add(column_title(field.spec), line, f"Tested: {field.tested}. {tip}".strip(), field.tested)
+        if not (has_slider and field.low < field.high):
+            return
+        slider = self.sliders[key] = QSlider(Qt.Orientation.Horizontal)
         slider.setMaximum(STEPS)
-        slider.setEnabled(field.low < field.high)
         slider.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         slider.installEventFilter(self)
-        slider.valueChanged.connect(lambda step: self._set(header, field.value_at(step / STEPS), slider))
-        self._grid.addWidget(slider, place + 1, 0)
-        self._grid.addWidget(label(f" Tested {field.tested}", "muted"), place + 1, 1)
-        self._grid.setRowMinimumHeight(place + 2, 3)
+        slider.valueChanged.connect(lambda step: self._set(key, field.value_at(step / STEPS), slider))
+        self._grid.addWidget(slider, place + 1, 0, 1, 3)
 
-    def _set(self, header: str, value: float | str | None, source: QWidget) -> None:
-        self.show_mix(with_value(self.model, self._mix, header, value), source)
-        self.edited.emit(self._mix)
+    def _set(self, key: str, value: float | str | None, source: QWidget) -> None:
+        if key in self._levers:
+            self._move(self._levers[key], value, source)
+        else:
+            self._moving = None
+            self._change(with_value(self.model, self._mix, key, value), source)
 
-    def _read_early(self, name: str, text: str) -> None:
-        value = _value(text, self.model.typical_result if name == "early_result" else 28)
-        restyle(self.early[name], "fault", isinstance(value, str))
-        self._change(**{name: None if isinstance(value, str) else value})
+    def _move(self, lever: Lever, value: float | str | None, source: QWidget) -> None:
+        """Always from the mix as it was before this proportion was touched, so that no rounding builds up."""
+        if self._moving is None or self._moving[0] != lever.key:
+            self._moving = (lever.key, self._mix)
+        start = self._moving[1]
+        moved = self._changer.moved(start, lever, value) if isinstance(value, float) else None
+        self._change(self._mix.replace(values=(moved or start).values), source)
+        restyle(self.fields[lever.key], "fault", moved is None)
 
-    def _read_measured(self, key: str, usual: float, text: str) -> None:
-        value = _value(text, usual)
-        restyle(self.measured[key], "fault", isinstance(value, str))
-        others = {other: result for other, result in self._mix.measured.items() if other != key}
-        self._change(measured=others | {key: value} if isinstance(value, float) else others)
-
-    def _change(self, **changes: object) -> None:
-        self._mix = self._mix.replace(**changes)
-        self.edited.emit(self._mix)
+    def _change(self, mix: TypedMix, source: QWidget | None = None) -> None:
+        self.show_mix(mix, source)
+        self.edited.emit(mix)
 
 
-def _value(text: str, near: float) -> float | str | None:
+def typed_value(text: str, near: float, unit: str | None) -> float | str | None:
+    """In `unit`. Text that is no number stays text. `near` is a typical value, as it is shown."""
     value = parse_typed(text, near=near)
-    return (text.strip() or None) if value is None else value
+    return (text.strip() or None) if value is None else from_display(value, unit)
+
+
+def _show_text(line: QLineEdit, text: str, typed_in: QWidget | None) -> None:
+    if line is not typed_in and line.text() != text:
+        line.setText(text)

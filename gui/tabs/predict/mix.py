@@ -1,5 +1,6 @@
 """The Predict tab's page for a mix that is typed in."""
 
+from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
@@ -7,16 +8,21 @@ from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 
 from core.analysis.shapley import why_this_value
 from core.common.monitor import Monitor
+from core.design.changing import MixChanger, WhatIf
 from core.prediction.every_test import every_test_table
-from core.prediction.form import fits_model
+from core.prediction.form import at_specified_age, fits_model
 from core.prediction.sheets import TypedMix
-from core.prediction.what_if import MixView, checked_view, typical_mix, view_of_mix
-from gui.exports import export_predictions
+from core.prediction.what_if import MixView, typical_mix, view_of_mix
+from gui.exports import export_predictions, export_ticket
 from gui.tabs.predict.form import MixForm
-from gui.widgets.basics import STRETCH, button, card, column, combo, fill_combo, holder, label, row
+from gui.tabs.predict.measured import MeasuredStrip
+from gui.widgets.basics import STRETCH, button, card, column, combo, empty, fill_combo, holder, label, restyle, row
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
+
+NO_SPECIFICATION = "Choose a specification above, or press “Specify…”, to see each requirement with its chance."
+VERDICT_KINDS = {"pass": "good", "doubt": "warning", "fail": "error"}
 
 
 class OneMixPage(QWidget):
@@ -26,26 +32,39 @@ class OneMixPage(QWidget):
         self._project = workspace.project
         self.form: MixForm | None = None
         self.view: MixView | None = None
+        self._made_for: tuple[object, ...] = ()
+        self._specification = self._project.state.specification
+        self._what_if: WhatIf | None = None
         self._form_area = QScrollArea(widgetResizable=True)
         self._form_area.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.balance = label(role="strong", wrap=True)
+        self.fill_button = button("Fill the volume", self._fill, "link", "Scale the aggregates to the right yield.")
         self.keep_button = button("&Keep this mix", self._keep, tip="Keep it beside others, to compare or report.")
+        self.ticket_button = button("&Batch ticket…", self._ticket, tip="What to weigh out for a trial of this mix.")
         reset = button("Reset", lambda: self._project.update(form=None), tip="Go back to a typical tested mix.")
-        fields = card("", (self._form_area, 1), row(self.keep_button, reset, STRETCH))
-        fields.setFixedWidth(385)
+        actions = row(self.keep_button, self.ticket_button, STRETCH, reset)
+        fields = card("", (self._form_area, 1), row((self.balance, 1), self.fill_button), actions)
+        fields.setFixedWidth(375)
+        self._strip_place = column()
+        self.subject = label(role="muted")
         self.answer = label(role="answer")
         self.detail = label(wrap=True)
-        self.verdict = label(role="strong", wrap=True)
+        self.verdict = Notice()
         self.note = Notice()
-        self.scale = FigureView(workspace, compact=True)
-        self.scale.setFixedHeight(112)
-        words = row(self.answer, (column(self.detail, self.verdict, spacing=0), 1), spacing=20)
-        answer = card("", words, self.scale, self.note, spacing=2)
+        words = row(column(self.subject, self.answer, spacing=0), (self.detail, 1), spacing=20)
+        answer = card("", self._strip_place, words, self.verdict, self.note, spacing=4)
         self.setLayout(row(fields, (column(answer, (card("", self._build_pages()), 1), spacing=10), 1), spacing=10))
 
     def _build_pages(self) -> QTabWidget:
-        self.varied = combo(tip="The input to move across its tested range.", characters=24)
-        self.varied.activated.connect(self._predict)
+        self.varied = combo(tip="What to move across its tested range. A proportion keeps the yield.", characters=24)
+        self.varied.activated.connect(self._explain)
+        self.requirements = FigureView(self._workspace, compact=True)
+        self._no_specification = label(NO_SPECIFICATION, "muted", wrap=True)
+        self.scale = FigureView(self._workspace, compact=True)
+        self.scale.setMaximumHeight(150)
         self.curve = FigureView(self._workspace, compact=True)
+        self.steps = FigureView(self._workspace, compact=True)
+        self.steps.key_clicked.connect(self._take_step)
         self.why = FigureView(self._workspace, compact=True)
         self.every_test = FigureView(self._workspace)
         self.nearest = FigureView(self._workspace)
@@ -58,12 +77,14 @@ class OneMixPage(QWidget):
             "Press “Keep this mix” to set mixes side by side. A report can be on any of them.", "muted", wrap=True
         )
         kept = row((self.kept_chart, 2), (self.kept_table, 3))
+        change = column(row(label("Change"), (self.varied, 1)), (self.steps, 1))
         self.pages = QTabWidget()
         layouts = {
-            "What if": column(row(label("Change"), self.varied, STRETCH), (self.curve, 1), spacing=0),
+            "Requirements": column((self.requirements, 1), (self.scale, 1), (self._no_specification, 1)),
+            "What if": row((self.curve, 1), (change, 1)),
             "Every test": column(self.every_test),
             "Why this value": column(self.why),
-            "Nearest tested mixes": column(self.nearest),
+            "Nearest mixes": column(self.nearest),
             "Side by side": column((kept, 1), row((self._kept_hint, 1), self.remove_button, self.export_button)),
         }
         for title, layout in layouts.items():
@@ -76,32 +97,62 @@ class OneMixPage(QWidget):
         state = self._project.state
         model = self._project.model
         assert model is not None
-        if self.form is None or self.form.model is not model:
-            self.form = MixForm(model)
-            self.form.setProperty("role", "page")
-            self.form.edited.connect(lambda mix: self._project.update(form=mix))
-            self._form_area.setWidget(self.form)
-            for first, second in pairwise([self._form_area, *self.form.tab_order]):
-                self.setTabOrder(first, second)
-            headers = [spec.header for spec in model.table.inputs]
-            fill_combo(self.varied, zip(headers, headers, strict=True), self.varied.currentData())
-        if state.form is not self.form.mix:
-            self.form.show_mix(state.form if state.form and fits_model(state.form, model) else typical_mix(model))
+        made_for = (model, state.request, state.units)
+        if self.form is None or any(now is not then for now, then in zip(made_for, self._made_for, strict=True)):
+            self._made_for = made_for
+            self._build_form(MixChanger(model, state.request))
+        assert self.form is not None
+        mix = state.form
+        if mix is None or not fits_model(mix, model):
+            mix = at_specified_age(model, typical_mix(model), state.specification)
+        elif state.specification is not self._specification:
+            # The headline must not stand at another age than the chance beside it.
+            mix = at_specified_age(model, mix, state.specification)
+            if mix != state.form:
+                self._project.update(form=mix)
+        self._specification = state.specification
+        if mix is not self.form.mix:
+            self.form.show_mix(mix)
+        self.strip.show_mix(mix)
         self._predict()
+
+    def _build_form(self, changer: MixChanger) -> None:
+        self._changer = changer
+        self.form = MixForm(changer)
+        self.form.setProperty("role", "page")
+        self.strip = MeasuredStrip(changer.model)
+        for part in (self.form, self.strip):
+            part.edited.connect(self._take_edit)
+        self._form_area.setWidget(self.form)
+        empty(self._strip_place)
+        self._strip_place.addWidget(self.strip)
+        self.strip.setVisible(bool(self.strip.lines))
+        for first, second in pairwise([self._form_area, *self.form.tab_order, *self.strip.lines]):
+            self.setTabOrder(first, second)
+        fill_combo(self.varied, ((lever.key, lever.title) for lever in changer.levers), self.varied.currentData())
+
+    def _take_edit(self, mix: TypedMix) -> None:
+        """Both parts of the form hear of it at once, so that neither can undo the other's next edit."""
+        assert self.form is not None
+        if mix is not self.form.mix:
+            self.form.show_mix(mix)
+        self.strip.show_mix(mix)
+        self._project.update(form=mix)
 
     def _predict(self) -> None:
         assert self.form is not None
         state = self._project.state
         model = self.form.model
         mix = self.form.mix
-        varied = self.varied.currentIndex()
+        self.balance.setText(self._changer.balance_in_words(mix))
+        is_off_yield = bool(self.balance.text()) and self._changer.is_off_yield(mix)
+        restyle(self.balance, "role", "fault" if is_off_yield else "strong")
+        self.fill_button.setVisible(is_off_yield)
 
-        def run(monitor: Monitor) -> tuple[MixView, str]:
-            return checked_view(
-                model, view_of_mix(model, mix, state.mixes, varied, state.level), mix, state.limit, monitor
-            )
+        def run(monitor: Monitor) -> MixView:
+            return view_of_mix(model, mix, state.mixes, state.specification, state.level, monitor)
 
-        self._workspace.jobs.start("one mix", run, lambda found: self._show(*found))
+        self._workspace.jobs.start("one mix", run, self._show, failed=self._fail)
         self._explain()
 
     def _explain(self) -> None:
@@ -112,29 +163,67 @@ class OneMixPage(QWidget):
         mix = self.form.mix
         jobs = self._workspace.jobs
         level = self._project.state.level
-        if self.pages.currentWidget().isAncestorOf(self.why):
+        page = self.pages.currentWidget()
+        if page.isAncestorOf(self.curve):
+            what_if = partial(self._changer.what_if, mix, self.varied.currentIndex(), level)
+            jobs.start("what if", lambda _: what_if(), self._show_what_if)
+        if page.isAncestorOf(self.why):
             jobs.start("why this value", lambda _: why_this_value(model, mix), self.why.show_figure)
-        if self.pages.currentWidget().isAncestorOf(self.every_test):
+        if page.isAncestorOf(self.every_test):
             jobs.start("every test", lambda _: every_test_table(model, mix, level), self.every_test.show_figure)
 
-    def _show(self, view: MixView, verdict: str) -> None:
+    def _show(self, view: MixView) -> None:
         self.view = view
-        self.verdict.setText(verdict)
-        self.verdict.setVisible(bool(verdict))
+        self.subject.setText(view.subject)
         self.answer.setText(view.answer)
         self.detail.setText(view.detail)
+        if view.headline:
+            self.verdict.say(f"{view.headline}. {view.verdict}", VERDICT_KINDS[view.headline.outcome])
+        else:
+            self.verdict.clear()
         self.note.say(view.note, "warning" if view.is_doubtful else "info")
-        self.keep_button.setEnabled(view.scale is not None)
+        for each in (self.keep_button, self.ticket_button):
+            each.setEnabled(view.scale is not None)
         for place, figure in (
+            (self.requirements, view.requirements),
             (self.scale, view.scale),
-            (self.curve, view.curve),
             (self.nearest, view.nearest),
             (self.kept_chart, view.kept_chart),
             (self.kept_table, view.kept_table),
         ):
             place.show_figure(figure)
+        self.requirements.setVisible(view.requirements is not None)
+        self.scale.setVisible(view.requirements is None or len(view.requirements.rows) == 1)
+        self._no_specification.setVisible(not self._project.state.specification.requirements)
         for each in (self.remove_button, self.export_button):
             each.setEnabled(view.kept is not None)
+
+    def _fail(self, error: Exception) -> None:
+        """What is on show is of other settings, so it must go."""
+        for words in (self.subject, self.detail):
+            words.clear()
+        self.answer.setText("No prediction")
+        self.verdict.clear()
+        for figure in (self.requirements, self.scale, self.kept_table):
+            figure.show_figure(None)
+        self._workspace.report(error)
+
+    def _show_what_if(self, what_if: WhatIf | None) -> None:
+        self._what_if = what_if
+        self.curve.show_figure(what_if and what_if.chart)
+        self.steps.show_figure(what_if and what_if.table)
+
+    def _take_step(self, place: int) -> None:
+        if self._what_if:
+            self._project.update(form=self._what_if.mixes[place])
+
+    def _fill(self) -> None:
+        assert self.form is not None
+        self._project.update(form=self._changer.filled(self.form.mix))
+
+    def _ticket(self) -> None:
+        assert self.form is not None
+        export_ticket(self._workspace, self.form.mix)
 
     def _keep(self) -> None:
         """A mix with the name of a kept one takes its place."""

@@ -81,7 +81,7 @@ class SheetPage(QWidget):
 
         def run(monitor: Monitor) -> tuple[PredictedSheet, Table] | None:
             sheet = predict_sheet(state, prepared, monitor)
-            sheet = sheet and check_sheet(model, sheet, state.limit, monitor)
+            sheet = sheet and check_sheet(model, sheet, state.specification, monitor)
             return (sheet, predictions_table(model, sheet)) if sheet else None
 
         self._workspace.jobs.start(LANE, run, self._show, failed=self._fail, progress=self._advance)

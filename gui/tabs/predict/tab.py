@@ -14,17 +14,17 @@ from gui.steps import Step
 from gui.tabs.base import Need, Tab
 from gui.tabs.predict.mix import OneMixPage
 from gui.tabs.predict.sheet import SheetPage
-from gui.widgets.basics import button, column, combo, label, switch
-from gui.widgets.limit_form import LimitButton
+from gui.widgets.basics import button, column, combo, switch
 from gui.widgets.model_bar import MODEL_STATE, ModelBar
+from gui.widgets.specification_bar import SpecificationBar
 
-OF_BOTH = {"results", "selected", "level", "limit"}
+OF_BOTH = {"results", "selected", "level", "specification", "units"}
 
 
 class PredictTab(Tab):
     step = Step.PREDICT
     title = "Predict"
-    watches = MODEL_STATE | {"level", "limit", "form", "mixes", "sheet"}
+    watches = MODEL_STATE | {"level", "specification", "units", "form", "mixes", "sheet", "request"}
 
     def need(self) -> Need | None:
         return self.need_model("predict new mixes")
@@ -34,20 +34,21 @@ class PredictTab(Tab):
         self.sheet = SheetPage(self.workspace)
         self.pages = QStackedWidget()
         self.one_mix_button = button("One &mix")
-        self.sheet_button = button("A &sheet of mixes")
+        self.sheet_button = button("A &sheet")
         for page in (self.one_mix, self.sheet):
             self.pages.addWidget(page)
         self._switch = switch(self, self.one_mix_button, self.sheet_button)
         self._switch.idToggled.connect(lambda: self.pages.setCurrentIndex(self._switch.checkedId()))
         tip = "How many of a hundred measurements the interval should hold."
-        self.level = combo(((level, percent(level)) for level in LEVELS), tip, characters=4)
+        self.level = combo(((level, f"{percent(level)} interval") for level in LEVELS), tip, characters=9)
+        self.level.setAccessibleName("Interval")
         self.level.activated.connect(lambda: self.project.update(level=self.level.currentData()))
         self.report_button = button(
             "Export report…", partial(export_report, self.workspace), tip="A PDF to sign, or a workbook."
         )
-        beside = (label("  Interval"), self.level, label("  Predict"), self.one_mix_button, self.sheet_button)
-        self.limit = LimitButton(self.workspace)
-        self.bar = ModelBar(self.workspace, beside, (self.limit, self.report_button))
+        beside = (self.level, self.one_mix_button, self.sheet_button)
+        self.specification = SpecificationBar(self.workspace)
+        self.bar = ModelBar(self.workspace, beside, (self.specification, self.report_button))
         return column(self.bar, (self.pages, 1), spacing=10)
 
     def mixes_in_view(self, keys: list[MixKey]) -> list[MixKey] | None:
@@ -57,9 +58,9 @@ class PredictTab(Tab):
 
     def refresh(self, changed: frozenset[str]) -> None:
         self.bar.refresh()
-        self.limit.refresh()
+        self.specification.refresh()
         self.level.setCurrentIndex(self.level.findData(self.project.state.level))
-        if changed & {*OF_BOTH, "form", "mixes"}:
+        if changed & {*OF_BOTH, "form", "mixes", "request"}:
             self.one_mix.refresh()
         if changed & {*OF_BOTH, "sheet", "prepared"}:
             self.sheet.refresh()

@@ -20,7 +20,7 @@ from gui.widgets.model_bar import MODEL_STATE, ModelBar
 class ResultsTab(Tab):
     step = Step.RESULTS
     title = "Results"
-    watches = MODEL_STATE | {"undrawn", "limit", "request"}
+    watches = MODEL_STATE | {"undrawn", "specification"}
 
     def need(self) -> Need | None:
         return self.need_model("see how well it predicts mixes that it has not seen")
@@ -81,9 +81,9 @@ class ResultsTab(Tab):
         assert results is not None
         assert model is not None
         self.bar.refresh()
-        if changed & {"results", "selected", "limit", "request"}:
+        if changed & {"results", "selected", "specification"}:
             state = self.project.state
-            offers = partial(model_offers, model, state.limit, state.request.aims.confidence)
+            offers = partial(model_offers, model, state.specification)
             self.error_words.setText("\n\n".join(error_in_words(model)))
             self.workspace.jobs.start("listing its figures", lambda _: offers(), self.of_model.show_offers)
         self.study_button.setEnabled(not model.summary)

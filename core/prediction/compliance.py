@@ -1,0 +1,330 @@
+"""What was found against a specification, in words and tables. Every export takes its wording from here."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from core.common.formatting import UNKNOWN, given, number, percent
+from core.concrete.units import pretty
+from core.figures.display_units import as_given, shown, shown_as_given, to_display
+from core.figures.figure import SIGNS, Cell, CellMark, Outcome, Table
+from core.prediction.findings import BAD, GOOD, Compliance, Finding, Obstacle, Verdict
+from core.prediction.specification import SPECIFIED_STRENGTH, Requirement, Specification
+from core.training.scope import Doubt
+
+DOUBT_WORDS = {
+    Doubt.MISSING_INPUT: "an input is missing, which every tested mix had",
+    Doubt.GUESSED_INPUT: "Design filled in an input that may be a measurement",
+    Doubt.FAR_OUTSIDE: "the mix is too far from those that were tested",
+    Doubt.EARLY_RESULT: "a measured result of the mix is in doubt",
+    Doubt.UNTESTED_MATERIAL: "the model has no test of this mix's ingredients, curing, age or test method",
+    Doubt.UNTESTED_AGE: "the model has no test at this age",
+    Doubt.CANNOT_BE_MADE: "this mix cannot be made",
+}
+OBSTACLE_WORDS = {
+    Obstacle.NOT_LEARNT: "the model has no results of this test",
+    Obstacle.OTHER_AGE: "the model's results of this test are not known to be at this age",
+    Obstacle.OTHER_UNIT: "the unit of the model's results is not known to be this one",
+    Obstacle.LACKS_INPUT: "the model of this test needs an input that these mixes do not give",
+    Obstacle.NOT_IN_RECIPE: "the model's columns do not give it",
+}
+_VERDICT_WORDS = {
+    Verdict.NOT_CHECKED: "Not checked",
+    Verdict.MET: "Met",
+    Verdict.NOT_MET: "Not met",
+    Verdict.PASSES: "Passes",
+    Verdict.FAILS: "Fails",
+    Verdict.LIKELY: "Likely",
+    Verdict.IN_DOUBT: "In doubt",
+    Verdict.UNLIKELY: "Unlikely",
+}
+_HEADLINES = {
+    Verdict.NOT_CHECKED: "Not checked against {}",
+    Verdict.MET: "Meets {}",
+    Verdict.NOT_MET: "Does not meet {}",
+    Verdict.PASSES: "Passes {}",
+    Verdict.FAILS: "Fails {}",
+    Verdict.LIKELY: "Likely to meet {}",
+    Verdict.IN_DOUBT: "Not shown to meet {}",
+    Verdict.UNLIKELY: "Unlikely to meet {}",
+}
+ALL_REQUIREMENTS = "All requirements"
+
+
+def chance_in_words(chance: float) -> str:
+    """Rounded down, so that a mix just short of 90% never reads as 90%. No calibration supports a certainty."""
+    if np.isnan(chance):
+        return UNKNOWN
+    if chance > 0.99:
+        return "over 99%"
+    if chance < 0.01:
+        return "under 1%"
+    return f"{int(100 * chance + 1e-6)}%"
+
+
+def outcome_of(verdict: int) -> Outcome:
+    if verdict in GOOD:
+        return "pass"
+    return "fail" if verdict in BAD else "doubt"
+
+
+def mark_of(verdict: int, words: str = "") -> CellMark:
+    """The verdict's sign, before `words` or else before its own."""
+    outcome = outcome_of(verdict)
+    return CellMark(f"{SIGNS[outcome]} {words or _VERDICT_WORDS[Verdict(verdict)]}", outcome)
+
+
+def title_of(specification: Specification) -> str:
+    """As it stands in a sentence."""
+    if specification.name:
+        return specification.name
+    return "the limit" if len(specification.requirements) == 1 else "the specification"
+
+
+def limit_in_words(requirement: Requirement) -> str:
+    """Such as: at most 2000 C at 56 d (the mean of 3 specimens)."""
+    unit = requirement.unit
+    least = requirement.least
+    if least is None:
+        parts = [f"at most {_with_unit(requirement.most or 0, unit)}"]
+    elif requirement.most is None:
+        parts = [f"at least {_with_unit(least, unit)}"]
+    else:
+        parts = [f"{given(as_given(least, unit))} to {_with_unit(requirement.most, unit)}"]
+    if requirement.subject == SPECIFIED_STRENGTH:
+        parts = [_with_unit(least or 0, unit)]
+    if requirement.age is not None:
+        parts.append(f"{'within' if requirement.is_within_age else 'at'} {given(requirement.age)} d")
+    if requirement.subject == SPECIFIED_STRENGTH:
+        parts.append(f"(a required average of {shown(requirement.held_least or 0, unit)})")
+    if requirement.specimens > 1:
+        parts.append(f"(the mean of {requirement.specimens} specimens)")
+    return " ".join(parts)
+
+
+def requirement_in_words(requirement: Requirement) -> str:
+    return f"{requirement.about.label} {limit_in_words(requirement)}"
+
+
+def specification_in_words(specification: Specification) -> str:
+    """A sentence that gives every requirement."""
+    requirements = specification.requirements
+    if len(requirements) == 1 and not specification.name and requirements[0].about.is_test:
+        if requirements[0].subject != SPECIFIED_STRENGTH:
+            return f"The limit is {limit_in_words(requirements[0])}."
+    return f"{specification.name or 'The specification'}: {'; '.join(map(requirement_in_words, requirements))}."
+
+
+def unchecked_in_words(compliance: Compliance) -> str:
+    """Names whatever could not be checked, or is ""."""
+    reasons = [
+        f"{requirement_in_words(each.requirement)}, since {OBSTACLE_WORDS[each.obstacle]}"
+        for each in compliance.unchecked
+    ]
+    return f"Not checked: {'; '.join(reasons)}." if reasons else ""
+
+
+def rule_in_words(compliance: Compliance) -> str:
+    """What the marks and the chances mean."""
+    specification = compliance.specification
+    sentences = [
+        f"“Likely” is a chance of at least {given(specification.confidence)}% for one casting, with test scatter.",
+        "Only a measured result can pass.",
+    ]
+    for finding in compliance.findings:
+        sentences += _basis_of(finding)
+    return " ".join([*dict.fromkeys(sentences), specification.note]).strip()
+
+
+def headline_of(compliance: Compliance, row: int) -> CellMark:
+    """Such as: ✓ Likely to meet CSA A23.1 C-1."""
+    verdict = Verdict(compliance.overall[row])
+    return mark_of(verdict, _HEADLINES[verdict].format(title_of(compliance.specification)))
+
+
+def verdict_in_words(compliance: Compliance, row: int) -> str:
+    """One mix's verdict in sentences. It is "" for a row that could not be read."""
+    findings = compliance.findings
+    checked = [each for each in findings if not each.obstacle]
+    if checked and all(np.isnan(each.value[row]) for each in checked) and any(each.is_test for each in checked):
+        return ""
+    if len(findings) == 1 and checked and checked[0].is_test:
+        return f"{measured_in_words(checked[0], row)} {_expectation(checked[0], row)}".strip()
+    sentences = list(_shortfalls(compliance, row))
+    chance = compliance.chance[row]
+    if compliance.overall[row] == Verdict.MET:
+        sentences.append("The recipe meets every requirement.")
+    elif compliance.overall[row] == Verdict.PASSES:
+        sentences.append("Every measured result passes.")
+    if chance > 0:
+        which = "those that could be checked" if compliance.unchecked else f"all {len(findings)} requirements"
+        sentences.append(f"Chance of meeting {which}: {chance_in_words(chance)}.")
+    elif np.isnan(chance) and any(each.is_test for each in checked):
+        doubt = Doubt(max(each.doubts[row] for each in checked))
+        sentences.append(f"No chance is given: {DOUBT_WORDS[doubt]}." if doubt else "No confidence is claimed.")
+    return " ".join([*sentences, unchecked_in_words(compliance)]).strip()
+
+
+def measured_in_words(finding: Finding, row: int) -> str:
+    """Only a measured result "passes", and only with as many specimens as the requirement asks for."""
+    specimens = int(finding.specimens[row])
+    wanted = finding.requirement.specimens
+    if not specimens:
+        return ""
+    if finding.is_queried[row]:
+        return "The measured result is not judged: it is far from what this test should give. Check it."
+    value = shown_as_given(float(f"{finding.measured[row]:.5g}"), finding.unit)
+    verdict = "passes" if finding.passes[row] else "fails"
+    if side := finding.side[row]:
+        words = f"Measured {'over' if side > 0 else 'under'} {value}"
+        return f"{words}: {verdict}." if finding.is_settled[row] else f"{words}, which does not settle it."
+    if specimens < wanted:
+        return f"Measured {value} on {specimens} of {wanted} specimens: {'within' if finding.passes[row] else 'beyond'} the limit."
+    if specimens > 1:
+        return f"Measured {value} (mean of {specimens}): {verdict}."
+    return f"Measured {value}: {verdict}."
+
+
+def value_in_words(finding: Finding, row: int) -> str:
+    value = finding.value[row]
+    if np.isnan(value):
+        return UNKNOWN
+    return shown(value, finding.unit) if finding.is_test else _with_unit(value, finding.unit)
+
+
+def requirements_table(compliance: Compliance, row: int, title: str = "") -> Table:
+    """A line for each requirement, and one for all of them. The caption has whatever else there is to say."""
+    lines: list[list[Cell]] = []
+    remarks = []
+    for finding, verdict in zip(compliance.findings, compliance.verdicts[:, row].tolist(), strict=True):
+        label = finding.requirement.about.label
+        figures = [_age(finding, row), value_in_words(finding, row), _interval(finding, row)]
+        chance = chance_in_words(finding.chance[row])
+        lines.append([label, limit_in_words(finding.requirement), *figures, chance, mark_of(verdict)])
+        if remark := _remark(finding, row):
+            remarks.append(f"{label}: {remark}")
+    if len(lines) > 1:
+        label = "All that could be checked" if compliance.unchecked else ALL_REQUIREMENTS
+        lines.append([label, "", "", "", "", overall_chance(compliance, row), mark_of(compliance.overall[row])])
+    headers = ["Requirement", "Limit", "Age", "Value", f"{percent(compliance.level)} interval", "Chance", "Verdict"]
+    return Table(title, headers, lines, " ".join(remarks))
+
+
+def overall_chance(compliance: Compliance, row: int) -> str:
+    return "none" if compliance.overall[row] == Verdict.NOT_MET else chance_in_words(compliance.chance[row])
+
+
+def screen_columns(compliance: Compliance) -> list[tuple[str, Sequence[Cell]]]:
+    """For a table with a row for each mix: the verdict, the chance, and then each requirement if there are several."""
+    rows = range(len(compliance.chance))
+    marks = {verdict: mark_of(verdict) for verdict in Verdict}
+    columns: list[tuple[str, Sequence[Cell]]] = [
+        ("Verdict", [marks[verdict] for verdict in compliance.overall.tolist()]),
+        ("Chance", [overall_chance(compliance, row) for row in rows]),
+    ]
+    if len(compliance.findings) == 1:
+        return columns
+    for finding, verdicts in zip(compliance.findings, compliance.verdicts.tolist(), strict=True):
+        cells = [mark_of(verdict, _brief(finding, row, verdict)) for row, verdict in enumerate(verdicts)]
+        age = finding.requirement.age
+        columns.append((finding.requirement.about.label + (f", {given(age)} d" if age else ""), cells))
+    return columns
+
+
+def export_columns(compliance: Compliance) -> dict[str, list[Cell]]:
+    """What an exported table gains. Values are in the data's own units, and import knows each header for ours."""
+    wanted = specification_in_words(compliance.specification)
+    notes = [verdict_in_words(compliance, row) for row in range(len(compliance.chance))]
+    return {
+        "predicted_chance": compliance.chance.tolist(),
+        "limit_note": [note and f"{note} {wanted}" for note in notes],
+        **requirement_columns(compliance),
+    }
+
+
+def requirement_columns(compliance: Compliance) -> dict[str, list[Cell]]:
+    """The verdict on the whole, and each requirement by its place. One limit on the model's own result needs none."""
+    if len(compliance.findings) == 1 and compliance.of_target:
+        return {}
+    columns: dict[str, list[Cell]] = {}
+    columns["predicted_verdict"] = [outcome_of(verdict) for verdict in compliance.overall.tolist()]
+    for place, (finding, verdicts) in enumerate(zip(compliance.findings, compliance.verdicts.tolist(), strict=True), 1):
+        stem = f"predicted_{place}_{finding.requirement.test.replace(':', '_')}"
+        unit = f" ({pretty(finding.unit)})" if finding.unit else ""
+        columns[f"{stem}{unit}"] = finding.value.tolist()
+        if finding.is_test:
+            columns[f"{stem}_chance"] = finding.chance.tolist()
+        columns[f"{stem}_verdict"] = [_VERDICT_WORDS[verdict].lower() for verdict in verdicts]
+    return columns
+
+
+def _with_unit(value: float, unit: str | None) -> str:
+    return shown_as_given(value, unit).replace(" %", "%")
+
+
+def _age(finding: Finding, row: int) -> str:
+    return "" if np.isnan(finding.age[row]) else shown_as_given(finding.age[row], finding.age_unit)
+
+
+def _interval(finding: Finding, row: int) -> str:
+    if np.isnan(finding.lower[row]):
+        return ""
+    return " to ".join(number(to_display(end[row], finding.unit)) for end in (finding.lower, finding.upper))
+
+
+def _brief(finding: Finding, row: int, verdict: int) -> str:
+    if verdict in (Verdict.PASSES, Verdict.FAILS):
+        return f"{shown(finding.measured[row], finding.unit)}, measured"
+    if verdict == Verdict.NOT_CHECKED:
+        return ""
+    chance = "" if np.isnan(finding.chance[row]) else f", {chance_in_words(finding.chance[row])}"
+    return value_in_words(finding, row) + chance
+
+
+def _remark(finding: Finding, row: int) -> str:
+    if finding.obstacle:
+        return f"not checked, since {OBSTACLE_WORDS[finding.obstacle]}."
+    if np.isnan(finding.value[row]):
+        return "not checked, since the model cannot read all of this mix."
+    words = measured_in_words(finding, row)
+    if finding.is_test and (np.isnan(finding.chance[row]) or not finding.in_range[row]):
+        words = f"{words} {_expectation(finding, row)}".strip()
+    return words[:1].lower() + words[1:]
+
+
+def _expectation(finding: Finding, row: int) -> str:
+    if doubt := Doubt(finding.doubts[row]):
+        return f"No chance is given: {DOUBT_WORDS[doubt]}."
+    if np.isnan(finding.chance[row]):
+        words = f"Predicted {'within' if finding.meets(finding.value[row]) else 'beyond'} the limit; no confidence is claimed"
+    else:
+        words = f"Chance of meeting the limit: {chance_in_words(finding.chance[row])}"
+    return words + ("." if finding.in_range[row] else ", but the mix is outside the tested range.")
+
+
+def _shortfalls(compliance: Compliance, row: int) -> Iterator[str]:
+    """A sentence for each kind of verdict but the good ones, with the requirements that have it."""
+    for verdict in (*BAD, Verdict.IN_DOUBT, Verdict.NOT_CHECKED):
+        named = [
+            finding.requirement.about.label + (f" at {age}" if (age := _age(finding, row)) else "")
+            for finding, own in zip(compliance.findings, compliance.verdicts[:, row], strict=True)
+            if own == verdict and not finding.obstacle
+        ]
+        if named:
+            yield f"{_VERDICT_WORDS[verdict]}: {', '.join(named)}."
+
+
+def _basis_of(finding: Finding) -> Iterator[str]:
+    requirement = finding.requirement
+    if finding.obstacle:
+        return
+    if requirement.subject == SPECIFIED_STRENGTH:
+        record = "with no record of the plant's scatter"
+        if requirement.deviation:
+            record = f"for a standard deviation of {shown_as_given(requirement.deviation, requirement.unit)}"
+        yield f"Strength is held to the required average after ACI 301, {record}."
+    if finding.learned_scatter is not None:
+        scatter = shown(finding.learned_scatter, finding.unit, 2)
+        yield f"Test scatter is taken as {scatter} at a typical result, learned from the data."
+    elif requirement.specimens > 1:
+        yield f"Test scatter is taken as {given(requirement.scatter or 0)}%, as entered."
