@@ -4,6 +4,7 @@ This is the only place that does a mix's arithmetic. It gives each answer as a `
 range check, Design and the Excel calculator all work out the very same formula.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
@@ -20,6 +21,8 @@ from core.concrete.units import kind_of
 ONE = Term.constant(1.0)
 TOTAL_TOLERANCE = 0.02
 """How far a stated total of binder may be from the sum of its parts, for rounding."""
+REPEAT_TOLERANCE = 0.2
+"""How far one admixture in two units may seem to differ, for rounding and for its true specific gravity."""
 _RATIOS = {
     "water_binder_ratio": ("water", "binder"),
     "water_cement_ratio": ("water", "cement"),
@@ -77,6 +80,10 @@ class Ingredient:
         return meanings()[self.meaning].group if self.meaning else None
 
     @property
+    def is_liquid_admixture(self) -> bool:
+        return self.group == "admixture" and self.meaning != "fibre"
+
+    @property
     def is_fine(self) -> bool:
         """Whether a recycled aggregate stands in for sand."""
         return _names_sand(self.key)
@@ -106,6 +113,8 @@ class Composition:
         That of the masses: "kg/m3", or the cement's own unit in a table of batch weights, where ratios still hold.
     unweighed
         The columns of the ingredients from which no mass follows.
+    repeats
+        By the header of an admixture that is not counted, that of the column which gives the same one in another unit.
     needs_binder
         Nothing in the table says how much binder a cubic metre holds.
     sums_binder
@@ -117,6 +126,7 @@ class Composition:
         self.unit = "kg/m3" if binder_content else _mass_unit(columns)
         self.ingredients: list[Ingredient] = []
         self.unweighed: list[int] = []
+        self.repeats: dict[str, str] = {}
         self.assumptions: set[Assumption] = set()
         self._total = stated(columns, "binder", self.unit)
         self._list_amounts()
@@ -131,6 +141,7 @@ class Composition:
         self.needs_binder = self.binder is None
         if self.needs_binder and binder_content:
             self.binder = Term.constant(binder_content)
+        self._drop_repeated_admixtures(X)
         self._note_assumptions()
         self._masses = [self._mass_of(ingredient) for ingredient in self.ingredients]
 
@@ -242,6 +253,8 @@ class Composition:
             share = _to_share(spec)
             if mass:
                 self._list_column(column, Basis.MASS, mass)
+            elif share and spec.group == "admixture" and spec.meaning != "fibre":
+                self._list_column(column, Basis.BINDER, share)
             elif stated(self.columns, spec.known.key, self.unit):
                 continue
             # A share of aggregate or of fibre is seldom by mass, and its header seldom says of what.
@@ -299,6 +312,37 @@ class Composition:
             self.unweighed.remove(column)
             recycled = Ingredient("recycled_aggregate", "recycled_aggregate", column, Basis.COARSE_AGGREGATE, share)
             self.ingredients.insert(coarse[0] + 1, recycled)
+
+    def _drop_repeated_admixtures(self, X: Floats) -> None:
+        """Two columns of one meaning may be two products, or one in two units. Of the latter, the mass is kept."""
+        admixtures = [each for each in self.ingredients if each.is_liquid_admixture]
+        kept: list[Ingredient] = []
+        for each in sorted(admixtures, key=lambda each: each.basis is not Basis.MASS):
+            twin = next((other for other in kept if self._is_repeat(each, other, X)), None)
+            if twin is None:
+                kept.append(each)
+                continue
+            self.repeats[each.key] = twin.key
+            self.ingredients.remove(each)
+
+    def _is_repeat(self, one: Ingredient, other: Ingredient, X: Floats) -> bool:
+        units = {spec.unit for spec in self.columns if spec.header in (one.key, other.key)}
+        if one.meaning != other.meaning or len(units) == 1:
+            return False
+        if _without_unit(one.key) == _without_unit(other.key):
+            return True
+        # A retarder and a viscosity modifier share this meaning, and may well have like doses.
+        if one.meaning == "other_admixture":
+            return False
+        first = self._mass_of(one)
+        second = self._mass_of(other)
+        if first is None or second is None:
+            return one.basis is not other.basis
+        masses = np.array([first.evaluate(X), second.evaluate(X)])
+        masses = masses[:, masses.sum(axis=0) > 0]
+        if not masses.size:
+            return one.basis is not other.basis
+        return bool(np.isclose(*masses, rtol=REPEAT_TOLERANCE, atol=0).mean() >= 0.9)
 
     def _summed_binder(self) -> Term | None:
         """`(masses + cement × shares of cement) / (1 - shares of binder)`."""
@@ -369,6 +413,10 @@ class Composition:
 
     def _is_binder_from_water(self) -> bool:
         return not (self.sums_binder or self._total or self.needs_binder)
+
+
+def _without_unit(header: str) -> str:
+    return re.sub(r"[(\[][^(\[]*$", "", header).strip().casefold()
 
 
 def _to_mass(spec: ColumnSpec, unit: str) -> float | None:
