@@ -1,0 +1,1 @@
+"""A batch ticket as a page to print and as a workbook."""
