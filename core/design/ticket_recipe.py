@@ -9,19 +9,20 @@ import numpy as np
 from core.common.errors import InputError
 from core.common.formatting import one_line
 from core.concrete.columns import ColumnSpec
-from core.concrete.composition import Assumption, Composition, Ingredient, stated
+from core.concrete.composition import TOTAL_TOLERANCE, Assumption, Composition, Ingredient, stated
 from core.concrete.materials import usual_figures
 from core.concrete.meanings import meanings
 from core.concrete.units import AMOUNT_KINDS, kind_of
 from core.design.batching import CLEARLY_SHORT, CUBIC_METRE, STAND_IN_BINDER, USUAL_AIR
 from core.design.ticket import TicketInputs, TicketMaterial, TicketSettings
 from core.design.ticket_mix import TicketMix
+from core.figures.axes import short_name
 from core.figures.labels import ingredient_label
 from core.importing.headers import read_header
 
 SAND = "fine_aggregate"
 STONE = "coarse_aggregate"
-BINDER_TOLERANCE = 0.02
+LONGEST_NAME = 120
 
 
 class Kind(Enum):
@@ -162,7 +163,7 @@ class Resolver:
             asked=self.asked,
             unweighed=self._unweighed(composition),
             missing=self._missing(),
-            unnamed_binder=unnamed if unnamed > BINDER_TOLERANCE * binder else 0.0,
+            unnamed_binder=unnamed if unnamed > TOTAL_TOLERANCE * binder else 0.0,
             described=self._described(),
             repeats=repeats,
             borrowed=self.mix.borrowed,
@@ -215,7 +216,9 @@ class Resolver:
         keys = [each.key for each in composition.ingredients]
         lines = []
         for each, mass in zip(composition.ingredients, composition.masses(self._x)[0].tolist(), strict=True):
-            label = ingredient_label(each.key, self._columns, keys)
+            label = one_line(ingredient_label(each.key, self._columns, keys))
+            if "…" in label and each.column is not None:
+                label = short_name(self._columns[each.column], LONGEST_NAME)
             if mass < -1e-9:
                 raise InputError(f"“{self.mix.name}” cannot be batched: the other shares leave no room for {label}.")
             if mass > 1e-9:

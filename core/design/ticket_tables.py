@@ -28,10 +28,13 @@ def summary(ticket: Ticket, units: TicketUnits) -> list[tuple[str, str]]:
     """The figures of the whole batch, each with its label."""
     volume = units.volume.of(ticket.volume)
     air = f"Air, {'assumed' if ticket.recipe.is_air_assumed else 'expected'}"
-    made = f"{units.volume.of(ticket.yield_litres):.4g} {units.volume.name}"
+    made = f"{_four_digits(units.volume.of(ticket.yield_litres))} {units.volume.name}"
     density = units.density.of(ticket.density)
     return [
-        ("Trial volume", f"{volume:.4g} {units.volume.name} ({volume / units.volumes_in_whole:.3g} {units.whole})"),
+        (
+            "Trial volume",
+            f"{_four_digits(volume)} {units.volume.name} ({volume / units.volumes_in_whole:.3g} {units.whole})",
+        ),
         ("Binder", f"{units.content.of(ticket.recipe.binder):.0f} {units.content.name}"),
         ("Water/binder", f"{ticket.water_binder:.3f}"),
         (air, f"{ticket.recipe.air:.1f}%"),
@@ -80,7 +83,7 @@ def weigh_out_table(
         if line.kind is Kind.ADMIXTURE:
             rows.append([f"{line.label}, as mL", *(Given(round(each.millilitres, 1)) for each in across)])
     rows.append(["Total", *(_rounded(units.mass.of(ticket.mass)) for ticket in tickets)])
-    volume = given(float(f"{units.volume.of(litres):.4g}"))
+    volume = _four_digits(units.volume.of(litres))
     headers = [f"{units.mass.name} for {volume} {units.volume.name}", *(ticket.recipe.name for ticket in tickets)]
     caption = "Masses are on the same basis as your data. A batch ticket corrects them for the aggregate's moisture."
     left = [
@@ -109,6 +112,10 @@ def _proposed(proposal: Proposal, place: int, composition: Composition) -> Recip
         lines.append(Line(key, label, meaning, kind, mass, gravity))
     lines.append(Line("", FILLER, None, Kind.AGGREGATE, float(proposal.filler[place]), FILLER_GRAVITY))
     return Recipe(proposal.mixes.names[place], tuple(lines), air=0)
+
+
+def _four_digits(value: float) -> str:
+    return given(float(f"{value:.4g}"))
 
 
 def _rounded(mass: float) -> Given:

@@ -73,6 +73,7 @@ class TicketDialog(QDialog):
         self._found = _Found([], [], Figures(), "")
         self._resolver: Resolver | None = None
         self._is_edited = False
+        self._is_read = False
         self.page: TicketPage | None = None
         self.setWindowTitle(TITLE)
         self.resize(1040, 520)
@@ -151,12 +152,14 @@ class TicketDialog(QDialog):
         if self._resolver is None:
             return
         self.materials.mark(None)
+        self._is_read = False
         form = self.form.parse()
         if form is None:
             self._show(None, "Correct the marked field.")
             return
         try:
             self._settings, inputs = read_form(form, self._system, self.materials.given(), self._settings)
+            self._is_read = True
             ticket = ticket_of(self._resolver.recipe(self._settings, inputs), self._settings, inputs)
         except InputError as error:
             self.materials.mark(error)
@@ -204,8 +207,9 @@ class TicketDialog(QDialog):
         self._workspace.jobs.queue(WRITING, lambda _: None, announce)
 
     def _remember(self) -> None:
+        """Not while a field is at fault: the settings then hold what it said half typed."""
         project = self._workspace.project
-        if self._is_edited and self._settings != project.state.ticket:
+        if self._is_edited and self._is_read and self._settings != project.state.ticket:
             project.update(ticket=self._settings)
 
     def done(self, result: int) -> None:

@@ -30,8 +30,10 @@ def ticket_pdf(page: TicketPage) -> bytes:
     height = paper.sizePoints().height() - 2 * MARGIN
     # A long ticket is set on a larger page, which is then reduced: nothing is ever cut off.
     scale = 1.0
-    while (layout := _Layout(page, width / scale)).y * scale > height:
+    layout = _Layout(page, width)
+    while layout.is_cramped or layout.y * scale > height:
         scale *= SHRINKAGE
+        layout = _Layout(page, width / scale)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -58,13 +60,14 @@ def _scaled(mark: Mark, scale: float) -> Mark:
 
 
 class _Layout:
-    """The marks of the whole page, from the top down to `y`."""
+    """The marks of the whole page, from the top down to `y`. It `is_cramped` if it needs a wider page."""
 
     def __init__(self, page: TicketPage, width: float) -> None:
         self.setter = Typesetter(width)
         self.width = width
         self.marks: list[Mark] = []
         self.y = 0.0
+        self.is_cramped = False
         self._text(" · ".join(filter(None, (TITLE, one_line(page.laboratory)))), HEADING, most=2)
         self._text(page.name, MIX_NAME, most=3)
         self.marks.append(PageBox(0, self.y + 3, width, 1.2, LIGHT.accent))
@@ -87,6 +90,7 @@ class _Layout:
         measure = self.setter.measure
         widths = [max(measure(label, SMALL), measure(value, STRONG)) for label, value in facts]
         gap = (self.width - sum(widths)) / (len(facts) - 1)
+        self.is_cramped |= gap < PADDING
         x = 0.0
         for (label, value), width in zip(facts, widths, strict=True):
             self.marks += [Words(x, self.y, label, SMALL), Words(x, self.y + SMALL.leading, value, STRONG)]
@@ -102,6 +106,7 @@ class _Layout:
             needed += [self.setter.measure(row[column], STRONG) for row in grid.rows]
             widths.append(max(share - 4, max(needed) + 2 * PADDING + 1))
         widths.insert(0, self.width - sum(widths))
+        self.is_cramped |= widths[0] < NAME_WIDTH / 2
         self._row(grid.headers, widths, [HEADER] * len(widths), tint=TINT)
         styles = [STRONG if column == grid.main else BODY for column in range(len(widths))]
         for row in grid.rows:
@@ -148,7 +153,7 @@ class _Layout:
         self.y += height + GAP
 
     def _blanks(self, labels: list[str]) -> None:
-        widths = [share * self.width for share in (0.13, 0.1, 0.16, 0.18, 0.19, 0.24)]
+        widths = [share * self.width for share in (0.14, 0.1, 0.175, 0.185, 0.18, 0.22)]
         styles = [HEADER] * len(labels)
         self._row(labels, widths, styles, tint=TINT, is_text=True)
         self._row([""] * len(labels), widths, styles, least=WRITING_HEIGHT + 6)
@@ -156,7 +161,7 @@ class _Layout:
 
     def _specimens(self) -> None:
         headers = [*SPECIMEN_HEADERS, *SPECIMEN_HEADERS]
-        widths = [share * self.width for share in (0.19, 0.2, 0.11)] * 2
+        widths = [share * self.width for share in (0.185, 0.185, 0.13)] * 2
         styles = [HEADER] * len(headers)
         self._row(headers, widths, styles, tint=TINT, is_text=True)
         for _ in range(SPECIMEN_ROWS):

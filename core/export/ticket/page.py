@@ -14,7 +14,7 @@ from core.figures.display_units import UnitSystem
 
 TICKET_KINDS = {".pdf": "PDF, to print", ".xlsx": "Excel workbook"}
 TITLE = "Batch ticket"
-FOOT = f"Corrected for moisture as in ACI 211.1 · Chlorcast {__version__}"
+FOOT = f"Method: ACI 211.1 · Chlorcast {__version__}"
 SPECIMEN_HEADERS = ("Specimen", "Test", "Age (days)")
 SPECIMEN_ROWS = 6
 LARGE_BATCH = 200.0

@@ -26,7 +26,7 @@ BOX = {"border": 1, "border_color": "#c3ccd6"}
 TYPED = BOX | {"bg_color": "#fffbe0", "locked": False}
 BLANK = BOX | {"locked": False}
 
-NEEDS_ABSORPTION = "Type the absorption of each aggregate that has a moisture."
+NEEDS_ABSORPTION = "Type the absorption of each aggregate: its mass cannot be corrected without it."
 TOO_WET = "The aggregates and admixtures hold more free water than the whole mix has."
 NO_MOISTURE = "An aggregate with no moisture is not corrected: its mass holds only at SSD."
 OFF_YIELD = "The yield is not the trial volume: check the specific gravities, the air and the ingredients."
@@ -54,6 +54,7 @@ class _Sheet:
     def write(self) -> bytes:
         sheet = self.sheet
         sheet.hide_gridlines(2)
+        sheet.set_landscape()
         sheet.fit_to_pages(1, 1)
         sheet.set_column("A:A", NAME_WIDTH)
         sheet.set_column("B:L", WIDTH)
@@ -168,10 +169,13 @@ class _Sheet:
         self._percent(MOISTURE, row, weighing.moisture, MOST_MOISTURE)
         A = f"{ABSORPTION}{row}"
         MC = f"{MOISTURE}{row}"
-        dry = design_mass
         if basis_of(weighing.line, self.ticket.basis) == "ssd":
             dry = f"{design_mass}/(1+{A})"
-        self._free_water(weighing, row, f"IF(ISBLANK({MC}),0,IF(ISBLANK({A}),NA(),{dry}*({MC}-{A})))")
+            free = f"IF(ISBLANK({MC}),0,IF(ISBLANK({A}),NA(),{dry}*({MC}-{A})))"
+        else:
+            dry = design_mass
+            free = f"IF(ISBLANK({A}),NA(),IF(ISBLANK({MC}),0,{dry}*({MC}-{A})))"
+        self._free_water(weighing, row, free)
         return f"{dry}*(1+{A})+{WATER}{row}"
 
     def _admixture(self, weighing: Weighing, row: int) -> None:
@@ -250,7 +254,7 @@ class _Sheet:
         for row, label in enumerate(self.page.blanks, top + 1):
             self._put(NAME, row, label, **BOX)
             self._span(row, "B", "C", "", BLANK)
-        bottom = top + 1 + 2 * words.SPECIMEN_ROWS
+        bottom = top + 1 + words.SPECIMEN_ROWS + 2
         for row in range(top + 1, bottom):
             self.sheet.set_row(row - 1, 21)
             for first, last in spans:
