@@ -342,7 +342,7 @@ class Composition:
         masses = masses[:, masses.sum(axis=0) > 0]
         if not masses.size:
             return one.basis is not other.basis
-        return bool(np.isclose(*masses, rtol=REPEAT_TOLERANCE, atol=0).mean() >= 0.9)
+        return bool(np.isclose(masses[0], masses[1], rtol=REPEAT_TOLERANCE, atol=0).mean() >= 0.9)
 
     def _summed_binder(self) -> Term | None:
         """`(masses + cement × shares of cement) / (1 - shares of binder)`."""

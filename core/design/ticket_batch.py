@@ -94,15 +94,15 @@ def ticket_of(recipe: Recipe, settings: TicketSettings, inputs: TicketInputs) ->
             weighings[line] = Weighing(line, mass, mass / line.specific_gravity)
     carried = sum(each.free_water for each in weighings.values())
     in_admixtures = sum(each.free_water for line, each in weighings.items() if line.kind is Kind.ADMIXTURE)
-    if line := mixing_water(recipe):
-        mass = weighings[line].mass
+    if mixing := mixing_water(recipe):
+        mass = weighings[mixing].mass
         if carried > mass:
             raise InputError(
                 "The aggregates and admixtures hold more free water than the whole mix has. "
                 "Check the moisture, or dry the aggregate."
             )
         # An admixture's water is in that admixture's volume already.
-        weighings[line] = Weighing(line, mass - carried, (mass - in_admixtures) / line.specific_gravity)
+        weighings[mixing] = Weighing(mixing, mass - carried, (mass - in_admixtures) / mixing.specific_gravity)
     return Ticket(recipe, settings.volume, settings.basis, tuple(weighings.values()))
 
 

@@ -9,7 +9,7 @@ from core.concrete.units import kind_of
 from core.design.batching import FILLER_GRAVITY, STAND_IN_BINDER
 from core.design.proposal import Proposal
 from core.design.ticket import TicketInputs, TicketSettings
-from core.design.ticket_batch import Ticket, Weighing, mixing_water, ticket_of
+from core.design.ticket_batch import Ticket, mixing_water, ticket_of
 from core.design.ticket_recipe import Kind, Line, Recipe, kind_for
 from core.design.ticket_units import FLUID_OUNCE, UNITS, TicketUnits
 from core.figures.display_units import UnitSystem
@@ -50,7 +50,7 @@ def ticket_table(ticket: Ticket, units: TicketUnits) -> Table:
         headers.append("Measure (mL)")
         if units.has_ounces:
             headers.append("Measure (fl oz)")
-    rows = []
+    rows: list[list[Cell]] = []
     for each in ticket.weighings:
         row: list[Cell] = [line_name(ticket, each.line), Given(round(units.content.of(each.line.mass), 2))]
         row.append(_rounded(mass.of(each.free_water)) if each.free_water else None)
@@ -58,7 +58,8 @@ def ticket_table(ticket: Ticket, units: TicketUnits) -> Table:
         if each.line.kind is Kind.ADMIXTURE:
             row += [Given(round(each.millilitres, 1)), Given(round(each.millilitres / FLUID_OUNCE, 2))]
         rows.append([*row, None, None][: len(headers)])
-    rows.append(["Total", None, None, _rounded(mass.of(ticket.mass)), None, None][: len(headers)])
+    total: list[Cell] = ["Total", None, None, _rounded(mass.of(ticket.mass)), None, None]
+    rows.append(total[: len(headers)])
     caption = " · ".join(f"{label} {value}" for label, value in summary(ticket, units))
     return Table(f"Batch ticket: {ticket.recipe.name}", headers, rows, caption)
 
@@ -74,7 +75,6 @@ def weigh_out_table(
     settings = TicketSettings(volume=litres)
     tickets = [ticket_of(_proposed(proposal, place, composition), settings, TicketInputs()) for place in places]
     rows: list[list[Cell]] = []
-    across: tuple[Weighing, ...]
     for across in zip(*(ticket.weighings for ticket in tickets), strict=True):
         line = across[0].line
         if not any(each.mass for each in across):

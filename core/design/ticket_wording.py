@@ -75,7 +75,9 @@ def notes(ticket: Ticket, units: TicketUnits) -> list[str]:
     if ticket.of_kind(Kind.ADMIXTURE):
         found.append("An admixture's water is taken off the mixing water only where its water content is given.")
     if any(not line.is_gravity_given and line.kind is not Kind.WATER for line in recipe.lines):
-        found.append("A specific gravity marked * is assumed. It sets the yield, and an admixture's mL for its mass.")
+        found.append(
+            "Specific gravities that were not given (*) are assumed, and so is the yield. They also turn mass into mL."
+        )
     return found
 
 

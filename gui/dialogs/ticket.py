@@ -1,5 +1,6 @@
 """Writes the batch ticket of any mix of the project."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QStringListModel, Signal
@@ -141,6 +142,8 @@ class TicketDialog(QDialog):
         self.form.show_only((*ALWAYS_SHOWN, *self._resolver.asked))
         self.form.show_defaults({"air": given(self._resolver.usual_air)})
         self.materials.show_lines(lines, self._settings)
+        for before, after in pairwise([self.form.fields[FIELDS[-1]], *self.materials.fields.values()]):
+            self.setTabOrder(before, after)
         self._work_out()
 
     def _edit(self) -> None:
