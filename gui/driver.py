@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QMessageBox,
+    QRadioButton,
     QTabWidget,
     QWidget,
 )
@@ -52,7 +53,7 @@ class Driver:
 
     def click(self, widget: QWidget, wait: bool = True) -> None:
         spot = _usable(widget).rect().center()
-        if isinstance(widget, QCheckBox):
+        if isinstance(widget, QCheckBox | QRadioButton):
             spot.setX(8)
         QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=spot)
         if wait:
@@ -124,8 +125,15 @@ class Driver:
         self.will_pick_file(path)
         self.menu("Open…")
 
-    def tick(self, models: Collection[str], optimizers: Collection[str] = ()) -> Any:
+    def advanced(self) -> Any:
+        """The Model tab, with Advanced unfolded."""
         tab = self.tab("Model")
+        if not tab.advanced.is_open:
+            self.click(tab.advanced.toggle)
+        return tab
+
+    def tick(self, models: Collection[str], optimizers: Collection[str] = ()) -> Any:
+        tab = self.advanced()
         for boxes, wanted in ((tab.models, models), (tab.optimizers, optimizers)):
             for name, box in boxes.items():
                 if box.isEnabled() and box.isChecked() != (name in wanted):

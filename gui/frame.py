@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from gui.preferences import preferences
 from gui.start_screen import ICON, StartScreen
-from gui.widgets.basics import column, holder
-from gui.widgets.notice import Notice
+from gui.widgets.notice_bar import NoticeBar
 
 MENUS = ("&File", "&Edit", "&View", "&Tools", "&Help")
 
@@ -27,13 +26,14 @@ class Frame(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(ICON))
         self.may_close: Callable[[], bool] = lambda: True
-        self.notice = Notice(closable=True)
+        bar = NoticeBar()
+        self.notice = bar.notice
         self.start_screen = StartScreen()
         self.pages = QStackedWidget()
         self.pages.addWidget(self.start_screen)
         self.menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in MENUS}
-        self.statusBar().setSizeGripEnabled(False)
-        self.setCentralWidget(holder(column(self.notice, (self.pages, 1), spacing=0)))
+        self.setStatusBar(bar)
+        self.setCentralWidget(self.pages)
         remembered = preferences().value("geometry")
         if not (isinstance(remembered, QByteArray) and self.restoreGeometry(remembered)):
             room = self.screen().availableSize()

@@ -12,7 +12,7 @@ from core.common.user_paths import home
 from core.project.opening import load_project, save_project
 from core.storage.project_file import PROJECT_FORMAT
 from gui.file_actions import FileActions
-from gui.widgets.notice import Notice
+from gui.widgets.notice_bar import WindowNotice
 from gui.workspace import Workspace
 
 AUTOSAVE_MILLISECONDS = 5000
@@ -27,7 +27,7 @@ def _lock(path: Path) -> QLockFile:
 
 
 class Recovery(QObject):
-    def __init__(self, workspace: Workspace, files: FileActions, notice: Notice) -> None:
+    def __init__(self, workspace: Workspace, files: FileActions, notice: WindowNotice) -> None:
         super().__init__(workspace)
         self._workspace = workspace
         self._files = files

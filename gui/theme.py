@@ -24,6 +24,7 @@ class Theme:
     on_accent: str
     tint: str
     good: str
+    warning: str
     bad: str
     good_tint: str
     warning_tint: str
@@ -44,11 +45,12 @@ LIGHT = Theme(
     accent="#0b6aa8",
     on_accent="#ffffff",
     tint="#e1eef8",
-    good="#00805e",
-    bad="#b8420a",
+    good="#007554",
+    warning="#946000",
+    bad="#bf2a1d",
     good_tint="#e0f3ec",
     warning_tint="#fdf1d6",
-    bad_tint="#fce6dc",
+    bad_tint="#fce4e0",
     series=(
         "#0072b2",
         "#e69f00",
@@ -79,10 +81,11 @@ DARK = Theme(
     on_accent="#0d1b26",
     tint="#24405a",
     good="#45c9a0",
-    bad="#ff9566",
+    warning="#f2c14e",
+    bad="#ff8a7d",
     good_tint="#1d3a32",
     warning_tint="#45391b",
-    bad_tint="#4a2a1e",
+    bad_tint="#4a2724",
     series=(
         "#56b4e9",
         "#e69f00",

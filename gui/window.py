@@ -1,8 +1,14 @@
 """The window: its frame filled with the tabs, the menus and the project that they share."""
 
-from PySide6.QtCore import QObject
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QTabWidget
 
+from core.storage.model_file import MODEL_FORMAT
+from core.storage.project_file import PROJECT_FORMAT
 from core.training.workers import Workers
 from gui.file_actions import FileActions
 from gui.frame import Frame
@@ -50,6 +56,7 @@ class Window(QObject):
         workspace.changed.connect(self._follow)
         workspace.started.connect(self._begin)
         workspace.message.connect(self._say)
+        workspace.saved.connect(self._say_saved)
         workspace.status.connect(lambda text: frame.statusBar().showMessage(text, 8000))
         workspace.tab_wanted.connect(self.show_tab)
         workspace.open_wanted.connect(self.files.open)
@@ -61,7 +68,7 @@ class Window(QObject):
         frame.file_dropped.connect(self.files.open_path)
         frame.may_close = self.files.may_leave
         frame.closed.connect(self._shut_down)
-        self.steps.tabBarClicked.connect(frame.notice.clear)
+        self.steps.tabBarClicked.connect(frame.notice.clear_unless_error)
         self.recovery.offer()
 
     def show_tab(self, step: Step) -> None:
@@ -85,6 +92,18 @@ class Window(QObject):
     def _say(self, text: str, kind: str) -> None:
         self.frame.statusBar().clearMessage()
         self.frame.notice.say(text, kind)
+
+    def _say_saved(self, path: Path, text: str) -> None:
+        answers = [("Show in folder", partial(self._open_outside, path.parent))]
+        # Opening one of the program's own files would put away the work that it was saved from.
+        if path.suffix not in (MODEL_FORMAT.suffix, PROJECT_FORMAT.suffix):
+            answers.insert(0, ("Open", partial(self._open_outside, path)))
+        self.frame.statusBar().clearMessage()
+        self.frame.notice.say(text, "good", *answers)
+
+    def _open_outside(self, path: Path) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(path.absolute())):
+            self._say(f"{path} could not be opened. It has been moved, or no program here opens it.", "error")
 
     def _follow(self, changed: frozenset[str]) -> None:
         if "file" in changed:

@@ -32,7 +32,9 @@ class Workspace(QObject):
     changed
         The project changed: the names that `Project` tells its observers.
     message
-        Text and its kind (info, good, warning or error), for the notice at the top of the window.
+        Text and its kind (info, good, warning or error), for the notice at the foot of the window.
+    saved
+        The path of a file or folder that was written, and the words for the notice, which offers to open it.
     tab_wanted, row_wanted
         Show the tab of this step; show this row of the Dataset.
     started
@@ -43,6 +45,7 @@ class Workspace(QObject):
 
     changed = Signal(object)
     message = Signal(str, str)
+    saved = Signal(object, str)
     status = Signal(str)
     tab_wanted = Signal(Step)
     row_wanted = Signal(int)
@@ -121,7 +124,7 @@ class Workspace(QObject):
     def write(self, path: Path, task: Callable[[Monitor], object], remark: str = "") -> None:
         """Run a job that writes `path`, and say how it went."""
         self.status.emit(f"Saving {path.name}…")
-        self.jobs.queue(WRITING, task, lambda _: self.message.emit(f"Saved {path.name}. {remark}".strip(), "good"))
+        self.jobs.queue(WRITING, task, lambda _: self.saved.emit(path, f"Saved {path.name}. {remark}".strip()))
 
     @property
     def stem(self) -> str:

@@ -83,7 +83,11 @@ class Heatmap:
 
 @dataclass(frozen=True)
 class Text:
-    """`anchor` is the point of the text that sits on (x, y): (0, 0) is its top left and (1, 1) its bottom right."""
+    """`anchor` is the point of the text that sits on (x, y): (0, 0) is its top left and (1, 1) its bottom right.
+
+    A text at exactly the place of one of the chart's `Points` is that point's label. It is drawn on whichever side has
+    room, or else left out; those that come first have first choice.
+    """
 
     x: float
     y: float

@@ -12,6 +12,7 @@ from core.optimizers.registry import OPTIMIZERS
 from core.training.folds import is_too_few_to_test
 from core.training.plan import TrainingPlan, ValidationSettings
 
+RECOMMENDED = "recommended"
 STUDIES = {
     "whale": (("elm", "forest", "elman", "linear", "empirical"), ("none", "woa", "mwoa", "random")),
     "firefly": (("anfis", "linear"), ("none", "fa", "cfa", "pso", "ga", "random")),
@@ -44,6 +45,15 @@ class Choices(Record):
         models, optimizers = STUDIES[paper]
         validation = self.validation.replace(paper=paper)
         return self.replace(models=models, optimizers=optimizers, preset="published", validation=validation)
+
+    @property
+    def named_choice(self) -> str | None:
+        """`RECOMMENDED` or a key of `STUDIES`, if the models, optimisers and preset are those of one."""
+        for name, usual in ({RECOMMENDED: Choices()} | {paper: self.as_study(paper) for paper in STUDIES}).items():
+            has_same_methods = set(self.models) == set(usual.models) and set(self.optimizers) == set(usual.optimizers)
+            if has_same_methods and self.preset == usual.preset:
+                return name
+        return None
 
     def for_table(self, table: TrainingTable) -> "Choices":
         """Of a table with too few mixes to test a model on, only Auto can learn."""

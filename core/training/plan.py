@@ -71,10 +71,20 @@ class TrainingPlan(Record):
 
     @property
     def name(self) -> str:
-        """As in the papers: "MWOA-ELM"."""
+        """For people: "MWOA-ELM", "Chaotic firefly-ANFIS"."""
+        return self._name(abbreviated=False)
+
+    @property
+    def abbreviation(self) -> str:
+        """As in the papers, and for scripts: "MWOA-ELM", "CFA-ANFIS"."""
+        return self._name(abbreviated=True)
+
+    def _name(self, abbreviated: bool) -> str:
         name = MODELS[self.model].short
         if self.optimizer != "none":
-            name = f"{OPTIMIZERS[self.optimizer].short}-{name.replace('Random forest', 'RF')}"
+            entry = OPTIMIZERS[self.optimizer]
+            search = entry.abbreviation if abbreviated and entry.abbreviation else entry.short
+            name = f"{search}-{name.replace('Random forest', 'RF')}"
         if self.inputs:
             return f"{name} ({count(len(self.inputs), 'input')})"
         return name

@@ -6,16 +6,19 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QGraphicsTextItem
 
-from core.figures.figure import Axis, Chart, Points
+from core.figures.figure import Axis, Chart, Points, Text
 from gui.charts.axis import ValueAxis
-from gui.charts.marks import draw, extent, legend_html
+from gui.charts.marks import draw, extent, is_point_label, legend_html
+from gui.charts.point_labels import place_labels
 from gui.theme import Theme, theme
 
 BLANK = Chart("", Axis(), Axis(), [], bare=True)
+_MOST_POINTS_AVOIDED = 100
+"""A larger series is a cloud, which a label may cover."""
 
 
 class ChartView(pg.GraphicsView):
@@ -31,6 +34,7 @@ class ChartView(pg.GraphicsView):
         self._x = ValueAxis("bottom")
         self._y = ValueAxis("left")
         self._shape = 1.0
+        self._labels: list[Any] = []
         self.chart = BLANK
         plot = pg.PlotItem(axisItems={"bottom": self._x, "left": self._y}, enableMenu=False)
         self._heading = QGraphicsTextItem(plot)
@@ -44,6 +48,7 @@ class ChartView(pg.GraphicsView):
                 axis.setStyle(tickFont=font)
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
+        plot.vb.sigResized.connect(self._place_labels)
         plot.disableAutoRange()
         self.setCentralItem(plot)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -57,15 +62,22 @@ class ChartView(pg.GraphicsView):
         self.setBackground(colours.card)
         self.setAccessibleName(chart.title)
         self.plot.clear()
+        self._labels = []
+        reach = extent(chart.marks)
+        is_empty = not all(np.isfinite(values).any() for values in reach)
         spans = []
-        for item, axis, values in zip((self._x, self._y), (chart.x, chart.y), extent(chart.marks), strict=True):
+        for item, axis, values in zip((self._x, self._y), (chart.x, chart.y), reach, strict=True):
             item.describe(axis, np.r_[values, axis.limits or ()], colours)
-            self.plot.showAxis(item.orientation, not chart.bare)
+            self.plot.showAxis(item.orientation, not (chart.bare or is_empty))
             spans.append(_span(item.place(axis.limits or values), exact=bool(axis.limits), axis=axis))
         for mark in chart.marks:
             item = draw(mark, self._x.place, self._y.place, colours)
             if isinstance(item, pg.TextItem):
                 item.setFont(self._heading.font())
+            if isinstance(mark, Text) and is_point_label(mark, chart.marks):
+                item.textItem.document().setDocumentMargin(0)
+                item.setText(mark.text.strip())
+                self._labels.append(item)
             self.plot.addItem(item, ignoreBounds=True)
             if isinstance(mark, Points) and mark.keys is not None:
                 item.sigClicked.connect(partial(self._click, mark.keys))
@@ -78,6 +90,7 @@ class ChartView(pg.GraphicsView):
             f"<center>{'<br>'.join(filter(None, (title, legend_html(chart.marks, colours))))}</center>"
         )
         self.arrange()
+        self._place_labels()
 
     def arrange(self) -> None:
         """Make room for the heading, and keep a square chart's two scales equal."""
@@ -107,6 +120,26 @@ class ChartView(pg.GraphicsView):
         super().changeEvent(event)
         if self.plot and self._drawn_in not in (None, self._fixed_colours or theme()):
             self.show_chart(self.chart)
+
+    def _place_labels(self) -> None:
+        if not self._labels:
+            return
+        view = self.plot.vb
+        points = [view.mapFromView(item.pos()) for item in self._labels]
+        sizes = [item.textItem.boundingRect().size() for item in self._labels]
+        others = [
+            view.mapFromView(QPointF(x, y))
+            for mark in self.chart.marks
+            if isinstance(mark, Points) and len(mark.x) <= _MOST_POINTS_AVOIDED
+            for x, y in zip(self._x.place(mark.x), self._y.place(mark.y), strict=True)
+            if np.isfinite(x + y)
+        ]
+        boxes = place_labels(points, sizes, view.rect(), others)
+        for item, point, box in zip(self._labels, points, boxes, strict=True):
+            item.setVisible(box is not None)
+            if box is not None:
+                offset = point - box.topLeft()
+                item.setAnchor(QPointF(offset.x() / box.width(), offset.y() / box.height()))
 
     def _click(self, keys: np.ndarray, _item: Any, points: Any, _event: Any) -> None:
         self.key_clicked.emit(int(keys[points[0].data()]))

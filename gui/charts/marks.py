@@ -35,6 +35,11 @@ def extent(marks: Sequence[Mark]) -> tuple[np.ndarray, np.ndarray]:
     return np.hstack(xs).astype(float), np.hstack(ys).astype(float)
 
 
+def is_point_label(text: Text, marks: Sequence[Mark]) -> bool:
+    points = (mark for mark in marks if isinstance(mark, Points))
+    return bool(text.text.strip()) and any(np.any((each.x == text.x) & (each.y == text.y)) for each in points)
+
+
 def _faded(colour: QColor, alpha: int) -> QColor:
     return QColor(colour.red(), colour.green(), colour.blue(), alpha)
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from core import __version__
 from core.project.examples import examples
-from gui.widgets.basics import STRETCH, button, column, label, row
+from gui.widgets.basics import STRETCH, button, card, column, label, row
 from gui.workspace import Workspace
 
 METHODS = (
@@ -26,10 +26,8 @@ class AboutDialog(QDialog):
                     "Free under the MIT licence. It gives predictions, not test results, and never uses the network.",
                     wrap=True,
                 ),
-                label("Methods", "strong"),
-                label(METHODS, wrap=True),
-                label("Example and reference data", "strong"),
-                label(credits, wrap=True),
+                card("Methods", label(METHODS, wrap=True), spacing=4),
+                card("Example and reference data", label(credits, wrap=True), spacing=4),
                 label(
                     "Built with Qt and PySide6 (LGPL 3), pyqtgraph, NumPy, SciPy and scikit-learn.", "muted", wrap=True
                 ),

@@ -10,7 +10,7 @@ from core.export.sharing.stand_ins import ROW_FREE_KINDS, is_shareable, missing_
 from core.export.sharing.wording import with_error
 from core.training.trained import TrainedModel
 from gui.model_exports import save_calculator
-from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, row
+from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, row, size_dialog
 from gui.widgets.progress_line import ProgressLine
 from gui.widgets.table_view import TableView
 from gui.workspace import Workspace
@@ -32,7 +32,7 @@ class ExcelCalculatorDialog(QDialog):
         self._picked: TrainedModel | None = None
         self.setWindowTitle("Export as Excel calculator")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(700, 460)
+        size_dialog(self, 700, 460)
 
         why = label(f"{candidates.why_not(model)} They are tested here on the same hidden mixes.", wrap=True)
         self.table = TableView()

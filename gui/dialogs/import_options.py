@@ -20,7 +20,7 @@ from core.importing.workbook import Sheet, Workbook, cell_text, column_index, co
 from core.project.state import ProjectState
 from gui.tabs.data.table import DataTable
 from gui.theme import theme
-from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, quietly, row
+from gui.widgets.basics import STRETCH, button, column, combo, fill_combo, label, quietly, row, size_dialog, tooltip
 from gui.widgets.notice import Notice
 from gui.widgets.table_view import Index
 from gui.workspace import Workspace
@@ -55,6 +55,8 @@ class _SheetModel(QAbstractTableModel):
         place = index.row(), index.column()
         if role == Qt.ItemDataRole.DisplayRole:
             return cell_text(int(self.sheet.codes[place]), float(self.sheet.numbers[place]), self.sheet.texts)[:200]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(self.data(index, Qt.ItemDataRole.DisplayRole))
         if role == Qt.ItemDataRole.BackgroundRole and self._read:
             is_read = self.sheet.rows[place[0]] in self._read[0] and self.sheet.columns[place[1]] in self._read[1]
             return theme().colour("tint") if is_read else None
@@ -137,7 +139,7 @@ class ImportDialog(QDialog):
         self.setLayout(
             column((row(form, (saved, 1), spacing=18), 1), self.outcome, (self.preview, 1), buttons, margin=14)
         )
-        self.resize(1040, 620)
+        size_dialog(self, 1040, 620)
 
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
         self._pause.timeout.connect(self._read)

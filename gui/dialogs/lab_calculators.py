@@ -14,7 +14,20 @@ from core.lab_tests.charge import ChargeCalculator
 from core.lab_tests.diffusion import DiffusionCalculator
 from core.lab_tests.migration import MigrationCalculator
 from core.service_life.inputs import review
-from gui.widgets.basics import STRETCH, button, card, column, combo, fill_combo, holder, label, restyle, row, tooltip
+from gui.widgets.basics import (
+    STRETCH,
+    button,
+    card,
+    column,
+    combo,
+    fill_combo,
+    holder,
+    label,
+    restyle,
+    row,
+    size_dialog,
+    tooltip,
+)
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
 from gui.widgets.settings_form import SettingsForm
@@ -35,7 +48,7 @@ class LabCalculatorDialog(QDialog):
         self._lane = f"calculator {id(self)}"
         self.measurement: Measurement | None = None
         self.setWindowTitle(self.calculator.title)
-        self.resize(940, 600)
+        size_dialog(self, 940, 600)
         heading = column(label(self.calculator.title, "heading"), label(self.calculator.method, "muted"), spacing=2)
         middle = row(self._build_inputs(), (self._build_result(), 1), spacing=10)
         foot = self._build_adding()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextFrameFormat, 
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from gui.theme import theme
-from gui.widgets.basics import column, quietly, row, side_list
+from gui.widgets.basics import column, quietly, row, side_list, size_dialog
 from gui.workspace import Workspace
 from resources import RESOURCES
 
@@ -57,7 +57,7 @@ class ManualDialog(QDialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Chlorcast manual")
-        self.resize(1040, 660)
+        size_dialog(self, 1040, 660)
         self._paths = [manual_folder() / f"{name}.md" for name in PAGES]
         self.contents = side_list("Contents", 240)
         self.contents.addItems(

@@ -19,7 +19,19 @@ from core.optimizers.functions import FUNCTIONS
 from core.optimizers.registry import OPTIMIZERS
 from core.training.train import TrainingData
 from gui.dialogs.study_export import StudyExportDialog
-from gui.widgets.basics import STRETCH, Part, button, card, column, combo, fill_combo, label, row, scrolling
+from gui.widgets.basics import (
+    STRETCH,
+    Part,
+    button,
+    card,
+    column,
+    combo,
+    fill_combo,
+    label,
+    row,
+    scrolling,
+    size_dialog,
+)
 from gui.widgets.figure_view import FigureBrowser
 from gui.widgets.notice import Notice
 from gui.widgets.progress_line import ProgressLine
@@ -248,7 +260,7 @@ class OptimizerBenchmarkDialog(QDialog):
         self.pages.addTab(self.sweep_page, "Sweep a setting")
         self.pages.currentChanged.connect(self._prepare_sweep)
         self.setLayout(column(self.pages))
-        self.resize(1100, 620)
+        size_dialog(self, 1100, 620)
 
     def _prepare_sweep(self) -> None:
         """Listing a model's settings loads scikit-learn, so that waits until the page is first shown."""

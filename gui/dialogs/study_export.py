@@ -99,7 +99,7 @@ class StudyExportDialog(QDialog):
         words = f"Saved {count(figures, 'figure')}, their numbers and the methods in {folder.name}."
         workspace.status.emit(f"Saving {folder.name}…")
         workspace.jobs.queue(
-            WRITING, lambda _: write_folder(folder, files), lambda _: workspace.message.emit(words, "good")
+            WRITING, lambda _: write_folder(folder, files), lambda _: workspace.saved.emit(folder, words)
         )
         self.accept()
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
 from core.project.reported_mixes import MixKey
+from gui.start_screen import ICON
 from gui.steps import Step
 from gui.widgets.basics import STRETCH, button, column, holder, label, row
 from gui.workspace import Workspace
@@ -26,7 +27,7 @@ class Tab(QStackedWidget):
 
     step: ClassVar[Step]
     title: ClassVar[str]
-    watches: ClassVar[frozenset[str]]
+    watches: ClassVar[frozenset[str]] = frozenset()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -37,13 +38,11 @@ class Tab(QStackedWidget):
         self.need_label = label(role="heading", wrap=True)
         self.need_label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.need_button = button("", lambda: self._need and self._need.action(), "primary")
-        self.addWidget(
-            holder(
-                column(
-                    STRETCH, self.need_label, row(STRETCH, self.need_button, STRETCH), STRETCH, margin=90, spacing=16
-                )
-            )
-        )
+        logo = label()
+        logo.setPixmap(QIcon(ICON).pixmap(48, 48))
+        logo.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        parts = (logo, self.need_label, row(STRETCH, self.need_button, STRETCH))
+        self.addWidget(holder(column(STRETCH, *parts, STRETCH, margin=60, spacing=16)))
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self.catch_up)
         workspace.changed.connect(self._notice)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from PySide6.QtCore import QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -30,7 +30,7 @@ Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """`role` is title, answer, heading, strong, muted or fault."""
+    """`role` is title, answer, figure, unit, verdict, heading, strong, muted or fault."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
@@ -170,6 +170,14 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(holder(layout))
     return area
+
+
+def size_dialog(dialog: QWidget, width: int, height: int) -> None:
+    """No larger than the window that it opens over, which fits the screen."""
+    size = QSize(width, height)
+    if parent := dialog.parentWidget():
+        size = size.boundedTo(parent.window().size())
+    dialog.resize(size)
 
 
 def empty(layout: QLayout) -> None:

@@ -100,6 +100,7 @@ class SettingsForm(QWidget):
             choices = {None: "Default"} | (choices or {True: "Yes", False: "No"})
         if choices:
             chooser = combo(choices.items())
+            chooser.view().setMinimumWidth(chooser.view().sizeHintForColumn(0) + 8)
             chooser.setPlaceholderText("Choose…")
             chooser.currentIndexChanged.connect(self.changed)
             return chooser

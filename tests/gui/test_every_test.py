@@ -8,7 +8,7 @@ def open_example(user):
 
 def test_the_made_up_example_shows_every_test_and_takes_a_resistivity(user):
     open_example(user)
-    results = user.tab("Results").of_model
+    results = user.results()
     user.pick(results.list, "Every test")
     assert len(results.view.figure.rows) == 3
     user.pick(results.list, "Resistivity check")
@@ -38,6 +38,7 @@ def test_one_tested_mix_trains_with_the_defaults_and_every_tab_opens(user, tmp_p
     user.click(tab.train_button)
     results = user.tab("Results")
     assert "other laboratories" in results.error_words.text()
+    user.results()
     for row in range(results.of_model.list.count()):
         user.pick(results.of_model.list, results.of_model.list.item(row).text())
     page = user.tab("Predict").one_mix

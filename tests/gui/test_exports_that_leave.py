@@ -101,7 +101,7 @@ def test_predictions_calculators_and_model_files_say_so(trained):
 
 
 def test_a_saved_chart_and_a_copied_table_say_so(trained):
-    browser = trained.tab("Results").of_model
+    browser = trained.results()
     edit_the_data(trained)
     trained.pick(browser.list, "against measured")
     assert "Out of date" in saved(trained, browser.view.save_button, "chart.svg").decode()

@@ -19,9 +19,8 @@ from tests.trained import rows_of, trained
 def test_every_result_can_be_shown(user):
     user.open_made_up(mixes=12, studies=2)
     user.train("elm", "linear", optimizers=["none"])
-    results = user.tab("Results")
     for title in ("This model", "All models"):
-        browser = user.page(results.pages, title)
+        browser = user.results(title)
         shown = []
         for place in range(browser.list.count()):
             user.pick(browser.list, browser.list.item(place).text())
@@ -32,7 +31,7 @@ def test_every_result_can_be_shown(user):
 def test_a_point_names_its_mix_and_a_click_goes_to_its_row(user, qtbot):
     user.open_made_up()
     user.train()
-    view = user.tab("Results").of_model.view
+    view = user.tab("Results").summary.parity
     points = next(mark for mark in view.figure.marks if isinstance(mark, Points))
     top = int(np.argmax(points.x))
     assert points.tips[top].startswith(user.project.dataset.row_names[points.keys[top]])
@@ -47,7 +46,7 @@ def test_a_point_names_its_mix_and_a_click_goes_to_its_row(user, qtbot):
 def test_charts_save_and_copy_and_tables_copy(user, tmp_path):
     user.open_made_up()
     user.train()
-    browser = user.tab("Results").of_model
+    browser = user.results()
     for name in ("chart.png", "chart.svg"):
         user.will_pick_file(tmp_path / name)
         user.click(browser.view.save_button)

@@ -79,8 +79,8 @@ def test_the_default_run_is_a_race_that_is_saved_with_the_project(user, tmp_path
     user.menu("Close")
     user.open(saved)
     race = user.tab("Training").race
-    assert set(lines_of(race.held_out)) == {"Auto", "MWOA-ELM", "CFA-ANFIS", "Linear regression"}
-    assert set(lines_of(race.own_score)) == {"MWOA-ELM", "CFA-ANFIS"}
+    assert set(lines_of(race.held_out)) == {"Auto", "MWOA-ELM", "Chaotic firefly-ANFIS", "Linear regression"}
+    assert set(lines_of(race.own_score)) == {"MWOA-ELM", "Chaotic firefly-ANFIS"}
     assert "evaluations" in race.held_out.figure.x.label
     over_all_folds = lines_of(race.held_out)["Auto"].y[-1]
     user.choose(race.fit, "Fold 2")
@@ -91,7 +91,7 @@ def test_the_default_run_is_a_race_that_is_saved_with_the_project(user, tmp_path
 
 def test_a_study_button_chooses_the_published_preset(user):
     user.open_made_up()
-    user.click(user.tab("Model").study_buttons["firefly"])
+    user.click(user.tab("Model").choices.buttons["firefly"])
     assert user.project.state.choices.preset == "published"
 
 

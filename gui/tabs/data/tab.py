@@ -24,7 +24,7 @@ from gui.tabs.base import Need, Tab
 from gui.tabs.data.column import ColumnPanel
 from gui.tabs.data.problems import ProblemList
 from gui.tabs.data.table import DataTable
-from gui.widgets.basics import button, card, column, combo, fill_combo, holder, label, row
+from gui.widgets.basics import button, card, column, combo, fill_combo, holder, label, row, tooltip
 from gui.widgets.figure_view import FigureBrowser
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
@@ -49,9 +49,15 @@ class DataTab(Tab):
         self.summary = label(role="muted")
         for line in (self.file_name, self.summary):
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.target = combo(tip="The test result that the model learns to predict.", characters=30)
+        self.target = combo(tip="The test result that the model learns to predict.", characters=26)
         self.target.currentIndexChanged.connect(self._choose_target)
-        self.next_button = button("Next: choose a model", lambda: self.workspace.tab_wanted.emit(Step.MODEL), "primary")
+        self.next_button = button("Choose a model", lambda: self.workspace.tab_wanted.emit(Step.MODEL))
+        self.train_button = button(
+            "Trai&n",
+            self.workspace.training_wanted.emit,
+            "primary",
+            "Train, test on hidden mixes, and see the results (F5).",
+        )
         self.obstacle = Notice()
         self.grouping = Notice()
 
@@ -79,10 +85,16 @@ class DataTab(Tab):
         )
         self.views.setCornerWidget(holder(row(self.join_button, self.reading_button, spacing=14)))
 
-        heading = column(self.file_name, self.summary, spacing=0)
-        top = row((heading, 1), label("Result to predict", "strong"), self.target, self.next_button, spacing=10)
+        top = row(
+            (self.file_name, 1),
+            label("Result to predict", "strong"),
+            self.target,
+            self.next_button,
+            self.train_button,
+            spacing=10,
+        )
         body = row((card("", self.views), 1), side, spacing=10)
-        return column(top, self.obstacle, self.grouping, (body, 1))
+        return column(column(top, self.summary, spacing=0), (body, 1), spacing=6)
 
     def _build_table(self) -> QLayout:
         table = self.table = DataTable()
@@ -112,7 +124,7 @@ class DataTab(Tab):
         hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         stacking = row(self.stack_button, self.unstack_button)
         actions = row(self.leave_button, self.hidden_button, stacking, (hint, 1), self.untested_button)
-        layout = column((table, 1), actions)
+        layout = column((table, 1), self.obstacle, self.grouping, actions)
         layout.setContentsMargins(0, 8, 0, 0)
         return layout
 
@@ -133,10 +145,12 @@ class DataTab(Tab):
         dataset = prepared.dataset
         self.file_name.setText(dataset.name)
         self.summary.setText(_summary(prepared))
+        self.summary.setToolTip(tooltip(self.summary.text()))
         target = next((place for place, each in enumerate(dataset.columns) if each.role == "target"), None)
         choices = prepared.target_choices
         fill_combo(self.target, choices if target in dict(choices) else [(None, "Choose a column"), *choices], target)
         self.obstacle.say(prepared.obstacle)
+        self.train_button.setEnabled(not prepared.obstacle)
         remark = grouping_remark(prepared.data.table) if prepared.data else ""
         self.grouping.say(remark, "info", ("Show the mixes", self._show_mixes))
         self.table.show_dataset(dataset)

@@ -6,20 +6,22 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QRect, QSiz
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from core.common.formatting import number
+from core.common.formatting import number, one_line
 from core.concrete.columns import ROLE_WORDS
 from core.concrete.units import pretty
 from core.export.text_tables import clipboard_text
+from core.figures.axes import shorten
 from core.importing.dataset import Column, Dataset
 from core.importing.workbook import column_letters
 from gui.theme import theme
 from gui.widgets.basics import tooltip
-from gui.widgets.table_view import LEFT, RIGHT, Index
+from gui.widgets.table_view import LEFT, RIGHT, Index, changing_row_headers
 
 TINTS = {"unknown": "bad_tint", "doubt": "warning_tint", "changed": "good_tint"}
 _ROLE_COLOURS = {"input": "accent", "target": "good"}
 _PADDING = 6
 _WIDEST = 190
+_LONGEST_NAME = 24
 # Columns get this much more where all of them still fit a laptop's window.
 _ROOMY = 24
 _USUAL_ROOM = 920
@@ -49,6 +51,7 @@ class _DatasetModel(QAbstractTableModel):
     typed = Signal(int, int, str)
     dataset: Dataset | None = None
     editable = False
+    names_rows = False
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.dataset) if self.dataset else 0
@@ -116,12 +119,23 @@ class _DatasetModel(QAbstractTableModel):
             meaning = f"\nRead as: {spec.known.label}" if spec.known else ""
             return {_ROLE.DisplayRole: spec.header, _ROLE.ToolTipRole: tooltip(spec.header + meaning)}.get(_ROLE(role))
         if role == _ROLE.DisplayRole:
-            cells = self.dataset.cells
-            line = int(cells.lines[section]) if cells else section + 1
-            if line < 0:
-                return "added"
-            return column_letters(line) if cells and cells.turned else str(line + 1)
-        return RIGHT if role == _ROLE.TextAlignmentRole else None
+            if self.names_rows:
+                return f"{self._line(section)}   {shorten(one_line(self.dataset.row_names[section]), _LONGEST_NAME)}"
+            return self._line(section)
+        if role == _ROLE.ToolTipRole:
+            return tooltip(self.dataset.row_names[section])
+        if role == _ROLE.TextAlignmentRole:
+            return LEFT if self.names_rows else RIGHT
+        return None
+
+    def _line(self, row: int) -> str:
+        """Where the row is in the user's sheet."""
+        assert self.dataset
+        cells = self.dataset.cells
+        line = int(cells.lines[row]) if cells else row + 1
+        if line < 0:
+            return "added"
+        return column_letters(line) if cells and cells.turned else str(line + 1)
 
 
 class _Header(QHeaderView):
@@ -196,6 +210,22 @@ class DataTable(QTableView):
         # Highlighting asks the model about every cell of a selected column.
         self.verticalHeader().setHighlightSections(False)
         self.selectionModel().currentColumnChanged.connect(lambda: self._header.viewport().update())
+        self.horizontalScrollBar().valueChanged.connect(self._keep_names_in_view)
+
+    def _keep_names_in_view(self) -> None:
+        """The row headers name the mixes once the column that does is scrolled away."""
+        dataset = self._model.dataset
+        labels = [place for place, each in enumerate(dataset.columns) if each.role == "label"] if dataset else []
+        is_wanted = bool(labels) and self.horizontalScrollBar().value() > labels[0]
+        if dataset and is_wanted != self._model.names_rows:
+            self._model.names_rows = is_wanted
+            with changing_row_headers(self):
+                self._model.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(dataset) - 1)
+
+    def scrollTo(self, index: Index, hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible) -> None:
+        """Twice, since the first time may widen the row headers, which take some of the room."""
+        super().scrollTo(index, hint)
+        super().scrollTo(index, hint)
 
     def show_dataset(self, dataset: Dataset) -> None:
         """If the rows and columns are the same, so are the selection and a value that is being typed."""
@@ -209,6 +239,7 @@ class DataTable(QTableView):
             for place in range(len(dataset.columns)):
                 if _caption(dataset.columns[place]) != _caption(old.columns[place]):
                     self.setColumnWidth(place, max(self.columnWidth(place), self._width(dataset, place)))
+            self._keep_names_in_view()
             return
         model.beginResetModel()
         model.dataset = dataset
@@ -216,6 +247,7 @@ class DataTable(QTableView):
         widths = [self._width(dataset, place) for place in range(len(dataset.columns))]
         for place, width in enumerate(widths):
             self.setColumnWidth(place, width + (_ROOMY if sum(widths) + _ROOMY * len(widths) < _USUAL_ROOM else 0))
+        self._keep_names_in_view()
 
     def _width(self, dataset: Dataset, place: int) -> int:
         column = dataset.columns[place]

@@ -13,7 +13,7 @@ from gui.exports import export_report
 from gui.steps import Step
 from gui.tabs.base import Tab
 from gui.tabs.life.inputs import LifeInputsPanel
-from gui.widgets.basics import STRETCH, button, card, column, combo, holder, label, row
+from gui.widgets.basics import STRETCH, button, card, column, combo, label, row, scrolling
 from gui.widgets.figure_view import FigureBrowser
 from gui.widgets.notice import Notice
 from gui.widgets.table_view import TableView
@@ -26,6 +26,7 @@ INVITATION = (
     "your target reliability, and the cover needed. No spreadsheet is needed: a test result is enough."
 )
 MOST_TABLE_ROWS = 4
+LEAST_CHART_HEIGHT = 300
 
 
 class LifeTab(Tab):
@@ -48,7 +49,7 @@ class LifeTab(Tab):
         inputs.setFixedWidth(420)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._build_waiting())
-        self._pages.addWidget(holder(self._build_results()))
+        self._pages.addWidget(scrolling(self._build_results()))
         return row(inputs, (self._pages, 1), spacing=10)
 
     def _build_waiting(self) -> QWidget:
@@ -56,7 +57,7 @@ class LifeTab(Tab):
         parts = (label("How long will it last?", "title"), label(INVITATION, "muted", wrap=True), self.waiting)
         for part in parts:
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        return card("", column(STRETCH, *parts, STRETCH, margin=90, spacing=14))
+        return card("", column(STRETCH, *parts, STRETCH, margin=40, spacing=14))
 
     def _build_results(self) -> QLayout:
         self.whose = label(role="muted")
@@ -64,13 +65,14 @@ class LifeTab(Tab):
         self.detail = label(wrap=True)
         self.report_button = button("Export report…", lambda: export_report(self.workspace), tip="A PDF to sign.")
         self.note = Notice()
-        self.table = TableView()
+        self.table = TableView(most_rows=MOST_TABLE_ROWS)
         self.scope = label(role="muted", wrap=True)
         self.table.key_clicked.connect(lambda place: self.panel.choose(place))
         self.figures = FigureBrowser(self.workspace, list_width=180)
         self.figures.list.currentRowChanged.connect(self._chart_shown_concrete)
-        verdict = row(column(self.whose, self.answer, spacing=0), (self.detail, 1), self.report_button, spacing=18)
-        top = card("", verdict, self.table, self.scope, self.note, spacing=5)
+        self.figures.setMinimumHeight(LEAST_CHART_HEIGHT)
+        verdict = row(self.answer, self.whose, STRETCH, self.report_button, spacing=12)
+        top = card("", verdict, self.detail, self.table, self.scope, self.note, spacing=5)
         return column(top, (card("", self.figures), 1), spacing=10)
 
     @property
@@ -129,7 +131,6 @@ class LifeTab(Tab):
         self.answer.setText(verdict.answer)
         self.detail.setText(verdict.detail)
         self.table.show_table(table)
-        self.table.setFixedHeight(self.table.height_for_rows(min(len(table.rows), MOST_TABLE_ROWS)))
         self.scope.setText(table.caption)
         remarks = [self.out_of_date(), *summary.obstacles(assessment), *summary.cautions(assessment)]
         self.note.say(" ".join(filter(None, remarks)))

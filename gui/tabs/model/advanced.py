@@ -3,12 +3,12 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLayout, QWidget
 
 from core.common.formatting import editable, one_line
 from core.models.registry import MODELS
 from core.optimizers.registry import OPTIMIZERS
-from core.training.choices import settings_of
+from core.training.choices import STUDIES, Choices, settings_of
 from gui.widgets.basics import (
     STRETCH,
     button,
@@ -32,16 +32,26 @@ OUTSIDE_HELP = (
 )
 
 
+def _is_as_offered(choices: Choices) -> bool:
+    """Whether they are one of the three choices at the head of the tab, with nothing changed."""
+    name = choices.named_choice
+    if name is None or choices.settings or choices.refit_inputs:
+        return False
+    usual = Choices().as_study(name) if name in STUDIES else Choices()
+    return choices.validation == usual.validation
+
+
 class AdvancedSettings(QWidget):
     """`forms` holds the form of each model and optimiser in use. A blank field takes the preset's value."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, methods: QLayout, testing: QWidget) -> None:
+        """`methods` and `testing` are the tab's own controls, which fold away with these."""
         super().__init__()
         self._workspace = workspace
         self._project = workspace.project
         self.forms: dict[str, SettingsForm] = {}
         self.refit_boxes: dict[str, QCheckBox] = {}
-        self._open = False
+        self.is_open = False
         self.toggle = button("", self._fold, "link")
         self._cards = QGridLayout()
         self._refit = QGridLayout()
@@ -50,20 +60,22 @@ class AdvancedSettings(QWidget):
         self.outside.activated.connect(lambda: self._project.update(outside_column=self.outside.currentData()))
         refit = card("Refit on fewer inputs", label(REFIT_HELP, "muted", wrap=True), self._refit, STRETCH)
         outside = card("Somebody else's predictions", label(OUTSIDE_HELP, "muted", wrap=True), self.outside, STRETCH)
-        self._body = holder(column(self._cards, row((refit, 1), (outside, 1), spacing=10), spacing=10))
-        self.setLayout(column(row(self.toggle, STRETCH), self._body))
+        beside_testing = row((testing, 1), (outside, 1), spacing=10)
+        self._body = holder(column(methods, beside_testing, self._cards, refit, spacing=10))
+        contents = label("Models, optimisers, folds, seed and settings", "muted")
+        self.setLayout(column(row(self.toggle, contents, STRETCH), self._body))
 
     def refresh(self) -> None:
         state = self._project.state
-        in_force = state.choices.settings or state.choices.refit_inputs or state.outside_column
-        self.toggle.setText(f"{'▾' if self._open else '▸'} &Advanced{' (changed)' if in_force else ''}")
-        self._body.setVisible(self._open)
-        if self._open:
+        in_force = state.outside_column or not _is_as_offered(state.choices)
+        self.toggle.setText(f"{'▾' if self.is_open else '▸'} &Advanced{' (changed)' if in_force else ''}")
+        self._body.setVisible(self.is_open)
+        if self.is_open:
             self._workspace.jobs.start("defaults", lambda _: state.choices.defaults(), self._show_forms)
             self._show_columns()
 
     def _fold(self) -> None:
-        self._open = not self._open
+        self.is_open = not self.is_open
         self.refresh()
 
     def _show_forms(self, defaults: dict[str, dict[str, list[Any]]]) -> None:
@@ -105,7 +117,7 @@ class AdvancedSettings(QWidget):
             empty(self._refit)
             self.refit_boxes = {h: check_box(literal(one_line(h)[:34]), h) for h in headers}
             for place, box in enumerate(self.refit_boxes.values()):
-                self._refit.addWidget(box, place // 2, place % 2)
+                self._refit.addWidget(box, place // 3, place % 3)
                 box.clicked.connect(self._read_refit)
         for header, box in self.refit_boxes.items():
             box.setChecked(header in state.choices.refit_inputs)

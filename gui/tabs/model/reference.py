@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from core.project.examples import examples
 from core.project.state import Reference
-from gui.widgets.basics import STRETCH, card, column, combo, fill_combo, label
+from gui.widgets.basics import STRETCH, card, column, combo, fill_combo, label, row
 from gui.workspace import Workspace
 
 NONE = "none"
@@ -23,10 +23,14 @@ class ReferenceChooser(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.chooser = combo(tip=INVITATION)
+        self.chooser = combo(tip=INVITATION, characters=34)
         self.chooser.activated.connect(self._choose)
         self._remarks = label(role="muted", wrap=True)
-        self.setLayout(column(card("Start from reference data", self.chooser, self._remarks, STRETCH)))
+        self.setLayout(
+            column(
+                card("Start from reference data", row(column(self.chooser, STRETCH), (self._remarks, 1), spacing=16))
+            )
+        )
 
     def refresh(self) -> None:
         project = self._workspace.project

@@ -8,11 +8,12 @@ from core.analysis.verdict import what_will_be_learnt
 from core.common.settings import PRESETS
 from core.models.registry import COMPARED_MODELS, MODELS
 from core.optimizers.registry import OPTIMIZERS
-from core.training.choices import Choices
+from core.training.choices import RECOMMENDED, Choices
 from core.training.plan import ValidationSettings
 from gui.steps import Step
 from gui.tabs.base import Need, Tab
 from gui.tabs.model.advanced import AdvancedSettings
+from gui.tabs.model.choice_cards import ChoiceCards
 from gui.tabs.model.reference import ReferenceChooser
 from gui.widgets.basics import STRETCH, button, card, check_box, column, combo, label, quietly, row, scrolling
 from gui.widgets.notice import Notice
@@ -21,10 +22,6 @@ from gui.widgets.settings_form import SettingsForm
 PRESET_HELP = (
     "Published reproduces the papers. Recommended keeps their methods, with changes that predict new mixes better."
 )
-STUDY_HELP = {
-    "whale": "ELM, random forest and Elman, as published: plain, and with WOA, MWOA and random search.",
-    "firefly": "ANFIS, as published: plain, and with FA, CFA, PSO, GA and random search.",
-}
 
 
 class ModelTab(Tab):
@@ -47,31 +44,18 @@ class ModelTab(Tab):
         self.validation = SettingsForm(ValidationSettings)
         self.validation.changed.connect(self._read_validation)
         self.reference = ReferenceChooser(self.workspace)
-        self.advanced = AdvancedSettings(self.workspace)
         self.obstacle = Notice()
         self.summary = label(role="muted", wrap=True)
         self.train_button = button("Trai&n", self.workspace.training_wanted.emit, "primary", "Train and test (F5).")
-        self.study_buttons = {
-            paper: button(f"{paper.capitalize()} study", partial(self._choose_study, paper), tip=words)
-            for paper, words in STUDY_HELP.items()
-        }
+        self.choices = ChoiceCards()
+        self.choices.chosen.connect(self._choose_named)
         self._optimizer_hint = label(role="muted", wrap=True)
         preset = row(label("Preset"), (self.preset, 1))
         self._searching = card("Optimisers", self._optimizer_hint, _grid(self.optimizers), STRETCH, preset)
-        reset = button(
-            "Defaults",
-            lambda: self.project.update(choices=Choices()),
-            tip="Auto, each paper's best model, and linear regression.",
-        )
-        models = card("Models", _grid(self.models), STRETCH, row(reset, *self.study_buttons.values(), STRETCH))
-        cards = QGridLayout()
-        cards.setSpacing(10)
-        for place, each in enumerate(
-            (models, self._searching, card("Testing", self.validation, STRETCH), self.reference)
-        ):
-            cards.addWidget(each, place // 2, place % 2)
-            cards.setColumnStretch(place % 2, 1)
-        page = scrolling(column(cards, self.advanced, STRETCH, spacing=10))
+        models = card("Models", _grid(self.models), STRETCH)
+        testing = card("Testing", self.validation, STRETCH)
+        self.advanced = AdvancedSettings(self.workspace, row((models, 1), (self._searching, 1), spacing=10), testing)
+        page = scrolling(column(self.choices, self.reference, self.advanced, STRETCH, spacing=10))
         return column((page, 1), self.obstacle, row((self.summary, 1), self.train_button))
 
     def refresh(self, changed: frozenset[str]) -> None:
@@ -91,6 +75,7 @@ class ModelTab(Tab):
             if searchable
             else "None of the ticked models has a search."
         )
+        self.choices.show_choice(choices.named_choice)
         self._show_validation(choices.validation)
         self.reference.refresh()
         self.advanced.refresh()
@@ -120,8 +105,12 @@ class ModelTab(Tab):
     def _choose(self, **changes: object) -> None:
         self.project.update(choices=self.project.state.choices.replace(**changes))
 
-    def _choose_study(self, paper: str) -> None:
-        self.project.update(choices=self.project.state.choices.as_study(paper))
+    def _choose_named(self, name: str) -> None:
+        """A study keeps the user's folds, seed and settings. The recommended choice puts everything back."""
+        if name == RECOMMENDED:
+            self.project.update(choices=Choices())
+        else:
+            self.project.update(choices=self.project.state.choices.as_study(name))
 
     def _read_validation(self) -> None:
         settings = self.validation.parse()

@@ -1,20 +1,25 @@
 """Can I trust it, and which is best?"""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QLayout, QMenu, QTabWidget
+from PySide6.QtWidgets import QLayout, QMenu, QPushButton, QTabWidget
 
 from core.analysis.catalogue import comparison_offers, model_offers
 from core.analysis.comparison import Comparison, compare
+from core.analysis.headline import headline, headline_chart
 from core.analysis.verdict import error_in_words, verdict
 from core.project.publishing import drawn_models
 from core.project.state import TrainingRun
+from core.training.trained import TrainedModel
 from gui.exports import export_calculator, export_model, export_report, export_study
 from gui.steps import Step
 from gui.tabs.base import Need, Tab
-from gui.widgets.basics import button, card, column, label, row, scrolling
+from gui.tabs.results.summary import SummaryPage
+from gui.widgets.basics import STRETCH, button, card, column, holder, label, row, scrolling
 from gui.widgets.figure_view import FigureBrowser
 from gui.widgets.model_bar import MODEL_STATE, ModelBar
+from gui.workspace import Workspace
 
 
 class ResultsTab(Tab):
@@ -25,42 +30,21 @@ class ResultsTab(Tab):
     def need(self) -> Need | None:
         return self.need_model("see how well it predicts mixes that it has not seen")
 
+    def warnings(self) -> list[str]:
+        """Sentences that deny the verdict a pass. Whatever state they follow from belongs in `watches`."""
+        return []
+
     def build(self) -> QLayout:
         workspace = self.workspace
-        self.report_button = button(
-            "Export report…", partial(export_report, workspace), tip="A PDF to sign, or a workbook."
-        )
-        self.model_button = button(
-            "Export model…", partial(export_model, workspace), tip="A file that predicts by itself."
-        )
-        self.calculator_button = button(
-            "Excel calculator…",
-            partial(export_calculator, workspace),
-            tip="A workbook that predicts with live formulas.",
-        )
-        self.study_button = button(
-            "Export study…", partial(export_study, workspace), tip="Every figure, the numbers and a methods text."
-        )
-        self.next_button = button("Next: predict", partial(workspace.tab_wanted.emit, Step.PREDICT), "primary")
-        self.bar = ModelBar(
-            workspace,
-            actions=(
-                self.report_button,
-                self.model_button,
-                self.calculator_button,
-                self.study_button,
-                self.next_button,
-            ),
-        )
+        go_to = workspace.tab_wanted.emit
+        self.design_button = button("Design a mix", partial(go_to, Step.DESIGN), tip="Find mixes that meet a limit.")
+        self.next_button = button("Predict a mix", partial(go_to, Step.PREDICT), "primary", "What will a mix measure?")
+        self.bar = ModelBar(workspace, actions=(self.design_button, self.next_button))
+        self.summary = SummaryPage(workspace)
         self.error_words = label(wrap=True)
         self.verdict_words = label(wrap=True)
-        words = column(
-            label("Can I trust it?", "heading"), self.error_words, label(), label("Which is best?", "heading")
-        )
-        words.addWidget(self.verdict_words)
-        words.addStretch()
-        verdicts = card("", scrolling(words))
-        verdicts.setFixedWidth(310)
+        trust = card("Can I trust it?", scrolling(column(self.error_words, STRETCH)))
+        best = card("Which is best?", scrolling(column(self.verdict_words, STRETCH)))
         self.of_model = FigureBrowser(workspace)
         self.of_run = FigureBrowser(workspace)
         self._comparison: Comparison | None = None
@@ -69,11 +53,31 @@ class ResultsTab(Tab):
         self.drawn_button.menu().triggered.connect(self._choose_drawn)
         self.of_run.beside_variant.addWidget(self.drawn_button)
         self.pages = QTabWidget()
-        for browser, title in ((self.of_model, "This model"), (self.of_run, "All models")):
+        self.pages.setProperty("role", "bare")
+        pages = {
+            "Summary": self.summary,
+            "Can I trust it?": holder(row((trust, 1), (best, 1), spacing=10)),
+            "This model": holder(column(card("", self.of_model))),
+            "All models": holder(column(card("", self.of_run))),
+        }
+        for title, page in pages.items():
+            page.setContentsMargins(0, 8, 0, 0)
+            self.pages.addTab(page, title)
+        for browser in (self.of_model, self.of_run):
             browser.key_clicked.connect(workspace.show_row)
-            browser.setContentsMargins(0, 8, 0, 0)
-            self.pages.addTab(browser, title)
-        return column(self.bar, (row(verdicts, (card("", self.pages), 1), spacing=10), 1), spacing=10)
+        self.pages.setCornerWidget(holder(self._build_exports()))
+        return column(self.bar, (self.pages, 1), spacing=4)
+
+    def _build_exports(self) -> QLayout:
+        def link(words: str, export: Callable[[Workspace], None], tip: str) -> QPushButton:
+            return button(words, partial(export, self.workspace), "link", tip)
+
+        self.report_button = link("Report…", export_report, "A PDF to sign, or a workbook.")
+        self.model_button = link("Model…", export_model, "A file that predicts by itself.")
+        self.calculator_button = link("Excel calculator…", export_calculator, "A workbook with live formulas.")
+        self.study_button = link("Study…", export_study, "Every figure, the numbers and a methods text.")
+        links = (self.report_button, self.model_button, self.calculator_button, self.study_button)
+        return row(label("Export", "muted"), *links, spacing=12)
 
     def refresh(self, changed: frozenset[str]) -> None:
         results = self.project.state.results
@@ -81,6 +85,9 @@ class ResultsTab(Tab):
         assert results is not None
         assert model is not None
         self.bar.refresh()
+        self.summary.show_headline(headline(model, self.project.out_of_date, self.warnings()))
+        if changed & {"results", "selected"}:
+            self._draw_parity(model)
         if changed & {"results", "selected", "limit", "request"}:
             state = self.project.state
             offers = partial(model_offers, model, state.limit, state.request.aims.confidence)
@@ -96,6 +103,17 @@ class ResultsTab(Tab):
             self.workspace.jobs.start(
                 "comparing", lambda _: compare(results.models, results.outside), partial(self._show, results)
             )
+
+    def _draw_parity(self, model: TrainedModel) -> None:
+        """The chart of the model before goes at once, so that it never stands under this one's figures."""
+        self.workspace.jobs.stop("parity")
+        if model.summary:
+            self.summary.show_parity(None, "This model was shared without its tested mixes, so there is no chart.")
+        elif model.main_trial is None:
+            self.summary.show_parity(None, "No mix was hidden from this model, so there is nothing to chart yet.")
+        else:
+            self.summary.show_parity(None)
+            self.workspace.jobs.start("parity", lambda _: headline_chart(model), self.summary.show_parity)
 
     def _show(self, results: TrainingRun, comparison: Comparison | None) -> None:
         if comparison:

@@ -54,7 +54,7 @@ def test_a_sweep_needs_data_and_sound_values_and_then_shows_each(user, dialog):
     assert "Open a spreadsheet" in page.notice.text
     user.open_made_up(mixes=12)
     user.choose(page.model, "ANFIS")
-    assert (page.optimizer.currentText(), page.values.text()) == ("CFA", "2; 4; 6; 10; 15")
+    assert (page.optimizer.currentText(), page.values.text()) == ("Chaotic firefly", "2; 4; 6; 10; 15")
     user.choose(page.optimizer, "None")
     user.type(page.values, "2; 500")
     user.click(page.run_button)
