@@ -26,6 +26,7 @@ ROUGH_MAPE = 30.0
 LEAST_COVERAGE_SHORTFALL = 0.05
 """However many mixes show it, a smaller shortfall changes no decision."""
 
+_LONGEST_SYMBOL = 5
 _HIDDEN_HOW: dict[Case, str] = {
     "mix": "hidden, then predicted",
     "own": "your own, hidden in turn",
@@ -131,8 +132,8 @@ def subject_of(model: TrainedModel) -> str:
     """Such as "Charge passed, at 28 to 90 d". The ages are those of the results that were scored."""
     table = model.table
     name = short_name(table.target, 60)
-    if table.target.age and table.target.known:
-        # Its header names the age already.
+    # Such a header names the age already, or is only a symbol.
+    if table.target.known and (table.target.age or len(name) <= _LONGEST_SYMBOL):
         name = table.target.known.label
     time = table.time_input
     ages = table.recorded.ages

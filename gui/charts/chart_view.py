@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QGraphicsTextItem
 
@@ -110,6 +110,10 @@ class ChartView(pg.GraphicsView):
             side = max(width - height * self._shape, 0) / 2
             foot = max(height - width / self._shape, 0)
         self.plot.layout.setContentsMargins(4 + side, top, 18 + side, 6 + foot)
+
+    def sizeHint(self) -> QSize:
+        """A scrolling page gives it this much, where Qt's own hint would grow with the scene."""
+        return QSize(400, 240)
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)

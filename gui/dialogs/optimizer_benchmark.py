@@ -38,7 +38,7 @@ from gui.widgets.progress_line import ProgressLine
 from gui.widgets.settings_form import SettingsForm
 from gui.workspace import Workspace
 
-_CONTROLS_WIDTH = 270
+_CONTROLS_WIDTH = 290
 
 
 class _Page(QWidget):

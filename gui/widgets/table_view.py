@@ -22,6 +22,7 @@ NARROWEST_WRAPPED = 190
 MOST_WRAPPED_ROWS = 300
 """A longer table keeps to one line a row, and a cell that is cut short is read in its tooltip."""
 _PADDING = 22
+_SPARE_PADDING = 4
 _OUTCOME_COLOURS: dict[Outcome, str] = {"pass": "good", "doubt": "warning", "fail": "bad"}
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -184,7 +185,12 @@ class TableView(QTableView):
             widest = max([title, *(self._text_width(row[column]) for row in sample)])
             width = min(widest + _PADDING, WIDEST_COLUMN)
             self._widths.append(width)
-            self._least_widths.append(min(width, max(title + _PADDING, NARROWEST_WRAPPED)) if wraps else width)
+            least = width
+            if self._model.numeric[column]:
+                least = width - _SPARE_PADDING
+            elif wraps:
+                least = min(width, max(title + _PADDING, NARROWEST_WRAPPED))
+            self._least_widths.append(least)
         self._share_width()
 
     def height_for_rows(self, rows: int) -> int:

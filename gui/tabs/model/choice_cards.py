@@ -35,7 +35,8 @@ class _ChoiceCard(QFrame):
     def __init__(self, title: str, purpose: str, details: str) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.button = QRadioButton(title, autoExclusive=False)
+        self.button = QRadioButton(title)
+        self.button.setAutoExclusive(False)
         self.button.setAccessibleDescription(f"{purpose} {details}")
         self.button.setProperty("role", "heading")
         words = (label(purpose, wrap=True), label(details, "muted", wrap=True))

@@ -36,7 +36,11 @@ class _Tile(QFrame):
         self.note.setText(figure.note)
 
     def show_verdict(self, verdict: Finding, others: int) -> None:
-        note = f"and {count(others, 'more caution')}, below" if others else "the reason is below"
+        note = "the reason is below"
+        if verdict.outcome == "pass":
+            note = "for mixes like those tested"
+        elif others:
+            note = f"and {count(others, 'more caution')}, below"
         self.show_figure(KeyFigure("Verdict", f"{_SIGNS[verdict.outcome]} {verdict.title}", note))
         restyle(self, "role", _TINTS[verdict.outcome])
         restyle(self.value, "outcome", verdict.outcome)
