@@ -19,7 +19,7 @@ from gui.widgets.basics import label, tooltip
 Index = QModelIndex | QPersistentModelIndex
 WIDEST_COLUMN = 420
 NARROWEST_WRAPPED = 190
-MOST_WRAPPED_ROWS = 300
+MOST_WRAPPED_ROWS = 200
 """A longer table keeps to one line a row, and a cell that is cut short is read in its tooltip."""
 _PADDING = 22
 _SPARE_PADDING = 4
@@ -75,6 +75,9 @@ def changing_row_headers(view: QTableView) -> Iterator[None]:
     view.updateGeometries()
     if was_at_end:
         bar.setValue(bar.maximum())
+        # The room has changed even if the number of steps has not.
+        view.horizontalHeader().setOffsetToLastSection()
+        view.viewport().update()
 
 
 class _TableModel(QAbstractTableModel):
@@ -174,10 +177,13 @@ class TableView(QTableView):
         return self._model.table
 
     def show_table(self, table: Table) -> None:
+        # A reset can resize the view, which must not then fit the new rows to the old columns.
+        self._widths = []
         self._model.show(table)
+        for row in range(min(len(table.rows), MOST_WRAPPED_ROWS)):
+            self.setRowHeight(row, self.verticalHeader().defaultSectionSize())
         wraps = len(table.rows) <= MOST_WRAPPED_ROWS
         self.setWordWrap(wraps)
-        self._widths = []
         self._least_widths = []
         for column, header in enumerate(table.headers):
             title = max(map(self.fontMetrics().horizontalAdvance, _on_two_lines(header).split("\n")))

@@ -54,6 +54,12 @@ def test_a_long_sentence_wraps_inside_the_view(shown):
     assert view.rowHeight(0) >= view.sizeHintForRow(0) > 2 * view.rowHeight(1)
 
 
+def test_a_long_table_does_not_keep_the_row_heights_of_a_wrapped_one(shown):
+    view = shown(Table("", ["Note"], [["many words " * 30]]))
+    view.show_table(Table("", ["Note"], [["one"]] * 1000))
+    assert view.rowHeight(0) == view.rowHeight(999)
+
+
 @pytest.mark.parametrize(
     ("cell", "text", "colour", "is_bold"),
     [

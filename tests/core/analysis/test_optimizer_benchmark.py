@@ -34,7 +34,8 @@ def test_the_improved_optimisers_win_on_a_shifted_function():
     names = ["woa", "mwoa", "fa", "cfa", "random"]
     benchmark = race.run_benchmark(names, ["sphere"], settings, Monitor(on_result=partial.append))
     verdicts = {row[0]: row[-1] for row in race.head_to_head_table(benchmark).rows}
-    assert (verdicts["MWOA v WOA"], verdicts["CFA v FA"]) == ("MWOA is better", "CFA is better")
+    assert verdicts["MWOA v WOA"] == "MWOA is better"
+    assert verdicts["Chaotic firefly v Firefly"] == "Chaotic firefly is better"
     assert verdicts["WOA v Random"] == "WOA is better"
     assert [len(each.curves) for each in partial] == [1, 2]
 

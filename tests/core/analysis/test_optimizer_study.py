@@ -35,7 +35,7 @@ def test_every_search_has_the_same_evaluations_and_folds():
 
 def test_each_papers_optimiser_meets_its_original():
     pairs = [row[0] for row in head_to_head_table(study()).rows]
-    assert pairs[:2] == ["MWOA v WOA", "CFA v FA"]
+    assert pairs[:2] == ["MWOA v WOA", "Chaotic firefly v Firefly"]
 
 
 def test_praise_needs_a_lead_over_both_controls_and_harm_is_named():
