@@ -22,6 +22,12 @@ class Painter:
 
         return headless_pdf(report)
 
+    def ticket(self, page: Any) -> bytes:
+        self.require()
+        from gui.report.ticket import headless_ticket
+
+        return headless_ticket(page)
+
     def pictures(self, charts: Any, style: Any, monitor: Any) -> dict[str, bytes]:
         self.require()
         from gui.report.headless import headless_pictures

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from core.export.calculator.candidates import needs_stand_in
 from core.export.prediction_files import save_predictions
-from core.prediction.sheets import PredictedSheet
+from core.prediction.sheets import PredictedSheet, TypedMix
 from core.project.project import Project
 from core.project.publishing import study_of
 from core.project.reporting import ready_parts
 from gui.dialogs.excel_calculator import ExcelCalculatorDialog
 from gui.dialogs.report import ReportDialog
 from gui.dialogs.study_export import StudyExportDialog
+from gui.dialogs.ticket import TicketDialog
 from gui.model_exports import export_model, marker, save_calculator
 from gui.workspace import Workspace
 
@@ -38,6 +39,10 @@ def export_report(workspace: Workspace) -> None:
     ReportDialog(workspace).open()
 
 
+def export_ticket(workspace: Workspace, mix: TypedMix | None = None) -> None:
+    TicketDialog(workspace, mix).open()
+
+
 def export_calculator(workspace: Workspace) -> None:
     model = workspace.project.model
     results = workspace.project.state.results
@@ -54,6 +59,7 @@ def export_study(workspace: Workspace) -> None:
 
 EXPORTS = (
     Export("Export re&port…", export_report, "Ctrl+P", lambda project: ready_parts(project.state)),
+    Export("&Batch ticket…", export_ticket, "Ctrl+B", lambda project: not project.is_empty),
     Export("Export &model…", export_model, "Ctrl+E"),
     Export("Export as &Excel calculator…", export_calculator),
     Export("Export stu&dy…", export_study, "", lambda project: project.model and not project.model.summary),

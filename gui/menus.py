@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
+from core.figures.display_units import SYSTEMS, chosen_units
 from core.importing.templates import TEMPLATES
 from core.project.examples import examples
 from core.project.undo import Change
@@ -58,6 +59,7 @@ class Menus(QObject):
         for place, (step, title) in enumerate(tabs.items(), 1):
             self._add(menus["View"], f"&{place} {title}", partial(workspace.tab_wanted.emit, step), f"Ctrl+{place}")
         menus["View"].addSeparator()
+        self._fill_units_menu(menus["View"].addMenu("&Units"))
         self._fill_theme_menu(menus["View"].addMenu("&Theme"))
         self._add(menus["Tools"], "&Train", workspace.training_wanted.emit, "F5", lambda: project.dataset)
         menus["Tools"].addSeparator()
@@ -99,6 +101,14 @@ class Menus(QObject):
         self._add(menu, "&Close", files.close, "Ctrl+W")
         self._add(menu, "&Quit", self._frame.close, "Ctrl+Q")
 
+    def _fill_units_menu(self, menu: QMenu) -> None:
+        group = QActionGroup(menu)
+        self._units = {}
+        for system, words in SYSTEMS.items():
+            choose = partial(self._workspace.project.update, units=system)
+            self._units[system] = group.addAction(self._add(menu, words, choose))
+            self._units[system].setCheckable(True)
+
     def _fill_theme_menu(self, menu: QMenu) -> None:
         group = QActionGroup(menu)
         for choice, words in {"system": "As the &system", "light": "&Light", "dark": "&Dark"}.items():
@@ -124,6 +134,7 @@ class Menus(QObject):
     def _enable(self) -> None:
         for action, condition in self._conditions:
             action.setEnabled(bool(condition()))
+        self._units[chosen_units()].setChecked(True)
         self._undo.setText(UNDO_WORDS[self._workspace.project.next_undo or Change.DATA])
 
     def _list_recent(self) -> None:

@@ -59,7 +59,7 @@ def export_model(workspace: Workspace) -> None:
         return f"Saved {path.name}. {shared_notice(shared, model)}"
 
     workspace.message.emit(f"Making {path.name}, and testing it on held-out mixes…", "info")
-    workspace.jobs.queue(WRITING, share, lambda words: workspace.message.emit(words, "good"))
+    workspace.jobs.queue(WRITING, share, lambda words: workspace.saved.emit(path, words))
 
 
 def marker(workspace: Workspace) -> Callable[[TrainedModel], TrainedModel]:
@@ -88,5 +88,5 @@ def save_calculator(workspace: Workspace, model: TrainedModel) -> bool:
         write_whole(path, calculator.calculator_bytes(exported))
         return f"Saved {path.name}. It holds {with_error(exported)}. {calculator.rows_notice(exported)}".strip()
 
-    workspace.jobs.queue(WRITING, save, lambda words: workspace.message.emit(words, "good"))
+    workspace.jobs.queue(WRITING, save, lambda words: workspace.saved.emit(path, words))
     return True

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QTabWidget
 
+from core.figures.display_units import use_units
 from core.storage.model_file import MODEL_FORMAT
 from core.storage.project_file import PROJECT_FORMAT
 from core.training.workers import Workers
@@ -113,3 +114,4 @@ class Window(QObject):
     def _shut_down(self) -> None:
         self.workspace.jobs.close()
         self.recovery.close()
+        use_units(None)

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from core.common.errors import InputError
 from core.common.files import check_destination
 from core.common.monitor import Monitor
+from core.concrete.columns import ColumnSpec
+from core.figures.display_units import chosen_units, system_of, use_units
 from core.importing.reading import SUFFIXES
 from core.project.preparation import DATA_FIELDS, prepare
 from core.project.project import Project
@@ -154,7 +156,18 @@ class Workspace(QObject):
                 self.jobs.start(
                     "preparing", lambda monitor: prepare(state, monitor), self.project.accept, failed=self._reject
                 )
+        system = state.units or system_of(self._columns())
+        if system != chosen_units():
+            changed |= {"units"}
+        use_units(system)
         self.changed.emit(changed)
+
+    def _columns(self) -> Sequence[ColumnSpec]:
+        """Those whose units the window starts from."""
+        if dataset := self.project.dataset:
+            return [column.spec for column in dataset.columns]
+        model = self.project.model
+        return (*model.table.inputs, model.table.target) if model else ()
 
     def _reject(self, error: Exception) -> None:
         self.project.reject()

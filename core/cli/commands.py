@@ -37,6 +37,8 @@ class Painter(Protocol):
 
     def pdf(self, report: Any) -> bytes: ...
 
+    def ticket(self, page: Any) -> bytes: ...
+
     def pictures(self, charts: Any, style: Any, monitor: Any) -> dict[str, bytes]:
         """Each of `charts` in every format, by its path with the suffix."""
 

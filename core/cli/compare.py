@@ -47,7 +47,9 @@ def run(arguments: argparse.Namespace) -> None:
     style = export_style(arguments)
     if arguments.draw and not arguments.export:
         raise InputError("--draw needs --export FOLDER.")
-    undrawn = undrawn_besides([plan.name for plan in choices.plans()], arguments.draw)
+    full_names = {plan.abbreviation.casefold(): plan.name for plan in choices.plans()}
+    drawn = [full_names.get(name.casefold(), name) for name in arguments.draw]
+    undrawn = undrawn_besides(list(full_names.values()), drawn)
     results = run_training(arguments, choices, arguments.outside, audits=bool(arguments.export))
     if arguments.export:
         state = ProjectState(choices=choices, outside_column=arguments.outside, results=results, undrawn=undrawn)
@@ -65,13 +67,24 @@ def run(arguments: argparse.Namespace) -> None:
             | {"validation": entry.held_out.scores.model_dump(), "mean_rank": float(rank)}
             for entry, rank in zip(comparison.ranked, comparison.mean_ranks, strict=True)
         ]
+        for_scripts = {model.name: model.plan.abbreviation for model in results.models}
         tests = [
-            {"model": c.first.name, "against": c.second.name, "gain": c.gain, "low": c.low, "high": c.high, "p": c.p}
+            {
+                "model": for_scripts.get(c.first.name, c.first.name),
+                "against": for_scripts.get(c.second.name, c.second.name),
+                "gain": c.gain,
+                "low": c.low,
+                "high": c.high,
+                "p": c.p,
+            }
             for c in comparison.contrasts
         ]
         optimistic = None
         if by_paper:
-            optimistic = [dict(zip(by_paper.headers, row, strict=True)) for row in by_paper.rows]
+            optimistic = [
+                dict(zip(by_paper.headers, [for_scripts[str(name)], *cells], strict=True))
+                for name, *cells in by_paper.rows
+            ]
         extras = {"friedman_p": comparison.friedman_p, "optimistic_paper_protocol": optimistic}
         print_json({"verdict": verdict(comparison), "ranking": ranking, "tests": tests} | extras)
         return

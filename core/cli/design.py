@@ -20,6 +20,7 @@ from core.design.design import design
 from core.design.next_tests import next_tests
 from core.design.proposal import Batch, Design
 from core.design.request import OBJECTIVES, Aims, DesignRequest, Range, Trials
+from core.design.ticket_tables import weigh_out_table
 from core.design.wording import verdict_of, words_of
 from core.export.mix_files import MIX_SUFFIXES, save_mixes
 from core.importing.headers import read_header
@@ -103,7 +104,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"No mix meets {title_of(specification)}: {arguments.out.name} holds the nearest.", file=sys.stderr)
     print_table(tables.mixes_table(proposal))
     if isinstance(proposal, Batch):
-        print_table(tables.weighing_table(proposal, trials.volume))
+        print_table(weigh_out_table(proposal, trials.volume))
     print_table(tables.assumptions_table(proposal))
     print("", *words_of(proposal).cautions, f"Saved {arguments.out}.", sep="\n")
 

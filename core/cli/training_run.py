@@ -81,7 +81,7 @@ def summary(model: TrainedModel) -> dict[str, Any]:
     trials = model.validation.trials if model.validation else {}
     names = {"mix": "new_mix", "study": "new_laboratory", "own": "own_mixes", "without_own": "reference_only"}
     return {
-        "model": model.name,
+        "model": model.plan.abbreviation,
         "validation": _held_out_scores(model),
         "held_out": {
             names[case]: trial.held_out.scores.model_dump()

@@ -1,8 +1,8 @@
-"""What ingredients weigh, emit and cost, and what EN 206 asks of a mix, from `resources/materials.toml`."""
+"""What ingredients weigh, emit and cost, from `resources/materials.toml`."""
 
 import tomllib
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from core.common.settings import Settings, setting
 from resources import RESOURCES
@@ -16,13 +16,6 @@ class Material(Settings):
     )
     co2: float | None = setting(None, "CO₂", "Emitted in making it.", unit="kg/kg", ge=0, le=100)
     cost: float | None = setting(None, "Cost", "In your own currency.", unit="per tonne", ge=0, le=1e12)
-
-
-class ExposureClass(NamedTuple):
-    """The greatest w/c, and the least cement in kg/m³."""
-
-    water_cement_ratio: float
-    cement: float
 
 
 @cache
@@ -43,7 +36,3 @@ def usual_figures(meaning: str | None) -> dict[str, float]:
 def is_assumed(meaning: str | None, figure: str) -> bool:
     """Whether a usual figure is the program's own assumption, and not a published value."""
     return figure == "cost" or figure in _entry(meaning).get("assumed", ())
-
-
-def exposure_classes() -> dict[str, ExposureClass]:
-    return {name: ExposureClass(**entry) for name, entry in _tables()["exposure_classes"].items()}

@@ -62,16 +62,9 @@ def _chart(
     marks.append(Points(x, y, name, 0, _tips(proposal, mixes, "Predicted", range(len(x))), np.arange(len(x)), size=11))
     if chosen is not None:
         marks.insert(-1, Points(x[[chosen]], y[[chosen]], colour="ink", hollow=True, size=19))
-    labelled: list[int] = []
-    for place in ([] if chosen is None else [chosen]) + list(range(len(x))):
-        gaps = np.hypot((x[labelled] - x[place]) / np.ptp(across) * 2, (y[labelled] - y[place]) / np.ptp(up))
-        if (gaps > 0.05).all():
-            labelled.append(place)
-            right = (x - x[place]) / np.ptp(across)
-            above = (y - y[place]) / np.ptp(up)
-            is_covered = ((right > 0.015) & (right < 0.07) & (above > 0) & (above < 0.06)).any()
-            anchor = (0, 0.2 if is_covered else 0.9)
-            marks.append(Text(x[place], y[place], f"  {mixes.names[place].split()[-1]}", anchor=anchor))
+    marks += [
+        Text(across_at, up_at, name.split()[-1]) for across_at, up_at, name in zip(x, y, mixes.names, strict=True)
+    ]
     axes = (
         Axis(BURDENS[proposal.request.aims.objective], limits=across),
         Axis(with_unit(short_name(proposal.target), proposal.target), limits=up),

@@ -14,7 +14,6 @@ from core.prediction.compliance import chance_in_words, screen_columns
 
 CO2 = "CO₂ (kg/m³)"
 COST = "Cost (per m³)"
-FILLER = "Aggregate, to fill"
 Columns = dict[str, list[Cell]]
 
 
@@ -129,23 +128,6 @@ def one_mix_table(proposal: Design | Batch, place: int) -> Table:
     # As text, so that a column of numbers with a chance among them lines up.
     lines = [[shorten(str(row[0]), 26), *map(recipes.text, row[1:])] for row in (*rows, *recipes.rows)]
     return Table("", recipes.headers, lines)
-
-
-def weighing_table(proposal: Proposal, litres: float, places: list[int] | None = None) -> Table:
-    """What to weigh out for a trial, a line for each ingredient: to 10 g, and to 0.1 g for less than a kilogram."""
-    if places is None:
-        places = list(range(len(proposal.mixes.names)))
-    kilograms = np.column_stack([proposal.mixes.masses, proposal.filler])[places].T * litres / 1000
-    kilograms = np.where(kilograms < 1, kilograms.round(4), kilograms.round(2))
-    rows: list[list[Cell]] = [
-        [name, *map(Given, line)]
-        for name, line in zip((*proposal.ingredient_labels, FILLER), kilograms, strict=True)
-        if line.any()
-    ]
-    rows.append(["Total", *map(Given, kilograms.sum(axis=0).round(2))])
-    headers = [f"kg for {given(litres)} L", *(proposal.mixes.names[place] for place in places)]
-    caption = "Masses are on the same basis as your data: correct them for the moisture of the aggregate."
-    return Table("Weigh out", headers, rows, caption)
 
 
 def assumptions_table(proposal: Design | Batch) -> Table:

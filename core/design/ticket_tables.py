@@ -12,7 +12,7 @@ from core.design.ticket import TicketInputs, TicketSettings
 from core.design.ticket_batch import Ticket, mixing_water, ticket_of
 from core.design.ticket_recipe import Kind, Line, Recipe, kind_for
 from core.design.ticket_units import FLUID_OUNCE, UNITS, TicketUnits
-from core.figures.display_units import UnitSystem
+from core.figures.display_units import chosen_units
 from core.figures.figure import Cell, Given, Table
 
 FILLER = "Aggregate, to fill"
@@ -64,11 +64,9 @@ def ticket_table(ticket: Ticket, units: TicketUnits) -> Table:
     return Table(f"Batch ticket: {ticket.recipe.name}", headers, rows, caption)
 
 
-def weigh_out_table(
-    proposal: Proposal, litres: float, system: UnitSystem = "si", places: Sequence[int] | None = None
-) -> Table:
+def weigh_out_table(proposal: Proposal, litres: float, places: Sequence[int] | None = None) -> Table:
     """Proposed mixes side by side, with no moisture correction. An admixture has a second line, in mL."""
-    units = UNITS[system]
+    units = UNITS[chosen_units()]
     if places is None:
         places = range(len(proposal.mixes.names))
     composition = Composition(proposal.inputs, proposal.mixes.X, STAND_IN_BINDER)

@@ -115,11 +115,12 @@ _MWOA = (
     "are scored as a batch, each counting as an evaluation."
 )
 _CFA = (
-    "CFA follows [@firefly], with a Euclidean distance and the Gauss map taken mod 1. It is assumed that its step "
-    "shrinks 1,000-fold over the run, and that the dimmest tenth take their Lévy flights from the best solution."
+    "Chaotic firefly follows [@firefly], with a Euclidean distance and the Gauss map taken mod 1. It is assumed that "
+    "its step shrinks 1,000-fold over the run, and that the dimmest tenth take their Lévy flights from the best "
+    "solution."
 )
 _SCALED_DISTANCE = "Unlike the paper's, its squared distance is divided by the number of dimensions."
-_FA = "FA follows [@yang] and [@firefly], with distances taken in the unit box at the start of each generation."
+_FA = "Firefly follows [@yang] and [@firefly], with distances taken in the unit box at the start of each generation."
 _OPTIMIZERS: dict[tuple[str, Preset | None], str] = {
     ("woa", None): "WOA follows eqs. 1 to 10 of [@whale].",
     ("mwoa", "published"): _MWOA,

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.common.files import write_whole
-from core.common.formatting import given
 from core.concrete.meanings import STRENGTH
 from core.design.proposal import Batch, Design
-from core.design.tables import weighing_table
+from core.design.ticket_tables import weigh_out_table
 from core.design.wording import words_of
 from core.export.marks import INTERNAL, marked_notes, out_of_date_line, page_marks
 from core.export.spreadsheet import WARNING_TINT, WORDS, Book
@@ -30,13 +29,13 @@ def save_mixes(
     decimal: str = ".",
 ) -> None:
     """`litres` is the trial volume. No trial mass stands as a number beside the inputs, where it could pass for one."""
-    weighing = weighing_table(proposal, litres)
+    weighing = weigh_out_table(proposal, litres)
     is_workbook = path.suffix.lower() == ".xlsx"
     columns = _own_columns(proposal, to_fill_in=is_workbook or isinstance(proposal, Batch))
     if isinstance(proposal, Design):
         columns = _joined(columns, _answers(proposal, out_of_date))
     else:
-        notes: list[Cell] = [None] * len(proposal.mixes.names) if is_workbook else _weighing_notes(weighing, litres)
+        notes: list[Cell] = [None] * len(proposal.mixes.names) if is_workbook else _weighing_notes(weighing)
         columns = _joined(columns, {"Notes": marked_notes(notes, out_of_date)})
     title = "Mixes" if isinstance(proposal, Design) else "Results"
     table = Table(title, list(columns), list(zip(*columns.values(), strict=True)), exact=True)
@@ -85,11 +84,11 @@ def _answers(design: Design, out_of_date: str) -> Columns:
     return answers | {"design_note": marked_notes(notes, out_of_date)} | requirement_columns(compliance)
 
 
-def _weighing_notes(weighing: Table, litres: float) -> list[Cell]:
+def _weighing_notes(weighing: Table) -> list[Cell]:
     """For a csv file, which has room for only one table."""
     return [
-        f"Weigh out for {given(litres)} L: "
-        + "; ".join(f"{row[0]} {weighing.text(row[place])} kg" for row in weighing.rows[:-1] if row[place])
+        f"Weigh out, in {weighing.headers[0]}: "
+        + "; ".join(f"{row[0]} {weighing.text(row[place])}" for row in weighing.rows[:-1] if row[place])
         for place in range(1, len(weighing.headers))
     ]
 

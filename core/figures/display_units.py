@@ -50,6 +50,11 @@ def use_units(system: UnitSystem | None) -> None:
     _system = system
 
 
+def chosen_units() -> UnitSystem:
+    """For the program's own quantities, which are in SI units until a system is chosen."""
+    return _system or "si"
+
+
 @contextmanager
 def units_in_use(system: UnitSystem | None) -> Iterator[None]:
     before = _system

@@ -109,9 +109,9 @@ def requirement_in_words(requirement: Requirement) -> str:
 def specification_in_words(specification: Specification) -> str:
     """A sentence that gives every requirement."""
     requirements = specification.requirements
-    if len(requirements) == 1 and not specification.name and requirements[0].about.is_test:
-        if requirements[0].subject != SPECIFIED_STRENGTH:
-            return f"The limit is {limit_in_words(requirements[0])}."
+    is_one_limit = len(requirements) == 1 and not specification.name and requirements[0].about.is_test
+    if is_one_limit and requirements[0].subject != SPECIFIED_STRENGTH:
+        return f"The limit is {limit_in_words(requirements[0])}."
     return f"{specification.name or 'The specification'}: {'; '.join(map(requirement_in_words, requirements))}."
 
 
@@ -179,7 +179,8 @@ def measured_in_words(finding: Finding, row: int) -> str:
         words = f"Measured {'over' if side > 0 else 'under'} {value}"
         return f"{words}: {verdict}." if finding.is_settled[row] else f"{words}, which does not settle it."
     if specimens < wanted:
-        return f"Measured {value} on {specimens} of {wanted} specimens: {'within' if finding.passes[row] else 'beyond'} the limit."
+        place = "within" if finding.passes[row] else "beyond"
+        return f"Measured {value} on {specimens} of {wanted} specimens: {place} the limit."
     if specimens > 1:
         return f"Measured {value} (mean of {specimens}): {verdict}."
     return f"Measured {value}: {verdict}."
@@ -296,7 +297,8 @@ def _expectation(finding: Finding, row: int) -> str:
     if doubt := Doubt(finding.doubts[row]):
         return f"No chance is given: {DOUBT_WORDS[doubt]}."
     if np.isnan(finding.chance[row]):
-        words = f"Predicted {'within' if finding.meets(finding.value[row]) else 'beyond'} the limit; no confidence is claimed"
+        place = "within" if finding.meets(finding.value[row]) else "beyond"
+        words = f"Predicted {place} the limit; no confidence is claimed"
     else:
         words = f"Chance of meeting the limit: {chance_in_words(finding.chance[row])}"
     return words + ("." if finding.in_range[row] else ", but the mix is outside the tested range.")

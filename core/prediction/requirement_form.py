@@ -66,7 +66,7 @@ class RequirementForm:
     def fields_of(self, subject: str, specimens: str) -> set[str]:
         """The `NUMBERS` that bear on it."""
         about = subject_called(subject)
-        fields = {"least", "most"} if about.ends == "both" else {about.ends}
+        fields: set[str] = {"least", "most"} if about.ends == "both" else {about.ends}
         if about.is_test:
             fields |= {"age", "specimens"}
         if about.is_test and specimens.strip() not in ("", "1"):
@@ -91,7 +91,7 @@ class RequirementForm:
         """Figures that were not touched stay as they were `before`, in their own unit."""
         unit = self.unit_of(subject)
         test = self._tests.get(test_of(subject))
-        typical = test and test.typical_result * (factor(test.table.target.unit, unit) or 1)
+        typical = test.typical_result * (factor(test.table.target.unit, unit) or 1) if test else None
         values: dict[str, Any] = {"subject": subject, "unit": unit, "is_within_age": is_within_age}
         for name in self.fields_of(subject, texts["specimens"]):
             if text := texts[name].strip():

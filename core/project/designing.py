@@ -11,6 +11,7 @@ from core.design.choices import request_for
 from core.design.design import design
 from core.design.next_tests import next_tests
 from core.design.proposal import Batch, Design, out_of_date
+from core.design.ticket_tables import weigh_out_table
 from core.design.wording import verdict_of, words_of
 from core.export.report.document import Block, Callout
 from core.export.report.requirements import compliance_blocks
@@ -89,5 +90,5 @@ def proposal_blocks(proposal: Design | Batch | None, state: ProjectState, prepar
         some = places[start : start + MOST_COLUMNS]
         blocks.append(tables.recipes_table(proposal, some))
         if isinstance(proposal, Batch):
-            blocks.append(tables.weighing_table(proposal, state.trials.volume, some))
+            blocks.append(weigh_out_table(proposal, state.trials.volume, some))
     return [*blocks, tables.assumptions_table(proposal)]

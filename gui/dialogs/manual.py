@@ -20,6 +20,7 @@ PAGES = (
     "reading-results",
     "predicting",
     "design",
+    "batch-ticket",
     "service-life",
     "reports",
     "sharing",

@@ -4,17 +4,19 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialog
 
-from core.export.report.settings import AUDIENCES, REPORT_KINDS
+from core.export.report.settings import AUDIENCES, REPORT_KINDS, ReportSettings
 from core.project.client_report import CLIENT_PARTS
 from core.project.reporting import ready_parts
 from gui.dialogs.report_mixes import MixChooser
+from gui.dialogs.report_preview import ReportPreview
 from gui.report.letterhead import LOGO_SUFFIXES, read_logo, remember, remembered
 from gui.report.saving import save_report
-from gui.widgets.basics import STRETCH, button, card, column, combo, label, literal, row
+from gui.widgets.basics import STRETCH, Part, button, card, column, combo, label, literal, row, scrolling, size_dialog
 from gui.widgets.settings_form import SettingsForm
 from gui.workspace import Workspace
 
-PREVIEW = QSize(150, 40)
+LOGO_SIZE = QSize(150, 40)
+MIXES_HEIGHT = 84
 PURPOSES = {
     "client": "It holds the ticked mixes and the model's error: no other mix, no training data and no costs.",
     "technical": "It holds every mix in the project, the tested mixes with their results, and costs. "
@@ -33,15 +35,15 @@ class ReportDialog(QDialog):
         self._left_out = settings.left_out
         self.setWindowTitle("Export report")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumSize(780, 470)
+        size_dialog(self, 1080, 760)
 
         self.form = SettingsForm(type(settings))
         self.form.show_values(settings)
-        self._preview = label(role="muted")
+        self._logo_picture = label(role="muted")
         self.logo_fault = label(role="fault", wrap=True)
         self.logo_button = button("Choose a logo…", self._choose_logo)
         self.remove_button = button("Remove", lambda: self._show_logo(b""), "link")
-        logo = row(self._preview, STRETCH, self.remove_button, self.logo_button)
+        logo = row(self._logo_picture, STRETCH, self.remove_button, self.logo_button)
 
         self.audience = combo(AUDIENCES.items(), characters=26)
         self.audience.setAccessibleName("Kind of report")
@@ -56,12 +58,24 @@ class ReportDialog(QDialog):
         self.kind.setAccessibleName("Kind of file")
         self.save_button = button("Save report…", self._save, "primary")
         self.save_button.setDefault(True)
-        heading = card("First page", self.form, logo, self.logo_fault, STRETCH)
-        contents = card("Contents", self.audience, self._purpose, (self.mixes, 100), *self.sections.values(), STRETCH)
+        self.preview = ReportPreview(workspace)
+        self.form.changed.connect(self._arrange)
+        for box in self.sections.values():
+            box.clicked.connect(self._arrange)
+        self.mixes.list.setFixedHeight(MIXES_HEIGHT)
+        choices: list[Part] = [self.audience, self._purpose, self.mixes, self.form, logo, self.logo_fault]
+        choices += self.sections.values()
+        asking = card("", (scrolling(column(*choices, STRETCH, margin=2)), 1))
         actions = row(label("Save as"), self.kind, STRETCH, button("Cancel", self.reject), self.save_button)
-        self.setLayout(column(row((heading, 1), (contents, 1), spacing=12), actions, margin=14, spacing=12))
+        self.setLayout(column((row((asking, 1), self.preview, spacing=12), 1), actions, margin=14, spacing=12))
         self._show_logo(settings.logo)
-        self._arrange()
+
+    def _settings(self) -> ReportSettings | None:
+        """None, with the fault marked, if a field has one."""
+        unticked = [key for key, box in self.sections.items() if not box.isChecked()]
+        left_out = (*unticked, *(key for key in self._left_out if key not in self.sections))
+        settings: ReportSettings | None = self.form.parse(logo=self._logo, left_out=left_out)
+        return settings
 
     def _arrange(self) -> None:
         audience = self.audience.currentData()
@@ -71,6 +85,13 @@ class ReportDialog(QDialog):
         for key, box in self.sections.items():
             box.setVisible(not is_client or key in CLIENT_PARTS)
         self.save_button.setEnabled(not is_client or self.mixes.is_settled)
+        settings = self._settings()
+        if not is_client:
+            self.preview.say("The technical report is long, and has no preview.")
+        elif not self.mixes.is_settled:
+            self.preview.say("Tick a mix to see its report.")
+        elif settings:
+            self.preview.follow(settings, self.mixes.chosen)
 
     def _choose_logo(self) -> None:
         if path := self._workspace.ask_open("Choose a logo", "Pictures", LOGO_SUFFIXES):
@@ -82,22 +103,21 @@ class ReportDialog(QDialog):
         if self._logo:
             ratio = self.devicePixelRatioF()
             smooth = Qt.TransformationMode.SmoothTransformation
-            picture = picture.scaled(PREVIEW * ratio, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+            picture = picture.scaled(LOGO_SIZE * ratio, Qt.AspectRatioMode.KeepAspectRatio, smooth)
             picture.setDevicePixelRatio(ratio)
-            self._preview.setPixmap(picture)
+            self._logo_picture.setPixmap(picture)
         else:
-            self._preview.setText("No logo")
+            self._logo_picture.setText("No logo")
         self.remove_button.setVisible(bool(self._logo))
         self.logo_fault.hide()
+        self._arrange()
 
     def _refuse_logo(self, error: Exception) -> None:
         self.logo_fault.setText(str(error))
         self.logo_fault.show()
 
     def _save(self) -> None:
-        unticked = [key for key, box in self.sections.items() if not box.isChecked()]
-        left_out = (*unticked, *(key for key in self._left_out if key not in self.sections))
-        if not (settings := self.form.parse(logo=self._logo, left_out=left_out)):
+        if not (settings := self._settings()):
             return
         workspace = self._workspace
         suffix = self.kind.currentData()
@@ -108,7 +128,7 @@ class ReportDialog(QDialog):
         audience = self.audience.currentData()
         # The project's own name is often that of the training file, or of another client.
         if audience == "client":
-            name = f"{settings.project} report"
+            name = f"{settings.number or settings.project} report"
         else:
             name = f"{workspace.stem} technical report"
         if path := workspace.ask_save("Export report", name.strip(), kinds):
@@ -118,4 +138,5 @@ class ReportDialog(QDialog):
     def done(self, result: int) -> None:
         self._workspace.jobs.stop("logo")
         self.mixes.stop()
+        self.preview.stop()
         super().done(result)

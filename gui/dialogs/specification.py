@@ -10,7 +10,20 @@ from core.prediction.requirement_form import NUMBERS, RequirementForm
 from core.prediction.specification import Requirement, Specification
 from core.storage.specifications import forget, keep, kept, presets, unlike_its_preset
 from core.training.model_set import ModelSet
-from gui.widgets.basics import STRETCH, button, card, column, combo, empty, label, restyle, row, scrolling, tooltip
+from gui.widgets.basics import (
+    STRETCH,
+    button,
+    card,
+    column,
+    combo,
+    empty,
+    label,
+    restyle,
+    row,
+    scrolling,
+    size_dialog,
+    tooltip,
+)
 from gui.widgets.question import ask
 from gui.widgets.settings_form import SettingsForm
 from gui.workspace import Workspace
@@ -130,7 +143,7 @@ class SpecificationDialog(QDialog):
         self._requirements = RequirementForm(ModelSet.of(model))
         self.setWindowTitle("Specification")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1000, 520)
+        size_dialog(self, 1000, 520)
         self.lines: list[RequirementLine] = []
         self._lines_place = column(spacing=6)
         self.form = SettingsForm(Specification, ["name", "confidence", "note"])

@@ -17,6 +17,7 @@ from core.design.ticket_recipe import Figures, Resolver
 from core.design.ticket_tables import ticket_table
 from core.export.ticket.page import TICKET_KINDS, TITLE, TicketPage
 from core.export.ticket.workbook import ticket_workbook
+from core.figures.display_units import chosen_units
 from core.figures.figure import Table
 from core.prediction.sheets import TypedMix
 from core.project import ticket_mixes
@@ -25,7 +26,7 @@ from core.project.state import ProjectState
 from gui.dialogs.ticket_materials import MaterialsGrid
 from gui.report.letterhead import remembered
 from gui.report.ticket import ticket_pdf
-from gui.widgets.basics import STRETCH, button, column, combo, label, quietly, row, scrolling
+from gui.widgets.basics import STRETCH, button, column, combo, label, quietly, row, scrolling, size_dialog
 from gui.widgets.settings_form import SettingsForm
 from gui.widgets.table_view import TableView
 from gui.workspace import WRITING, Workspace
@@ -68,7 +69,7 @@ class TicketDialog(QDialog):
         super().__init__(workspace.window)
         self._workspace = workspace
         self._state = workspace.project.state
-        self._system = self._state.unit_system
+        self._system = chosen_units()
         self._letterhead = self._state.report or remembered()
         self._settings = self._state.ticket
         self._found = _Found([], [], Figures(), "")
@@ -77,7 +78,7 @@ class TicketDialog(QDialog):
         self._is_read = False
         self.page: TicketPage | None = None
         self.setWindowTitle(TITLE)
-        self.resize(1040, 520)
+        size_dialog(self, 1040, 520)
 
         self.chooser = combo(characters=24)
         self.chooser.setAccessibleName("Mix")
@@ -107,6 +108,7 @@ class TicketDialog(QDialog):
         self.form.changed.connect(self._edit)
         self.materials.changed.connect(self._edit)
         workspace.message.connect(self._tell)
+        workspace.saved.connect(self._tell_saved)
         state = self._state
         prepared = workspace.project.prepared
         workspace.jobs.start(LANE, lambda monitor: _find(state, prepared, mix, monitor), self._list)
@@ -186,6 +188,9 @@ class TicketDialog(QDialog):
     def _tell(self, text: str, _kind: str) -> None:
         """The window's own notice is behind this dialog."""
         self.status.setText(text)
+
+    def _tell_saved(self, _path: object, words: str) -> None:
+        self.status.setText(words)
 
     def _save(self, suffix: str) -> None:
         page = self.page

@@ -17,7 +17,7 @@ from gui.report.pdf import pdf_bytes
 from gui.system import missing_libraries
 
 
-def _start_qt() -> None:
+def start_qt() -> None:
     # Elsewhere the system's own platform needs no display, and the offscreen one would find no fonts.
     platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
     if QApplication.instance() is None:
@@ -27,12 +27,12 @@ def _start_qt() -> None:
 
 
 def headless_pdf(report: Report) -> bytes:
-    _start_qt()
+    start_qt()
     return pdf_bytes(report, dict(drawings(report)))
 
 
 def headless_pictures(charts: Mapping[str, Chart], style: PictureStyle, monitor: Monitor) -> dict[str, bytes]:
-    _start_qt()
+    start_qt()
     files: dict[str, bytes] = {}
     for place, (path, chart) in enumerate(charts.items()):
         monitor.progress(place / len(charts))

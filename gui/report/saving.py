@@ -3,7 +3,7 @@
 Every step is in the lane for writing, so closing the window waits for the file.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from core.common.files import write_whole
@@ -19,27 +19,44 @@ from gui.report.charts import drawings
 from gui.report.pdf import pdf_bytes
 from gui.workspace import WRITING, Workspace
 
+Drawn = dict[Chart, Drawing]
+
+
+def draw_charts(
+    report: Report, later: Callable[[Callable[[], None]], object], done: Callable[[Report, Drawn], None]
+) -> None:
+    """One chart at a time on the window's thread. `later` runs the next step after a turn of the event loop."""
+    drawn: Drawn = {}
+    charts = drawings(report)
+
+    def step() -> None:
+        if found := next(charts, None):
+            drawn[found[0]] = found[1]
+            later(step)
+        else:
+            done(report, drawn)
+
+    step()
+
 
 def save_report(workspace: Workspace, path: Path, audience: Audience, chosen: Collection[MixKey]) -> None:
     """`chosen` are the mixes of a client report."""
     state = workspace.project.state
     prepared = workspace.project.prepared
-    drawn: dict[Chart, Drawing] = {}
 
     def build(monitor: Monitor) -> Report:
         if audience == "technical":
             return technical_report(state, prepared, monitor)
         return client_report(state, prepared, monitor, chosen)
 
-    def draw_next(report: Report, charts: Iterator[tuple[Chart, Drawing]]) -> None:
-        if step := next(charts, None):
-            drawn[step[0]] = step[1]
-            workspace.jobs.queue(WRITING, lambda _: None, lambda _: draw_next(report, charts))
-        else:
-            workspace.write(path, lambda monitor: write_whole(path, pdf_bytes(report, drawn, monitor)))
+    def later(step: Callable[[], None]) -> None:
+        workspace.jobs.queue(WRITING, lambda _: None, lambda _: step())
+
+    def write_pdf(report: Report, drawn: Drawn) -> None:
+        workspace.write(path, lambda monitor: write_whole(path, pdf_bytes(report, drawn, monitor)))
 
     if path.suffix.lower() == ".xlsx":
         workspace.write(path, lambda monitor: write_whole(path, workbook_bytes(build(monitor))))
     else:
         workspace.status.emit(f"Saving {path.name}…")
-        workspace.jobs.queue(WRITING, build, lambda report: draw_next(report, drawings(report)))
+        workspace.jobs.queue(WRITING, build, lambda report: draw_charts(report, later, write_pdf))

@@ -7,8 +7,8 @@ from core import __version__
 from core.common.formatting import one_line
 from core.export.spreadsheet import TINT, WARNING_TINT
 from core.export.ticket.page import FOOT, SPECIMEN_HEADERS, SPECIMEN_ROWS, TITLE, Grid, TicketPage
-from gui.report.headless import _start_qt
-from gui.report.pdf import RESOLUTION, SIDE, _paint, _with_plain_letters
+from gui.report.headless import start_qt
+from gui.report.pdf import RESOLUTION, SIDE, paint, with_plain_letters
 from gui.report.typesetting import BODY, SMALL, STRONG, Mark, PageBox, Piece, Style, Typesetter, Words
 from gui.theme import LIGHT
 
@@ -43,12 +43,12 @@ def ticket_pdf(page: TicketPage) -> bytes:
     writer.setTitle(f"{TITLE}: {page.name}")
     writer.setCreator(f"Chlorcast {__version__}")
     with QPainter(writer) as painter:
-        _paint(painter, layout.setter, Piece(height, [_scaled(mark, scale) for mark in layout.marks]), MARGIN)
-    return _with_plain_letters(bytes(buffer.data().data()))
+        paint(painter, layout.setter, Piece(height, [_scaled(mark, scale) for mark in layout.marks]), MARGIN)
+    return with_plain_letters(bytes(buffer.data().data()))
 
 
 def headless_ticket(page: TicketPage) -> bytes:
-    _start_qt()
+    start_qt()
     return ticket_pdf(page)
 
 

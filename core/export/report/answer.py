@@ -224,9 +224,8 @@ def _errors_of_other_tests(model: TrainedModel, sheets: Sequence[PredictedSheet]
         test = model_for(ModelSet.of(model), finding.requirement)
         if test and (trial := test.main_trial):
             error = error_figure(test, trial.held_out.scores)
-            sentences[test.table.target] = (
-                f"For “{short_name(test.table.target)}”, the typical error on {mixes(trial.held_out.mix_count)} is {error}."
-            )
+            name = short_name(test.table.target)
+            sentences[name] = f"For “{name}”, the typical error on {mixes(trial.held_out.mix_count)} is {error}."
     return list(sentences.values())
 
 

@@ -9,6 +9,7 @@ from core.common.monitor import Point
 from core.design import tables
 from core.design.charts import live_chart, search_chart, trade_off_chart
 from core.design.proposal import Batch, Design
+from core.design.ticket_tables import weigh_out_table
 from core.design.wording import verdict_of, words_of
 from core.figures.live import CurveLog
 from core.prediction.compliance import requirements_table
@@ -84,7 +85,7 @@ class ProposalView(QWidget):
             else:
                 kind = "good" if proposal.claims_confidence else "info"
         self.verdict.say("\n".join(verdict_of(proposal)), kind)
-        self.weighing.show_figure(tables.weighing_table(proposal, litres))
+        self.weighing.show_figure(weigh_out_table(proposal, litres))
         self.keep_button.setEnabled(not is_stale)
         if was_shown:
             return

@@ -13,7 +13,7 @@ from core.export.mix_files import save_mixes
 from core.importing.reading import read_workbook
 from core.project.designing import design_mixes, export_out_of_date, plan_tests, why_out_of_date
 from core.project.reported_mixes import MixKey, Place
-from gui.exports import TABLE_KINDS, export_report
+from gui.exports import TABLE_KINDS, export_report, export_ticket
 from gui.steps import Step
 from gui.tabs.base import Need, Tab
 from gui.tabs.design.form import DesignForm
@@ -26,8 +26,8 @@ LANE = "design"
 CORRECTIONS = "Replace the earlier results"
 FURTHER_SPECIMENS = "Keep both"
 INVITATIONS = {
-    False: "Choose the specification that the mix must meet, and press “Find mixes”.\n\nYou get castable mixes with the least "
-    "CO₂ or cost that are predicted to meet it, beside the best mix that you have tested.",
+    False: "Choose the specification that the mix must meet, and press “Find mixes”.\n\nYou get castable mixes with "
+    "the least CO₂ or cost that are predicted to meet it, beside the best mix that you have tested.",
     True: "Press “Propose tests” for a varied batch of mixes to cast next.\n\nIts batch sheet says what to weigh "
     "out. Fill in the results, and add them to your data here.",
 }
@@ -54,7 +54,8 @@ class DesignTab(Tab):
             "&Add results…", self._add_results, tip="Add a filled-in sheet of these mixes to your data."
         )
         self.report_button = button("Export report…", partial(export_report, self.workspace))
-        self.view = ProposalView(self.workspace, (self.export_button,), self._stop, self._keep)
+        self.ticket_button = button("&Batch ticket…", self._ticket, tip="What to weigh out for a trial of this mix.")
+        self.view = ProposalView(self.workspace, (self.ticket_button, self.export_button), self._stop, self._keep)
         beside = label("  Find"), self.design_button, self.trials_button
         self.bar = ModelBar(self.workspace, beside, (self.add_button, self.report_button))
         asking = card("", (self.form, 1), self.find_button)
@@ -144,6 +145,10 @@ class DesignTab(Tab):
             mixes = proposal.kept_with(state.mixes, place, state.model)
             self.project.update(mixes=mixes)
             self.workspace.status.emit(f"{mixes[-1].name} is kept on the Predict tab, under “Side by side”.")
+
+    def _ticket(self) -> None:
+        if self.proposal and (model := self.project.model):
+            export_ticket(self.workspace, self.proposal.typed_mix(self.view.chooser.currentIndex(), model))
 
     def _export(self) -> None:
         proposal = self.proposal

@@ -100,7 +100,8 @@ class MeasuredStrip(QWidget):
 
     def _read_age(self, _: str) -> None:
         time = self._model.table.time_input
-        assert time is not None and self.age is not None
+        assert time is not None
+        assert self.age is not None
         self._change(values=self._mix.values | {time.header: self._read(self.age, 28)})
 
     def _read_early(self, name: str, _: str) -> None:

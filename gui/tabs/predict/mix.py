@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QTabWidget, QWidget
 from core.analysis.shapley import why_this_value
 from core.common.monitor import Monitor
 from core.design.changing import MixChanger, WhatIf
+from core.figures.display_units import chosen_units
 from core.prediction.every_test import every_test_table
 from core.prediction.form import at_specified_age, fits_model
 from core.prediction.sheets import TypedMix
@@ -97,7 +98,7 @@ class OneMixPage(QWidget):
         state = self._project.state
         model = self._project.model
         assert model is not None
-        made_for = (model, state.request, state.units)
+        made_for = (model, state.request, chosen_units())
         if self.form is None or any(now is not then for now, then in zip(made_for, self._made_for, strict=True)):
             self._made_for = made_for
             self._build_form(MixChanger(model, state.request))
@@ -210,8 +211,8 @@ class OneMixPage(QWidget):
 
     def _show_what_if(self, what_if: WhatIf | None) -> None:
         self._what_if = what_if
-        self.curve.show_figure(what_if and what_if.chart)
-        self.steps.show_figure(what_if and what_if.table)
+        self.curve.show_figure(what_if.chart if what_if else None)
+        self.steps.show_figure(what_if.table if what_if else None)
 
     def _take_step(self, place: int) -> None:
         if self._what_if:

@@ -169,5 +169,5 @@ class SheetPage(QWidget):
         workspace.jobs.queue(
             WRITING,
             lambda _: save_copy(mark(model), sheet, source, workbook, path),
-            lambda remark: workspace.message.emit(f"Saved {path.name}. {remark}", "info"),
+            lambda remark: workspace.saved.emit(path, f"Saved {path.name}. {remark}"),
         )
