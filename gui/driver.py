@@ -1,7 +1,7 @@
 """Drives the real window by clicks and keys: for the self-test, and for the tests, benchmarks and manual's pictures."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gui.dialogs.specification import SpecificationDialog
 from gui.errors import ErrorDialog
 from gui.widgets.settings_form import SettingsForm
+from gui.widgets.specification_bar import SpecificationBar
 from gui.window import Window
 
 PATIENCE_SECONDS = 900
@@ -144,6 +146,24 @@ class Driver:
         self.click(self.tick(models or ("linear",), optimizers).train_button)
         if self.project.model is None:
             raise RuntimeError(f"Nothing was trained. {self.message}")
+
+    def specify(self, bar: SpecificationBar, *requirements: Mapping[str, str], **values: str) -> SpecificationDialog:
+        """Write these requirements in place of any others. Each has its fields' texts, and perhaps a "subject"."""
+        self.click(bar.edit_button)
+        dialog = next(each for each in self.frame.findChildren(SpecificationDialog) if each.isVisible())
+        for line in list(dialog.lines):
+            self.click(line.remove_button)
+        for texts in requirements:
+            self.click(dialog.add_button)
+            line = dialog.lines[-1]
+            for name, text in texts.items():
+                if name in line.fields:
+                    self.type(line.fields[name], text)
+                else:
+                    self.choose(getattr(line, name), text)
+        self.fill(dialog.form, **values)
+        self.click(dialog.done_button)
+        return dialog
 
     @property
     def message(self) -> str:

@@ -25,7 +25,7 @@ def walk_through(user):
     user.choose(user.tab("Predict").one_mix.varied, "Water")
     yield "predict"
     design = user.tab("Design")
-    user.type(design.form.limit.fields["value"], "2.5")
+    user.specify(design.form.specification, {"most": "2.5"})
     user.click(design.find_button)
     yield "design"
     life = user.tab("Service life")

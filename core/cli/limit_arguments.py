@@ -89,9 +89,7 @@ def _strengths(models: ModelSet, arguments: argparse.Namespace) -> list[Requirem
         return []
     test = models.target if models.target.table.target.meaning == STRENGTH else models.of_test(STRENGTH)
     if test is None:
-        raise InputError(
-            "The model has not learnt strength. Train again with strengths, or use --strength-model in design."
-        )
+        raise InputError("The model has not learnt strength. Use --strength-model in design, or train with strengths.")
     details = given_numbers(arguments, "strength_age", "strength_deviation")
     found = []
     for subject, name in wanted.items():

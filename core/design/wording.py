@@ -62,7 +62,7 @@ def words_of(proposal: Design | Batch) -> ProposalWords:
         cautions=(*_design_cautions(proposal, proposal.basis), *cautions),
         assumptions=(*_aims(proposal, proposal.basis), *assumptions),
         wanted=_wanted(proposal),
-        best_tested=measured_in_words(proposal.basis.best_tested, 0) if proposal.basis.best_tested else "",
+        best_tested=_best_tested(proposal, proposal.basis),
     )
 
 
@@ -132,6 +132,15 @@ def _saving(design: Design, basis: DesignBasis, assumed: Assumptions) -> str:
     if saved > 0.5:
         return f"The first has {number(saved, 2)}% less {burden} than the best tested mix."
     return f"None has less {burden} than the best tested mix, whose result a new casting may not repeat."
+
+
+def _best_tested(design: Design, basis: DesignBasis) -> str:
+    if basis.best_tested is None:
+        return ""
+    words = measured_in_words(basis.best_tested, 0)
+    if len(design.specification.requirements) == 1:
+        return words
+    return f"{basis.best_tested.requirement.about.label} {words[:1].lower()}{words[1:]}"
 
 
 def _design_cautions(design: Design, basis: DesignBasis) -> Iterator[str]:

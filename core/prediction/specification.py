@@ -170,7 +170,7 @@ class Specification(Settings):
     name: str = setting("", "Name", "Under this name it is kept for your other projects.", max_length=80)
     confidence: float = setting(
         90.0,
-        "Chance wanted",
+        "Confidence",
         "The least chance that a casting meets every requirement, allowing for the model's error and test scatter.",
         unit="%",
         ge=50,

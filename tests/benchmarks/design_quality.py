@@ -20,7 +20,6 @@ from threadpoolctl import threadpool_limits
 from core.common.errors import InputError
 from core.concrete.classes import higher_is_better
 from core.design.batching import Batching
-from core.design.bounds import usual_value
 from core.design.design import design
 from core.design.picking import Posterior, most_expected_improvement
 from core.design.request import DesignRequest
@@ -30,11 +29,12 @@ from core.importing.programme import training_table
 from core.importing.reading import SUFFIXES
 from core.models.fitted import Context
 from core.models.registry import MODELS
-from core.prediction.limits import Limit
+from core.prediction.translation import usual_value
 from core.training.model_set import ModelSet
 from core.training.plan import TrainingPlan
 from core.training.train import TrainingData, train
 from tests import made_up
+from tests.specifications import charge_limit
 
 ROWS, SCATTER, CONFIDENCE = 150, 0.12, 0.9
 START, BATCH, BEST_SHARE = 10, 3, 0.05
@@ -91,7 +91,7 @@ def one_design(law, model_name, seed):
     dataset = Dataset("law", "law", tuple(columns), tuple(map(str, range(ROWS))), np.zeros(ROWS, dtype=bool))
     model = train(TrainingData.of(dataset), [TrainingPlan(model=model_name, optimizer=MODELS[model_name].optimizer)])[0]
     started = time.process_time()
-    found = design(ModelSet(model), Limit(value=law.limit), DesignRequest())
+    found = design(ModelSet(model), charge_limit(law.limit), DesignRequest())
     seconds = time.process_time() - started
     true, co2_of = law.charge(found.mixes.X[:1])[0], partial(Batching(model, DesignRequest()).burden, "co2")
     return {
@@ -99,7 +99,7 @@ def one_design(law, model_name, seed):
         "true result within the limit": true <= law.limit,
         "a new test passes": true * np.exp(SCATTER * rng.normal()) <= law.limit,
         "true chance of passing": ndtr(np.log(law.limit / true) / SCATTER),
-        "claimed chance": found.chance[0],
+        "claimed chance": found.compliance.chance[0],
         "CO2 over the least in range": found.mixes.co2[0] / _least_co2(law, co2_of, model.range_check.passes, rng) - 1,
         "CO2 over the least in the box": found.mixes.co2[0] / _least_co2(law, co2_of, lambda _: True, rng) - 1,
         "CPU seconds": seconds,

@@ -88,7 +88,7 @@ def time_features(data, folder, models, compared):
         with watch.time("predict"):
             user.click(predict.sheet.open_button)
         design = user.tab("Design")
-        user.type(design.form.limit.fields["value"], "2000")
+        user.specify(design.form.specification, {"most": "2000"})
         with watch.time("design"):
             user.click(design.find_button)
         user.will_pick_file(folder / "window.chlorcast")

@@ -37,7 +37,7 @@ def scrolled_table(user):
 
 def designed(user):
     design = user.tab("Design")
-    user.type(design.form.limit.fields["value"], "2000")
+    user.specify(design.form.specification, {"most": "2000"})
     user.click(design.find_button)
 
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel
 
 from core.design import search
 from core.design.wording import words_of
+from gui.dialogs.specification import SpecificationDialog
 from gui.steps import Step
 from tests import mix_tables
 
@@ -24,7 +25,7 @@ def opened(user, monkeypatch):
 
 
 def find(user, tab, limit="1500"):
-    user.type(tab.form.limit.fields["value"], limit)
+    user.specify(tab.form.specification, {"most": limit})
     user.click(tab.find_button)
     return user.project.state.design
 
@@ -38,10 +39,12 @@ def test_design_click_a_mix_keep_it_export_it_and_reopen(user, opened):
     tab = opened()
     found = find(user, tab, "1,500")
     assert found.met
-    assert found.limit.value == 1500
+    assert found.limit == 1500
     assert tab.view.verdict.text.startswith("The best tested mix")
     assert "Strength is unchecked" in tab.view.cautions.text()
 
+    assert tab.view.requirements.figure.rows[0][-1] == "✓ Likely"
+    user.page(tab.view.pages, "Trade-off")
     last, chart = len(found.mixes.names) - 1, tab.view.chart.chart_view
     spot = chart.mapFromScene(chart.plot.vb.mapViewToScene(QPointF(found.mixes.co2[last], found.bound[last])))
     user.qtbot.mouseMove(chart.viewport(), spot)
@@ -54,19 +57,18 @@ def test_design_click_a_mix_keep_it_export_it_and_reopen(user, opened):
     user.click(tab.export_button)
     assert openpyxl.load_workbook(path)["Mixes"]["B2"].value == found.mixes.X[0, 0]
 
-    user.type(tab.form.aims.fields["confidence"], "95")
+    user.specify(tab.form.specification, {"most": "1500"}, confidence="95")
     assert "Out of date" in tab.view.stale.text
     assert not tab.view.keep_button.isEnabled()
     user.click(tab.view.stale.buttons[0])
     assert not tab.view.stale.isVisible()
-    assert (user.project.state.design.chance >= 0.95).all()
+    assert (user.project.state.design.compliance.chance >= 0.95).all()
 
     user.will_pick_file(path := user.folder / "work.chlorcast")
     user.menu("Save project")
     user.open(path)
     tab = user.tab("Design")
-    assert tab.form.aims.fields["confidence"].text() == "95"
-    assert tab.form.limit.fields["value"].text() == "1500"
+    assert "at most 1500 C" in tab.form.requirements.text()
     assert "95% confidence" in tab.view.verdict.text
     assert not tab.view.stale.isVisible()
 
@@ -74,14 +76,14 @@ def test_design_click_a_mix_keep_it_export_it_and_reopen(user, opened):
 def test_impossible_input_is_marked_at_its_field_with_the_reason(user, opened):
     tab = opened()
     user.click(tab.find_button)
-    assert tab.form.limit.fields["value"].property("fault")
-    assert "Give the limit" in reasons(tab)
-    user.type(tab.form.limit.fields["value"], "5e-12")
-    assert tab.form.limit.fields["value"].property("fault")
-    assert "Give the limit in C" in reasons(tab)
-    user.type(tab.form.limit.fields["value"], "1500")
+    assert "Give the specification a limit" in reasons(tab)
+    dialog = user.specify(tab.form.specification, {"most": "5e-12"})
+    assert dialog.lines[0].fields["most"].property("fault")
+    assert "Give the limit in C" in reasons(dialog)
+    user.type(dialog.lines[0].fields["most"], "1500")
+    user.click(dialog.done_button)
 
-    user.page(tab.form, "Ranges and wishes")
+    user.page(tab.form, "Ranges")
     least, most = tab.form.ranges.fields["Water (kg/m3)"]
     user.type(least, "200")
     user.type(most, "150")
@@ -115,7 +117,7 @@ def test_a_table_of_shares_asks_for_the_binder_content(user, opened):
     assert "give the binder content" in reasons(tab)
     user.type(tab.form.aims.fields["binder"], "380")
     user.choose(tab.form.study, "South")
-    user.page(tab.form, "Ranges and wishes")
+    user.page(tab.form, "Ranges")
     user.choose(tab.form.ranges.choosers["Cement type"], "CEM II")
     user.click(tab.find_button)
     found = user.project.state.design
@@ -126,8 +128,10 @@ def test_a_table_of_shares_asks_for_the_binder_content(user, opened):
 
 def test_strength_is_held_from_the_projects_own_column(user, opened):
     tab = opened("strength")
-    user.type(tab.form.aims.fields["strength"], "40")
-    assert (find(user, tab).strength_bound >= 40).all()
+    user.specify(tab.form.specification, {"most": "1500"}, {"least": "32"})
+    user.click(tab.find_button)
+    assert (user.project.state.design.compliance.findings[1].chance >= 0.9).all()
+    assert "required average of 40.3 MPa" in tab.view.requirements.figure.rows[1][1]
     assert "unchecked" not in tab.view.cautions.text()
 
 
@@ -141,7 +145,7 @@ def test_a_table_with_no_known_column_says_what_to_do(user, opened):
 def test_the_search_is_drawn_as_it_runs_and_can_be_stopped(user, opened, monkeypatch):
     tab, go_on, breed = opened(), threading.Event(), search._offspring
     monkeypatch.setattr(search, "_offspring", lambda *parts: go_on.wait(30) and breed(*parts))
-    user.type(tab.form.limit.fields["value"], "1500")
+    user.specify(tab.form.specification, {"most": "1500"})
     user.click(tab.find_button, wait=False)
     user.qtbot.waitUntil(lambda: tab.view.live.figure is not None, timeout=30_000)
     user.click(tab.view.progress.stop_button, wait=False)
@@ -174,26 +178,63 @@ def test_the_next_tests_go_out_as_a_batch_sheet_and_come_back_as_data(user, open
 def test_a_limit_on_the_predict_tab_serves_the_mix_a_sheet_and_the_design(user, opened):
     tab = opened(title="Predict")
     assert not tab.one_mix.verdict.isVisible()
-    user.click(tab.limit)
-    user.type(tab.limit.form.fields["value"], "-5")
-    user.click(tab.limit.done_button)
-    assert tab.limit.panel.isVisible()
-    assert tab.limit.form.fields["value"].property("fault")
-    user.type(tab.limit.form.fields["value"], "9000")
-    user.click(tab.limit.done_button)
-    assert tab.limit.text() == "&Limit: at most 9000 C"
-    assert tab.one_mix.verdict.text().startswith("Measured")
-    assert "passes" in tab.one_mix.verdict.text()
-    user.type(tab.one_mix.form.fields["Age (days)"], "40")
-    assert tab.one_mix.verdict.text() == "No chance is given: the model has no test at this age."
-    user.type(tab.one_mix.form.fields["Age (days)"], "55")
-    assert tab.one_mix.verdict.text() == "Chance of meeting the limit: over 99%."
+    dialog = user.specify(tab.specification, {"most": "-5"})
+    assert dialog.lines[0].fields["most"].property("fault")
+    user.type(dialog.lines[0].fields["most"], "9000")
+    user.type(dialog.lines[0].fields["age"], "")
+    user.click(dialog.done_button)
+    assert tab.one_mix.verdict.text.startswith("✓ Passes the limit. Measured")
+    user.type(tab.one_mix.strip.age, "40")
+    assert tab.one_mix.verdict.text.endswith("No chance is given: the model has no test at this age.")
+    user.type(tab.one_mix.strip.age, "55")
+    assert tab.one_mix.verdict.text == "✓ Likely to meet the limit. Chance of meeting the limit: over 99%."
 
     user.click(tab.sheet_button)
     user.will_pick_file(user.folder / "mixes.csv")
     user.click(tab.sheet.open_button)
-    assert "Against the limit" in tab.sheet.table.figure.headers
-    assert user.tab("Design").form.limit.fields["value"].text() == "9000"
-    user.click(user.tab("Predict").limit)
-    user.click(tab.limit.remove_button)
-    assert "Against the limit" not in tab.sheet.table.figure.headers
+    assert tab.sheet.table.figure.headers[:3] == ["Mix", "Verdict", "Chance"]
+    assert "at most 9000 C" in user.tab("Design").form.requirements.text()
+    user.choose(user.tab("Predict").specification.chooser, "No specification")
+    assert "Verdict" not in tab.sheet.table.figure.headers
+
+
+def test_a_named_specification_is_kept_for_the_next_project(user, opened):
+    tab = opened("strength", "Predict")
+    user.specify(tab.specification, {"most": "1500", "age": "56"}, {"least": "30"}, {"most": "0.45"}, name="Pier <7>")
+    written = user.project.state.specification
+    assert tab.one_mix.subject.text() == "Charge passed at 56 d"
+    assert len(tab.one_mix.requirements.figure.rows) == 4
+    user.will_answer("Don't save")
+    tab = opened("masses", "Predict")
+    assert not user.project.state.specification.requirements
+    user.choose(tab.specification.chooser, "Pier <7>")
+    assert user.project.state.specification == written
+    assert "Not checked: Strength (f'c)" in tab.one_mix.verdict.text
+
+
+def test_a_preset_that_was_changed_no_longer_goes_by_the_standards_name(user, opened):
+    tab = opened("strength", "Predict")
+    user.choose(tab.specification.chooser, "ACI 318 C2")
+    user.click(tab.specification.edit_button)
+    dialog = user.frame.findChild(SpecificationDialog)
+    user.type(dialog.lines[1].fields["most"], "0.45")
+    user.click(dialog.done_button)
+    strength, ratio = user.project.state.specification.requirements
+    assert user.project.state.specification.name == "ACI 318 C2, edited"
+    assert (strength.least, strength.unit, ratio.most) == (5000, "psi", 0.45)
+
+
+def test_a_proportion_moves_at_constant_yield_and_a_mass_shows_that_it_does_not(user, opened):
+    page = opened(title="Predict").one_mix
+    before = page.balance.text()
+    user.type(page.form.fields["water_binder:"], "0.38")
+    cement, fly_ash, slag, water = list(user.project.state.form.values.values())[:4]
+    assert water / (cement + fly_ash + slag) == pytest.approx(0.38, abs=1e-3)
+    assert page.balance.text()[:10] == before[:10]
+    user.type(page.form.fields["Water (kg/m3)"], "210")
+    assert page.balance.property("role") == "fault"
+    user.click(page.fill_button)
+    assert page.balance.text().startswith("Yield 1.000 m³")
+    user.page(page.pages, "What if")
+    assert page.varied.currentText() == "Water/binder"
+    assert {row[2] for row in page.steps.figure.rows} == {"1.000 m³"}

@@ -12,10 +12,10 @@ def test_the_made_up_example_shows_every_test_and_takes_a_resistivity(user):
     user.pick(results.list, "Every test")
     assert len(results.view.figure.rows) == 3
     user.pick(results.list, "Resistivity check")
-    assert "Set a limit" in results.view.figure.caption
+    assert "Give the specification a limit" in results.view.figure.caption
     assert "invented example" in user.tab("Results").error_words.text()
     design = user.tab("Design")
-    user.type(design.form.limit.fields["value"], "2000")
+    user.specify(design.form.specification, {"most": "2000"})
     user.tab("Results")
     user.wait()
     assert "or more means" in results.view.figure.caption
@@ -25,7 +25,7 @@ def test_the_made_up_example_shows_every_test_and_takes_a_resistivity(user):
     user.wait()
     name, _, expected, *_ = page.every_test.figure.rows[3]
     before = page.answer.text()
-    user.type(list(page.form.measured.values())[1], f"{0.9 * expected:.1f}")
+    user.type(list(page.strip.measured.values())[1], f"{0.9 * expected:.1f}")
     assert name == "Surface resistivity at 28 d"
     assert page.answer.text() != before
     assert "Sharpened by the “Surface resistivity”" in page.view.note
@@ -43,11 +43,11 @@ def test_one_tested_mix_trains_with_the_defaults_and_every_tab_opens(user, tmp_p
         user.pick(results.of_model.list, results.of_model.list.item(row).text())
     page = user.tab("Predict").one_mix
     assert "90% interval:" in page.detail.text()
-    for title in ("Every test", "Why this value", "Nearest tested mixes"):
+    for title in ("Every test", "Why this value", "Nearest mixes"):
         user.page(page.pages, title)
         user.wait()
     design = user.tab("Design")
-    user.type(design.form.limit.fields["value"], "3000")
+    user.specify(design.form.specification, {"most": "3000"})
     user.click(design.find_button)
     user.tab("Training")
 

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QApplication
 
 from core.design.batch_results import with_results
 from core.importing.reading import read_workbook
-from core.prediction.limits import Limit
 from core.project.reported_mixes import MixKey, Place
 from core.storage.model_file import load_model
 from gui.dialogs.report import ReportDialog
 from tests.planted import secrets_in, whole_text, write_ledger
+from tests.specifications import charge_limit
 
 SAID = "Out of date. The data has changed since the model was trained."
 
@@ -19,7 +19,7 @@ SAID = "Out of date. The data has changed since the model was trained."
 def trained(user):
     user.open(write_ledger(user.folder))
     user.train("empirical")
-    user.project.update(limit=Limit(value=3000))
+    user.project.update(specification=charge_limit(3000))
     return user
 
 

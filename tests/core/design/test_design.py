@@ -11,25 +11,25 @@ from core.data.table import InputRows
 from core.design.design import design
 from core.design.request import Aims, DesignRequest, Range
 from core.design.search import DISTINCT
-from core.design.strength import strength_table
 from core.design.tables import recipes_table
 from core.design.wording import words_of
-from core.export.report.document import Callout
 from core.importing.dataset import Column
 from core.importing.programme import programme_of
-from core.prediction.limits import Limit
 from core.prediction.predictions import predict
+from core.prediction.specification import Specification
 from core.project.designing import design_mixes, why_out_of_date
 from core.project.opening import load_project, save_project
 from core.project.reporting import technical_report
+from core.storage.specifications import with_exposure_class
 from core.training.model_set import ModelSet
 from tests import made_up, mix_tables
 from tests.benchmarks.design_quality import LAWS, one_design
+from tests.specifications import all_of, average_strength, charge_limit
 from tests.trained import trained
 
 GRAVITY = [3.15, 2.25, 2.87, 1, 2.62, 2.65]
 CO2 = [0.82, 0.027, 0.143, 0.0003, 0.014, 0.046]
-LIMIT = Limit(value=1500)
+LIMIT = charge_limit(1500)
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +58,7 @@ def test_the_mixes_are_castable_distinct_in_range_and_meet_the_limit():
     X = found.mixes.X
     assert found.met
     assert len(X) >= 4
-    assert (found.chance >= 0.9).all()
+    assert (found.compliance.chance >= 0.9).all()
     assert (found.bound <= 1500).all()
     assert (X[:, :6] / GRAVITY).sum(axis=1) == pytest.approx(980, abs=3)
     assert found.mixes.co2 == pytest.approx(X[:, :6] @ CO2)
@@ -75,7 +75,7 @@ def test_the_mixes_are_castable_distinct_in_range_and_meet_the_limit():
 
 
 def test_the_best_tested_mix_is_the_leanest_that_passed_at_the_limits_age():
-    found, table = designed(limit=Limit(value=1500, age=56)), mix_tables.model("masses").table
+    found, table = designed(limit=charge_limit(1500, age=56)), mix_tables.model("masses").table
     passed = table.X[(table.X[:, 6] == 56) & (table.y <= 1500)]
     assert found.tested.co2[found.best_tested] == pytest.approx((passed[:, :6] @ CO2).min())
     assert words_of(found).best_tested.endswith("passes.")
@@ -90,14 +90,18 @@ def test_a_recipe_shows_its_water_binder_ratio_once():
 
 
 def test_a_limit_that_every_result_meets_is_queried():
-    assert "check its value and its unit" in words_of(designed(limit=Limit(value=150_000))).cautions[0]
+    assert "check its value and its unit" in words_of(designed(limit=charge_limit(150_000))).cautions[0]
 
 
 def test_more_confidence_takes_more_margin_and_more_specimens_less():
     def margin(found):
         return found.bound[0] / found.mixes.result[0]
 
-    assert margin(designed(confidence=99)) > margin(designed()) > margin(designed(limit=Limit(value=1500, specimens=6)))
+    assert (
+        margin(designed(limit=charge_limit(1500, confidence=99)))
+        > margin(designed())
+        > margin(designed(limit=charge_limit(1500, specimens=6)))
+    )
 
 
 def test_a_place_where_the_model_is_too_hopeful_gains_the_search_nothing(monkeypatch):
@@ -129,13 +133,13 @@ def test_the_same_seed_gives_the_same_mixes_and_the_search_reports_as_it_goes():
 def test_cost_follows_the_users_own_prices():
     def slag(price):
         request = DesignRequest(aims=Aims(objective="cost"), materials={"Slag (kg/m3)": Material(cost=price)})
-        return design(ModelSet(mix_tables.model("masses")), Limit(value=2500), request).mixes.X[0, 2]
+        return design(ModelSet(mix_tables.model("masses")), charge_limit(2500), request).mixes.X[0, 2]
 
     assert slag(5000) < 30 < 70 < slag(1)
 
 
 def test_if_nothing_meets_the_limit_it_says_so_and_shows_the_nearest():
-    found = designed(limit=Limit(value=100))
+    found = designed(limit=charge_limit(100))
     assert not found.met
     assert words_of(found).summary.startswith("No mix")
     assert found.mixes.names[0] == "Nearest 1"
@@ -146,9 +150,9 @@ def test_if_nothing_meets_the_limit_it_says_so_and_shows_the_nearest():
 
 @pytest.mark.parametrize("options", [{"mixes": 7}, {"folds": 0}])
 def test_without_calibration_there_is_a_margin_but_no_confidence(options):
-    found = design(ModelSet(trained("gp", **options)), Limit(value=2500), DesignRequest())
+    found = design(ModelSet(trained("gp", **options)), charge_limit(2500), DesignRequest())
     assert found.met
-    assert np.isnan(found.chance).all()
+    assert np.isnan(found.compliance.chance).all()
     assert (found.bound > 1.05 * found.mixes.result).all()
     assert "90%" not in words_of(found).summary
     assert words_of(found).cautions[0].startswith("No confidence is claimed")
@@ -156,7 +160,7 @@ def test_without_calibration_there_is_a_margin_but_no_confidence(options):
 
 def test_ranges_fixed_values_and_wishes_are_kept():
     ranges = {"Slag (kg/m3)": (40, 90), "water_binder:": (0.4, 0.4), "binder:": (380, 380)}
-    found = designed(limit=Limit(value=2500), ranges=ranges | {"share_of_binder:Fly ash (kg/m3)": (10, 15)})
+    found = designed(limit=charge_limit(2500), ranges=ranges | {"share_of_binder:Fly ash (kg/m3)": (10, 15)})
     _, fly_ash, slag, water, *_ = found.mixes.X.T
     assert found.met
     assert binder(found) == pytest.approx(380)
@@ -175,7 +179,7 @@ def test_ratio_and_total_columns_agree_with_the_masses_even_when_fixed():
 
 
 def test_a_laboratory_that_tested_one_ratio_gets_exactly_that_ratio():
-    found = designed("one ratio", Limit(value=2500))
+    found = designed("one ratio", charge_limit(2500))
     assert len(found.mixes.X) > 2
     assert found.mixes.X[:, 3] / binder(found) == pytest.approx(0.45, rel=1e-6)
 
@@ -205,12 +209,12 @@ def test_at_least_thirty_percent_recycled_aggregate(kind, name):
 
 
 def test_an_exposure_class_counts_only_cement_unless_told_otherwise():
-    strict = designed(limit=Limit(value=3000), exposure="XD1")
+    strict = designed(limit=with_exposure_class(charge_limit(3000), "XD1", False))
     cement, water = strict.mixes.X[:, [0, 3]].T
     assert (cement >= 300).all()
     assert (water / cement <= 0.55).all()
     assert "partial" in " ".join(words_of(strict).cautions)
-    loose = designed(limit=Limit(value=3000), exposure="XS3", additions_count=True)
+    loose = designed(limit=with_exposure_class(charge_limit(3000), "XS3", True))
     assert (binder(loose) >= 340).all()
     assert (loose.mixes.X[:, 3] / binder(loose) <= 0.45).all()
     assert loose.mixes.X[0, 0] < 300
@@ -231,7 +235,7 @@ def test_a_table_of_shares_asks_for_the_binder_content():
 
 def test_little_binder_does_not_lead_to_a_mix_too_dry_to_cast():
     def least_water(**ranges):
-        return designed("shares", Limit(value=700), ranges, binder=300).mixes.masses[:, 3].min()
+        return designed("shares", charge_limit(700), ranges, binder=300).mixes.masses[:, 3].min()
 
     assert least_water() >= 129
     assert least_water(**{"water:": (100, None)}) < 120
@@ -245,10 +249,14 @@ def test_little_binder_does_not_lead_to_a_mix_too_dry_to_cast():
         ({"ranges": {"Cement (kg/m3)": (900, None)}}, "Cement (kg/m3)", "the tests cover"),
         ({"ranges": {"Slag (kg/m3)": (-5, 20)}}, "Slag (kg/m3)", "cannot be negative"),
         ({"ranges": {"Age (days)": (28, 56)}}, "Age (days)", "one value"),
-        ({"limit": Limit(value=1500, age=7)}, "age", "the tests cover 28 to 56"),
-        ({"limit": Limit()}, "value", "Give the limit"),
-        ({"strength": 30}, "strength", "not learnt strength"),
-        ({"ranges": {"Cement (kg/m3)": (None, 200)}, "exposure": "XD1"}, None, "exposure class XD1"),
+        ({"limit": charge_limit(1500, age=7)}, "Age (days)", "the tests cover 28 to 56"),
+        ({"limit": Specification()}, "specification", "Give the specification a limit"),
+        ({"limit": all_of(average_strength(30))}, "specification", "no results of this test"),
+        (
+            {"ranges": {"Cement (kg/m3)": (None, 200)}, "limit": with_exposure_class(LIMIT, "XD1", False)},
+            None,
+            "miss the range for",
+        ),
         ({"kind": "unknown"}, None, "Give the columns their meanings"),
     ],
 )
@@ -260,40 +268,42 @@ def test_what_cannot_be_is_refused_with_its_field(asked, field, words):
 
 def test_a_second_model_holds_the_strength():
     state, _ = mix_tables.project("strength")
-    state = state.model_copy(update={"limit": Limit(value=1500, age=56)})
+    state = state.model_copy(update={"specification": charge_limit(1500, age=56)})
     free = design_mixes(state)
-    held = design_mixes(state.model_copy(update={"request": DesignRequest(aims=Aims(strength=40))}))
+    held = design_mixes(state.model_copy(update={"specification": state.specification.plus(average_strength(40))}))
     at_28_days = [np.column_stack([found.mixes.X[:, :6], np.full(len(found.mixes.X), 28)]) for found in (free, held)]
     assert mix_tables.true_strength(at_28_days[0])[0] < 39
     assert held.met
     assert (mix_tables.true_strength(at_28_days[1]) > 39.5).all()
-    assert (held.strength_bound >= 40).all()
-    assert "at least 40 MPa at 28 d" in words_of(held).summary
+    assert (held.compliance.findings[1].chance >= 0.9).all()
+    assert dict(words_of(held).assumptions)["Requirement: Average strength"] == "at least 40 MPa at 28 d"
     assert "unchecked" not in " ".join(words_of(held).cautions)
 
 
 def test_mixes_in_shares_are_put_to_a_strength_model_of_masses():
     strength, model = mix_tables.project("strength")[0].model.others[0], mix_tables.model("shares")
     found = design(
-        ModelSet(model, (strength,)), LIMIT, DesignRequest(aims=Aims(binder=400, strength=38), study="North")
+        ModelSet(model, (strength,)),
+        LIMIT.plus(average_strength(38)),
+        DesignRequest(aims=Aims(binder=400), study="North"),
     )
     X = np.column_stack([found.mixes.masses, np.full((len(found.mixes.X), 3), 28)])
     assert found.met
-    assert found.strength == pytest.approx(mix_tables.true_strength(X), rel=0.05)
+    assert found.compliance.findings[1].value == pytest.approx(mix_tables.true_strength(X), rel=0.05)
 
 
 def test_a_strength_whose_header_names_its_age_counts_once_for_each_mix():
     data = made_up.dataset(mixes=10)
     spec = ColumnSpec(header="Strength at 28 d (MPa)", meaning="compressive_strength", unit="MPa", age=28)
     data = replace(data, columns=(*data.columns, Column(spec, "result", np.repeat(np.arange(30.0, 40), 3))))
-    table = strength_table(programme_of(data), mix_tables.model("masses"))
+    table = programme_of(data).table(programme_of(data).results_of("compressive_strength"))
     assert len(table) == 10
     assert "age" not in [spec.meaning for spec in table.inputs]
 
 
 def test_a_design_is_saved_reported_and_goes_out_of_date(tmp_path):
     state, prepared = mix_tables.project("masses")
-    state = state.model_copy(update={"limit": LIMIT})
+    state = state.model_copy(update={"specification": LIMIT})
     found = design_mixes(state)
     save_project(state.model_copy(update={"design": found}), tmp_path / "work.chlorcast")
     state = load_project(tmp_path / "work.chlorcast")
@@ -305,5 +315,6 @@ def test_a_design_is_saved_reported_and_goes_out_of_date(tmp_path):
     blocks = next(
         section.blocks for section in technical_report(state, prepared).sections if section.title == "Mix design"
     )
-    assert blocks[0] == Callout("warning", "Out of date.", "The settings have changed since these mixes were found.")
+    assert blocks[0].lead == "Out of date."
+    assert "settings have changed" in blocks[0].text
     assert words_of(found).summary in blocks

@@ -9,13 +9,13 @@ from core.design.batch_results import with_results
 from core.design.next_tests import next_tests
 from core.design.picking import Posterior, most_expected_improvement, most_variance_removed
 from core.design.request import Aims, DesignRequest, Range, Trials
-from core.design.tables import weighing_table
+from core.design.ticket_tables import weigh_out_table
 from core.design.wording import words_of
 from core.export.mix_files import save_mixes
 from core.importing.build import build_dataset, open_dataset
 from core.importing.programme import training_table
 from core.importing.reading import read_workbook
-from core.prediction.limits import Limit
+from core.prediction.specification import Specification
 from core.project.designing import plan_tests, why_out_of_date
 from core.project.preparation import prepare
 from core.project.state import ProjectState, Reference, TrainingRun
@@ -23,6 +23,7 @@ from core.training.plan import TrainingPlan
 from core.training.train import train
 from tests import made_up, mix_tables
 from tests.benchmarks.design_quality import replay_table
+from tests.specifications import charge_limit
 from tests.trained import trained
 
 
@@ -33,7 +34,10 @@ def short_search(monkeypatch):
 
 def proposed(kind="masses", limit=None, request=None, **trials):
     return next_tests(
-        mix_tables.model(kind), limit or Limit(), request or DesignRequest(aims=Aims(binder=400)), Trials(**trials)
+        mix_tables.model(kind),
+        limit or Specification(),
+        request or DesignRequest(aims=Aims(binder=400)),
+        Trials(**trials),
     )
 
 
@@ -80,7 +84,7 @@ def test_picks_reach_the_best_mixes_in_under_half_the_tests_of_random_ones():
 
 
 def test_each_goal_gives_a_varied_batch_that_serves_it():
-    table, limit = mix_tables.model("masses").table, Limit(value=1500)
+    table, limit = mix_tables.model("masses").table, charge_limit(1500)
     batches = {goal: proposed(limit=limit, goal=goal, count=4) for goal in ("learn", "best", "leaner")}
     for batch in batches.values():
         places = batch.mixes.X[:, :6] / np.ptp(table.X[:, :6], axis=0)
@@ -96,23 +100,25 @@ def test_each_goal_gives_a_varied_batch_that_serves_it():
 
 
 def test_the_next_tests_may_go_beyond_what_was_tested_and_say_so():
-    batch = proposed(request=DesignRequest(ranges={"Fly ash (kg/m3)": Range(low=170, high=220)}), limit=Limit(age=91))
+    batch = proposed(
+        request=DesignRequest(ranges={"Fly ash (kg/m3)": Range(low=170, high=220)}), limit=charge_limit(2000, age=91)
+    )
     assert (batch.mixes.X[:, 1] >= 170).all()
     assert (batch.mixes.X[:, 6] == 91).all()
     assert "beyond what was tested" in words_of(batch).cautions[0]
 
 
 def test_a_tiny_table_claims_no_chance():
-    batch = next_tests(trained("linear", mixes=7), Limit(), DesignRequest(), Trials(goal="best"))
+    batch = next_tests(trained("linear", mixes=7), Specification(), DesignRequest(), Trials(goal="best"))
     assert np.isnan(batch.worth).all()
     assert "%" not in words_of(batch).summary
 
 
 def test_the_batch_is_scaled_to_the_trial_volume():
     batch = proposed()
-    rows = weighing_table(batch, 35).rows
+    rows = weigh_out_table(batch, 35).rows
     assert np.array([row[1:] for row in rows[:6]]) == pytest.approx(0.035 * batch.mixes.X[:, :6].T, abs=0.0051)
-    shares = {row[0]: row[1] for row in weighing_table(proposed("shares"), 10).rows}
+    shares = {row[0]: row[1] for row in weigh_out_table(proposed("shares"), 10).rows}
     assert shares["Cement"] + shares["Fly ash"] + shares["Slag"] == pytest.approx(4, abs=0.02)
     assert 22 < shares["Total"] < 25
 
@@ -174,10 +180,10 @@ def test_only_what_chose_the_tests_puts_them_out_of_date():
     def stale(**changes):
         return bool(why_out_of_date(batch, state.model_copy(update=changes), prepared))
 
-    assert not stale(trials=Trials(volume=50), limit=Limit(value=900), request=DesignRequest(aims=Aims(confidence=95)))
+    assert not stale(trials=Trials(volume=50), specification=charge_limit(900, confidence=95))
     assert stale(trials=Trials(count=6))
-    assert stale(limit=Limit(age=56))
-    assert next_tests(state.model, Limit(), DesignRequest(), Trials(), ("Trial 7",)).mixes.names[0] == "Trial 8"
+    assert stale(specification=charge_limit(900, age=56))
+    assert next_tests(state.model, Specification(), DesignRequest(), Trials(), ("Trial 7",)).mixes.names[0] == "Trial 8"
 
 
 def test_a_changed_result_is_a_correction_or_a_further_specimen_as_the_user_says(tmp_path):

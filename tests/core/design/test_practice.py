@@ -8,11 +8,11 @@ from core.design.design import design
 from core.design.request import DesignRequest, Range
 from core.design.wording import words_of
 from core.importing.dataset import Column, Dataset
-from core.prediction.limits import Limit
 from core.training.model_set import ModelSet
 from core.training.plan import TrainingPlan
 from core.training.train import TrainingData, train
 from tests import made_up, mix_tables
+from tests.specifications import charge_limit
 
 NAMES = {"Cement": "cement", "Fly ash": "fly_ash", "Water": "water", "SP": "superplasticiser"}
 STUDIES = ("Plain", "Bold", "Third", "Fourth", "Fifth", "Sixth")
@@ -44,7 +44,7 @@ def literature():
 
 def designed(study=None, **ranges):
     ranges = {name: Range(low=low, high=high) for name, (low, high) in ranges.items()}
-    return design(ModelSet(literature()), Limit(value=2500), DesignRequest(study=study, ranges=ranges))
+    return design(ModelSet(literature()), charge_limit(2500), DesignRequest(study=study, ranges=ranges))
 
 
 @pytest.mark.parametrize("study", [None, "Plain"])

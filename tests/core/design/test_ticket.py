@@ -10,7 +10,7 @@ from core.design.ticket_recipe import Kind
 from core.design.ticket_tables import weigh_out_table
 from core.design.ticket_units import UNITS
 from core.design.ticket_wording import cautions, not_weighed
-from core.prediction.limits import Limit
+from core.prediction.specification import Specification
 from tests import mix_tables
 from tests.reports import work_with
 from tests.tickets import METRIC, masses, resolver_of, ticket_for, worked_ticket, write_sheet
@@ -165,7 +165,7 @@ def test_design_weighs_out_a_dose_in_ounces(tmp_path, monkeypatch):
     ]
     model = work_with(tmp_path, ("linear",), data=write_sheet(tmp_path / "mixes.csv", *mixes)).model
     assert "VMA (oz/cwt)" in Batching(model, DesignRequest()).keys
-    batch = next_tests(model, Limit(), DesignRequest(), Trials(count=2))
+    batch = next_tests(model, Specification(), DesignRequest(), Trials(count=2))
     rows = {row[0]: row[1:] for row in weigh_out_table(batch, 50).rows}
     binder = 0.05 * batch.mixes.X[:, :2].sum(axis=1)
     assert np.array(rows["VMA, as mL"]) == approx(0.652 * batch.mixes.X[:, -1] * binder, abs=0.06)

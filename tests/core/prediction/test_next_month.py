@@ -10,7 +10,6 @@ from core.importing.build import build_dataset
 from core.importing.options import ColumnChoice, ReadOptions
 from core.importing.programme import programme_of
 from core.importing.reloading import reload
-from core.prediction.limits import Limit
 from core.prediction.sheets import predict_dataset, read_sheet
 from core.prediction.verdicts import check_sheet
 from core.prediction.what_if import predictions_table
@@ -20,6 +19,7 @@ from core.training.plan import TrainingPlan
 from core.training.train import TrainingData, train
 from tests.core.importing import programmes
 from tests.core.importing.programmes import LAYOUTS, RECIPE, Tested, book_of, made_up, results_read, two_sheets
+from tests.specifications import charge_limit, verdicts
 
 TESTED = made_up(1, count=12, gaps=False)
 NEXT = made_up(2, count=3, first=13, gaps=False)
@@ -67,8 +67,8 @@ def test_recipes_alone_are_predicted_at_the_laboratory_s_ages(tmp_path, model):
 def test_a_limit_is_judged_on_both_specimens_at_its_own_age(tmp_path, model):
     sheets = {"Mixes": [RECIPE, *NEXT.mixes[:1]], "Results": [["Mix", "RCPT 28d A", "RCPT 56d A", "RCPT 56d B"]]}
     sheets["Results"].append(["M-13", 3900, 3100, 2700])
-    sheet = check_sheet(model, predicted(model, book_of(tmp_path, sheets)), Limit(value=3000, age=56, specimens=2))
-    assert sheet.verdicts[0].startswith("Measured 2900 C (mean of 2): passes.")
+    sheet = check_sheet(model, predicted(model, book_of(tmp_path, sheets)), charge_limit(3000, age=56, specimens=2))
+    assert verdicts(sheet)[0].startswith("Measured 2900 C (mean of 2): passes.")
 
 
 def test_an_earlier_column_sharpens_a_later_age(tmp_path, model):

@@ -12,7 +12,8 @@ from core.prediction.verdicts import check_sheet
 from core.prediction.what_if import typical_mix
 from core.training.train import TrainingData, train
 from tests import made_up
-from tests.core.prediction.test_withheld_chances import AGE, CHARGE, LIMIT, predicted
+from tests.core.prediction.test_withheld_chances import AGE, CHARGE, predicted
+from tests.specifications import charge_limit, verdicts
 from tests.trained import quick_plan, trained
 
 
@@ -21,7 +22,7 @@ def usual():
 
 
 def with_chances(rows):
-    return np.isfinite(predicted(trained("gp"), rows).chances).tolist()
+    return np.isfinite(predicted(trained("gp"), rows).compliance.chance).tolist()
 
 
 def test_curings_that_each_appear_once_are_not_names():
@@ -53,7 +54,7 @@ def test_mixes_named_like_summaries_that_share_the_usual_recipe_are_predicted():
 def test_a_reading_that_cannot_be_the_tests_does_not_pass():
     expected = predicted(trained("gp"), [usual()]).predictions.value[0]
     rows = [usual() | {CHARGE: round(expected * share)} for share in (0.1, 0.9)]
-    slipped, ordinary = predicted(trained("gp"), rows, LIMIT.replace(value=2 * expected)).verdicts
+    slipped, ordinary = verdicts(predicted(trained("gp"), rows, charge_limit(2 * expected)))
     assert "not judged" in slipped
     assert "passes" in ordinary
 
@@ -68,12 +69,12 @@ def test_an_early_result_counts_although_its_specimen_has_another_diameter():
     sheet = predicted(model, rows, early=True)
     assert model.early.mixes == 30
     assert "surprise" in sheet.predictions.notes[1]
-    assert np.isnan(sheet.chances[1])
+    assert np.isnan(sheet.compliance.chance[1])
 
 
 def test_a_mix_with_a_guessed_input_gets_no_chance_wherever_it_goes():
     model = trained("gp")
     mix = typical_mix(model).replace(guessed=("Zeta",))
-    sheet = check_sheet(model, predict_typed(model, [mix]), LIMIT.replace(age=90))
-    assert np.isnan(sheet.chances).all()
+    sheet = check_sheet(model, predict_typed(model, [mix]), charge_limit(2000, age=90))
+    assert np.isnan(sheet.compliance.chance).all()
     assert "Zeta" in sheet.predictions.notes[0]

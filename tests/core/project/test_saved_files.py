@@ -20,7 +20,7 @@ def test_files_of_every_format_open_and_predict_as_they_did(folder):
     state, expected = load_project(folder / "project.chlorcast"), json.loads((folder / "predictions.json").read_text())
     assert prepare(state).fingerprint == state.model.data_fingerprint
     headings = " ".join(section.title for section in technical_report(state).sections)
-    assert (state.limit.value, state.report.project) == (2000, "Pier")
+    assert (state.specification.requirements[0].most, state.report.project) == (2000, "Pier")
     assert state.design.mixes.names
     assert state.batch.mixes.names
     assert "Service life" in headings

@@ -6,8 +6,8 @@ from core.design.ticket import TicketInputs, TicketSettings
 from core.design.ticket_batch import ticket_of
 from core.design.ticket_mix import TicketMix
 from core.design.ticket_recipe import Resolver
-from core.prediction.limits import Limit
 from core.prediction.sheets import TypedMix
+from core.prediction.specification import Specification
 from core.project import ticket_mixes
 from tests import mix_tables
 from tests.tickets import METRIC, dataset_of
@@ -17,7 +17,7 @@ from tests.tickets import METRIC, dataset_of
 def test_a_next_test_is_batched_as_it_was_proposed(kind, monkeypatch):
     mix_tables.shorten_search(monkeypatch)
     state, prepared = mix_tables.project(kind, "linear")
-    batch = next_tests(state.model, Limit(), DesignRequest(), Trials(count=1))
+    batch = next_tests(state.model, Specification(), DesignRequest(), Trials(count=1))
     (choice,) = ticket_mixes.own_choices(state.model_copy(update={"batch": batch}), prepared.dataset)
     settings = TicketSettings(volume=1000)
     recipe = Resolver(choice.ticket_mix(), ticket_mixes.figures_of(state)).recipe(settings, TicketInputs())

@@ -5,7 +5,7 @@ import pytest
 
 from core.importing.options import ColumnChoice, ReadOptions
 from core.importing.reading import read_workbook
-from core.prediction.limits import Limit
+from core.prediction.limits import own_limit
 from core.project.preparation import prepare
 from core.project.state import ProjectState, TrainingRun
 from core.storage.migrations import migrate
@@ -20,7 +20,11 @@ def saved_work(folder, header, meaning):
     workbook = read_workbook(write_coefficients(folder / "tests.csv", header))
     state = ProjectState(workbook=workbook, options=ReadOptions(columns={header: ColumnChoice(meaning=meaning)}))
     (model,) = train(prepare(state).data, [quick_plan("empirical", "none", folds=0)])
-    content = state.replace(results=TrainingRun(models=(model,)), limit=Limit(value=5).of(model)).model_dump()
+    content = state.replace(results=TrainingRun(models=(model,))).model_dump(exclude={"specification"})
+    test = f"{meaning} {model.table.target.unit}"
+    content["limit"] = {"value": 5, "age": None, "specimens": 1, "scatter": None, "test": test}
+    content["request"]["aims"] |= {"confidence": 90, "strength": None, "strength_age": None, "exposure": "none"}
+    content["request"]["aims"]["additions_count"] = False
     content["brief"] = content.pop("request")
     content["results"]["models"][0].update(settings=model.plan.describe(), score_label="Score", curve=np.zeros((0, 2)))
     return content
@@ -59,4 +63,4 @@ def test_a_project_stays_up_to_date_and_keeps_the_users_choice(tmp_path, is_chos
     state = ProjectState.model_validate(migrate(content, "project", 1))
     assert state.model.table.target.meaning == meaning
     assert prepare(state).fingerprint == state.model.data_fingerprint
-    assert state.limit.of(state.model).value == 5
+    assert own_limit(state.model, state.specification).limit == 5

@@ -9,11 +9,13 @@ from core.analysis.verdict import error_in_words
 from core.common.errors import InputError
 from core.concrete.beliefs import beliefs_of
 from core.concrete.columns import ColumnSpec
-from core.prediction.limits import Limit, LimitCheck
 from core.prediction.predictions import predict
+from core.prediction.sheets import PredictedSheet
+from core.prediction.verdicts import check_sheet
 from core.training.scope import Doubt
 from core.training.train import TrainingData, train
 from tests import fit_beliefs, made_up
+from tests.specifications import charge_limit
 from tests.trained import quick_plan, rows_of, trained
 
 NEW = made_up.table(mixes=60, ages=(28,), seed=9)
@@ -53,7 +55,9 @@ def test_a_chance_is_given_near_the_first_mix_but_not_for_what_was_never_tested(
     X[1, 6] = 90
     X[2, 3] *= 0.4
     found = predict(model, rows_of(X))
-    chances = LimitCheck(model, Limit(value=2000)).chance(found.distribution, found.doubts)
+    chances = check_sheet(
+        model, PredictedSheet("new", ["A"] * len(found), [], [], found.value * np.nan, found), charge_limit(2000)
+    ).compliance.chance
     assert 0 < chances[0] < 1
     assert found.doubts[1] == Doubt.UNTESTED_AGE
     assert np.isnan(chances[1:]).all()

@@ -15,7 +15,6 @@ from core.export.report.workbook import workbook_bytes
 from core.export.sharing.stand_ins import shared_model
 from core.importing.options import ColumnChoice, ReadOptions
 from core.importing.reading import read_workbook
-from core.prediction.limits import Limit
 from core.prediction.sheets import TypedMix
 from core.prediction.verdicts import check_sheet
 from core.project.designing import design_mixes, plan_tests
@@ -31,6 +30,7 @@ from tests import made_up
 from tests.fixtures.make import CONCRETE, FIXTURES, SITE
 from tests.planted import INPUTS, SECRETS, secrets_in, whole_text, write_ledger, write_orders, write_rows
 from tests.reports import work_with
+from tests.specifications import charge_limit
 
 both_formats = pytest.mark.parametrize("write", [headless_pdf, workbook_bytes], ids=["pdf", "xlsx"])
 
@@ -46,7 +46,7 @@ def state(application, tmp_path_factory):
     state = work_with(folder, models=("empirical", "linear"), data=write_ledger(folder))
     concretes = (Entry(values=CONCRETE | {"name": "Rival-core"}), Entry(values=CONCRETE))
     state = state.replace(
-        limit=Limit(value=3000),
+        specification=charge_limit(3000),
         mixes=(typed(state, "Rival-kept", 4), typed(state, "Pier", 0)),
         sheet=SheetToPredict(workbook=read_workbook(write_orders(folder))),
         life=LifeInputs(fib=Case(structure=SITE, concretes=concretes)),
@@ -129,7 +129,7 @@ def test_which_columns_are_confidential(header, expected):
 @both_formats
 def test_a_model_without_rows_gives_a_client_report(state, write):
     shared = ProjectState(
-        results=TrainingRun(models=(shared_model(state.model),)), mixes=state.mixes, limit=state.limit
+        results=TrainingRun(models=(shared_model(state.model),)), mixes=state.mixes, specification=state.specification
     )
     text = whole_text(write(client_report(shared)))
     assert "typical error" in text
@@ -195,7 +195,7 @@ def test_a_project_of_format_1_gives_a_client_report_with_its_saved_settings(tmp
 @pytest.mark.parametrize("name", ["out.xlsx", "out.csv"])
 def test_the_predictions_of_untested_rows_tell_nothing_of_the_tested_ones(state, tmp_path, name):
     state = state.replace(sheet=SheetToPredict())
-    sheet = check_sheet(state.model, predict_sheet(state, prepare(state)), state.limit)
+    sheet = check_sheet(state.model, predict_sheet(state, prepare(state)), state.specification)
     save_predictions(state.model, sheet, tmp_path / name)
     assert not re.search(r"Rival-\d|SecretLedger|\d kg\b", whole_text((tmp_path / name).read_bytes()))
 
