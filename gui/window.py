@@ -17,6 +17,7 @@ from gui.hidden_rows import HiddenRowsWatch
 from gui.menus import Menus
 from gui.questions import QuestionsBeforeTraining
 from gui.recovery import Recovery
+from gui.standing import Standing
 from gui.steps import Step
 from gui.tabs.base import Tab
 from gui.tabs.data.tab import DataTab
@@ -27,6 +28,7 @@ from gui.tabs.predict.tab import PredictTab
 from gui.tabs.results.tab import ResultsTab
 from gui.tabs.track.tab import TrackTab
 from gui.tabs.training.tab import TrainingTab
+from gui.widgets.basics import holder, row
 from gui.workspace import Workspace
 
 TABS: tuple[type[Tab], ...] = (DataTab, ModelTab, TrainingTab, ResultsTab, PredictTab, DesignTab, TrackTab, LifeTab)
@@ -45,6 +47,8 @@ class Window(QObject):
         self.tabs = {kind.step: kind(workspace) for kind in TABS}
         for tab in self.tabs.values():
             self.steps.addTab(tab, tab.title)
+        self.standing = Standing(workspace)
+        self.steps.setCornerWidget(holder(row(self.standing, margin=2)))
         frame.pages.addWidget(self.steps)
         self.files = FileActions(workspace)
         self.hidden_rows = HiddenRowsWatch(workspace)

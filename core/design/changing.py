@@ -117,8 +117,8 @@ class MixChanger:
         co2 = shown(self._batching.burden("co2", rows.X)[0], "kg/m3")
         cost = shown(self._batching.burden("cost", rows.X)[0], "per m3")
         if not self._batching.fills:
-            return f"Of the paste: CO₂ {co2}  ·  cost {cost}"
-        return f"Yield {_yield_in_words(self._yields(rows.X)[0])}  ·  CO₂ {co2}  ·  cost {cost}"
+            return f"Of the paste: CO₂ {co2} · cost {cost}"
+        return f"Yield {_yield_in_words(self._yields(rows.X)[0])} · CO₂ {co2} · cost {cost}"
 
     def what_if(self, mix: TypedMix, place: int, level: float) -> WhatIf | None:
         """The mix with the lever at this place moved across its tested range. None if it cannot be predicted."""
@@ -229,7 +229,7 @@ class MixChanger:
                 columns.append(("Yield", [_yield_in_words(each) for each in self._yields(X).tolist()]))
             columns.append((titled("CO₂", "kg/m3"), to_display(self._batching.burden("co2", X), "kg/m3").tolist()))
             columns.append((titled("Cost", "per m3"), to_display(self._batching.burden("cost", X), "per m3").tolist()))
-        caption = "Click a row to make it the mix." + ("" if curve.in_range.all() else " * Outside the tested range.")
+        caption = "Click a row to take it." + ("" if curve.in_range.all() else " * Outside the tested range.")
         rows = list(zip(*(cells for _, cells in columns), strict=True))
         return Table("", [header for header, _ in columns], rows, caption, keys=range(len(rows)))
 

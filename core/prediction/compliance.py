@@ -142,8 +142,8 @@ def headline_of(compliance: Compliance, row: int) -> CellMark:
     return mark_of(verdict, _HEADLINES[verdict].format(title_of(compliance.specification)))
 
 
-def verdict_in_words(compliance: Compliance, row: int) -> str:
-    """One mix's verdict in sentences. It is "" for a row that could not be read."""
+def verdict_in_words(compliance: Compliance, row: int, is_brief: bool = False) -> str:
+    """One mix's verdict in sentences, or "" if its row could not be read. It `is_brief` beside its table."""
     findings = compliance.findings
     checked = [each for each in findings if not each.obstacle]
     if checked and all(np.isnan(each.value[row]) for each in checked) and any(each.is_test for each in checked):
@@ -162,7 +162,10 @@ def verdict_in_words(compliance: Compliance, row: int) -> str:
     elif np.isnan(chance) and any(each.is_test for each in checked):
         doubt = Doubt(max(each.doubts[row] for each in checked))
         sentences.append(f"No chance is given: {DOUBT_WORDS[doubt]}." if doubt else "No confidence is claimed.")
-    return " ".join([*sentences, unchecked_in_words(compliance)]).strip()
+    if compliance.unchecked:
+        names = ", ".join(each.requirement.about.label for each in compliance.unchecked)
+        sentences.append(f"Not checked: {names}." if is_brief else unchecked_in_words(compliance))
+    return " ".join(sentences)
 
 
 def measured_in_words(finding: Finding, row: int) -> str:
@@ -201,13 +204,13 @@ def requirements_table(compliance: Compliance, row: int, title: str = "") -> Tab
         label = finding.requirement.about.label
         figures = [_age(finding, row), value_in_words(finding, row), _interval(finding, row)]
         chance = chance_in_words(finding.chance[row])
-        lines.append([label, limit_in_words(finding.requirement), *figures, chance, mark_of(verdict)])
+        lines.append([label, mark_of(verdict), chance, _ends(finding.requirement), *figures])
         if remark := _remark(finding, row):
             remarks.append(f"{label}: {remark}")
     if len(lines) > 1:
-        label = "All that could be checked" if compliance.unchecked else ALL_REQUIREMENTS
-        lines.append([label, "", "", "", "", overall_chance(compliance, row), mark_of(compliance.overall[row])])
-    headers = ["Requirement", "Limit", "Age", "Value", f"{percent(compliance.level)} interval", "Chance", "Verdict"]
+        label = "All that were checked" if compliance.unchecked else ALL_REQUIREMENTS
+        lines.append([label, mark_of(compliance.overall[row]), overall_chance(compliance, row), "", "", "", ""])
+    headers = ["Requirement", "Verdict", "Chance", "Limit", "Age", "Value", f"{percent(compliance.level)} interval"]
     return Table(title, headers, lines, " ".join(remarks))
 
 
@@ -263,8 +266,30 @@ def _with_unit(value: float, unit: str | None) -> str:
     return shown_as_given(value, unit).replace(" %", "%")
 
 
+def _ends(requirement: Requirement) -> str:
+    """The limit in brief, for a table that has the age beside it."""
+    unit = requirement.unit
+    least = requirement.least
+    if requirement.subject == SPECIFIED_STRENGTH:
+        parts = [f"≥ {shown(requirement.held_least or 0, unit)} for f'c {_with_unit(least or 0, unit)}"]
+    elif least is None:
+        parts = [f"≤ {_with_unit(requirement.most or 0, unit)}"]
+    elif requirement.most is None:
+        parts = [f"≥ {_with_unit(least, unit)}"]
+    else:
+        parts = [f"{given(as_given(least, unit))} to {_with_unit(requirement.most, unit)}"]
+    if requirement.is_within_age:
+        parts.append(f"within {given(requirement.age or 0)} d")
+    if requirement.specimens > 1:
+        parts.append(f"mean of {requirement.specimens}")
+    return ", ".join(parts)
+
+
 def _age(finding: Finding, row: int) -> str:
-    return "" if np.isnan(finding.age[row]) else shown_as_given(finding.age[row], finding.age_unit)
+    """That at which it was judged, or else the one that it asks for."""
+    if not np.isnan(finding.age[row]):
+        return shown_as_given(finding.age[row], finding.age_unit)
+    return f"{given(finding.requirement.age)} d" if finding.requirement.age else ""
 
 
 def _interval(finding: Finding, row: int) -> str:
@@ -313,7 +338,7 @@ def _shortfalls(compliance: Compliance, row: int) -> Iterator[str]:
             if own == verdict and not finding.obstacle
         ]
         if named:
-            yield f"{_VERDICT_WORDS[verdict]}: {', '.join(named)}."
+            yield f"{', '.join(named)}: {_VERDICT_WORDS[verdict].lower()}."
 
 
 def _basis_of(finding: Finding) -> Iterator[str]:

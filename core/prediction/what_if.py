@@ -74,7 +74,7 @@ def view_of_mix(
         note=found.notes[0],
         is_doubtful=bool(found.doubts[0]) or not found.in_range[0],
         headline=headline_of(compliance, 0) if compliance else None,
-        verdict=verdict_in_words(compliance, 0) if compliance else "",
+        verdict=verdict_in_words(compliance, 0, is_brief=True) if compliance else "",
         requirements=requirements_table(compliance, 0) if compliance else None,
         scale=replace(intervals_chart(model, sheet), caption="") if made else None,
         nearest=nearest_table(model, found.rows) if made else None,

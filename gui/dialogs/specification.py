@@ -49,7 +49,7 @@ HEADINGS = {
     "scatter": "Test scatter (%)",
     "deviation": "Plant's deviation",
 }
-BLANKS = {"age": "any", "specimens": "1", "scatter": "learned", "deviation": "no record"}
+BLANKS = {"age": "any", "specimens": "1", "scatter": "learned", "deviation": "none"}
 MOST_REQUIREMENTS = 20
 
 

@@ -1,4 +1,4 @@
-"""The strip above every tab that uses a model: which model it is, and whether it is out of date."""
+"""The strip above every tab that uses a model, which says which model that is."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -19,14 +19,11 @@ class ModelBar(QWidget):
         self._workspace = workspace
         self.chooser = combo(
             tip="The model that predicts, and that is exported. At first it is Auto, unless another is clearly better.",
-            characters=18,
+            characters=14,
         )
         self.chooser.activated.connect(lambda place: workspace.project.update(selected=place))
-        self.stale = Notice()
         self.shared = Notice()
-        self.setLayout(
-            column(self.stale, self.shared, row(label("Model in use"), self.chooser, *beside, STRETCH, *actions))
-        )
+        self.setLayout(column(self.shared, row(label("Model in use"), self.chooser, *beside, STRETCH, *actions)))
 
     def refresh(self) -> None:
         project = self._workspace.project
@@ -34,4 +31,3 @@ class ModelBar(QWidget):
         fill_combo(self.chooser, enumerate(model.name for model in models), project.state.selected)
         model = project.model
         self.shared.say(f"A shared model: {with_error(model)}." if model and model.summary else "", "info")
-        self.stale.say(project.out_of_date, "warning", ("Train again", self._workspace.training_wanted.emit))

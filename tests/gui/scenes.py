@@ -37,8 +37,33 @@ def scrolled_table(user):
 
 def designed(user):
     design = user.tab("Design")
-    user.specify(design.form.specification, {"most": "2000"})
     user.click(design.find_button)
+
+
+def specified(user):
+    requirements = {"most": "1800", "age": "56"}, {"least": "30"}, {"most": "0.45"}, {"subject": "Slump", "least": "75"}
+    user.specify(user.tab("Predict").specification, *requirements, name="Pier deck")
+
+
+def on_predict(title):
+    return lambda user: user.page(user.tab("Predict").one_mix.pages, title)
+
+
+def on_design(title):
+    return lambda user: user.page(user.tab("Design").view.pages, title)
+
+
+def predicted_sheet(user):
+    predict = user.tab("Predict")
+    user.click(predict.sheet_button)
+    user.will_pick_file(examples()[EXAMPLE].path)
+    user.click(predict.sheet.open_button)
+
+
+def previewed(user):
+    user.tab("Design")
+    user.menu("Export report…")
+    user.wait_until(lambda: shown_dialog().preview.pages)
 
 
 def service_life(user):
@@ -81,7 +106,16 @@ TRAINED = [
     ("Results, settings", lambda user: figure(user, "This model", "Settings")),
     ("Results, ranking", lambda user: figure(user, "All models", "Ranking")),
     ("Results, saved", saved_picture),
+    ("Predict, specified", specified),
+    *(
+        (f"Predict, {title}", on_predict(title))
+        for title in ("What if", "Every test", "Why this value", "Side by side")
+    ),
+    ("Predict, a sheet", predicted_sheet),
     ("Design, found", designed),
+    *((f"Design, {title}", on_design(title)) for title in ("Trade-off", "All mixes", "Weigh out")),
+    ("Design, ranges", lambda user: user.page(user.tab("Design").form, "Ranges")),
+    ("Design, materials", lambda user: user.page(user.tab("Design").form, "Materials")),
     ("Service life, assessed", service_life),
 ]
 
@@ -90,7 +124,9 @@ DIALOGS = [
     ("Migration, calculated", calculated),
     ("How the file is read", lambda user: user.click(user.tab("Data").reading_button)),
     ("Before training", questions),
-    ("Export report", lambda user: user.menu("Export report…")),
+    ("Specification", lambda user: user.click(user.tab("Predict").specification.edit_button)),
+    ("Batch ticket", lambda user: user.menu("Batch ticket…")),
+    ("Export report", previewed),
     ("Export as Excel calculator", lambda user: user.window.menus.actions["Export as Excel calculator…"].trigger()),
     ("Export study", lambda user: user.menu("Export study…")),
     ("A long notice", long_notice),

@@ -86,7 +86,7 @@ def test_a_model_alone_predicts_the_chosen_sheet_of_a_workbook(user, tmp_path):
     user.click(tab.sheet.open_button)
     user.choose(tab.sheet.sheets, "New mixes")
     assert len(tab.sheet.sheet.names) == 2
-    assert "own earlier result, the typical error" in tab.sheet.gain.text()
+    assert "own earlier result, the typical error" in tab.sheet.early.toolTip()
 
 
 def test_a_typed_mix_that_no_longer_fits_stays_out_of_the_report(user):

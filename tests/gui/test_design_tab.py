@@ -43,7 +43,7 @@ def test_design_click_a_mix_keep_it_export_it_and_reopen(user, opened):
     assert tab.view.verdict.text.startswith("The best tested mix")
     assert "Strength is unchecked" in tab.view.cautions.text()
 
-    assert tab.view.requirements.figure.rows[0][-1] == "✓ Likely"
+    assert tab.view.requirements.figure.rows[0][1] == "✓ Likely"
     user.page(tab.view.pages, "Trade-off")
     last, chart = len(found.mixes.names) - 1, tab.view.chart.chart_view
     spot = chart.mapFromScene(chart.plot.vb.mapViewToScene(QPointF(found.mixes.co2[last], found.bound[last])))
@@ -58,10 +58,10 @@ def test_design_click_a_mix_keep_it_export_it_and_reopen(user, opened):
     assert openpyxl.load_workbook(path)["Mixes"]["B2"].value == found.mixes.X[0, 0]
 
     user.specify(tab.form.specification, {"most": "1500"}, confidence="95")
-    assert "Out of date" in tab.view.stale.text
+    assert "Out of date" in tab.view.verdict.text
     assert not tab.view.keep_button.isEnabled()
-    user.click(tab.view.stale.buttons[0])
-    assert not tab.view.stale.isVisible()
+    user.click(tab.view.verdict.buttons[0])
+    assert "Out of date" not in tab.view.verdict.text
     assert (user.project.state.design.compliance.chance >= 0.95).all()
 
     user.will_pick_file(path := user.folder / "work.chlorcast")
@@ -70,7 +70,7 @@ def test_design_click_a_mix_keep_it_export_it_and_reopen(user, opened):
     tab = user.tab("Design")
     assert "at most 1500 C" in tab.form.requirements.text()
     assert "95% confidence" in tab.view.verdict.text
-    assert not tab.view.stale.isVisible()
+    assert "Out of date" not in tab.view.verdict.text
 
 
 def test_impossible_input_is_marked_at_its_field_with_the_reason(user, opened):
@@ -131,7 +131,7 @@ def test_strength_is_held_from_the_projects_own_column(user, opened):
     user.specify(tab.form.specification, {"most": "1500"}, {"least": "32"})
     user.click(tab.find_button)
     assert (user.project.state.design.compliance.findings[1].chance >= 0.9).all()
-    assert "required average of 40.3 MPa" in tab.view.requirements.figure.rows[1][1]
+    assert tab.view.requirements.figure.rows[1][3] == "≥ 40.3 MPa for f'c 32 MPa"
     assert "unchecked" not in tab.view.cautions.text()
 
 
@@ -162,7 +162,7 @@ def test_the_next_tests_go_out_as_a_batch_sheet_and_come_back_as_data(user, open
     user.click(tab.find_button)
     user.type(tab.form.trials.fields["volume"], "30")
     assert tab.view.weighing.figure.headers == ["kg for 30 L", "Trial 1", "Trial 2", "Trial 3"]
-    assert not tab.view.stale.isVisible()
+    assert "Out of date" not in tab.view.verdict.text
     path = user.will_pick_file(user.folder / "batch.xlsx")
     user.click(tab.export_button)
     book = openpyxl.load_workbook(path)
@@ -172,7 +172,7 @@ def test_the_next_tests_go_out_as_a_batch_sheet_and_come_back_as_data(user, open
     user.click(tab.add_button)
     assert user.project.prepared.data.table.y[-3:].tolist() == [1002, 1003, 1004]
     assert "Added 3 results" in user.message
-    assert "data has changed" in tab.bar.stale.text
+    assert "data has changed" in user.window.standing.reason
 
 
 def test_a_limit_on_the_predict_tab_serves_the_mix_a_sheet_and_the_design(user, opened):

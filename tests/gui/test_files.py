@@ -77,9 +77,9 @@ def test_reloading_keeps_the_roles_and_marks_the_results(user, tmp_path):
     user.menu("Reload the spreadsheet")
     assert len(user.project.dataset) == 105
     assert [column.spec.header for column in user.project.dataset.with_role("ignored")] == ["Sand (kg/m3)"]
-    assert "data has changed" in user.tab("Results").bar.stale.text
+    assert "data has changed" in user.window.standing.reason
     user.menu("Undo change to the data")
-    assert not user.tab("Results").bar.stale.text
+    assert not user.window.standing.reason
 
 
 def test_work_left_by_a_crash_is_offered_at_the_next_start(user):

@@ -78,7 +78,7 @@ def test_the_form_says_what_is_wrong_or_unusual(user):
     user.open_made_up()
     user.train()
     page = user.tab("Predict").one_mix
-    user.type(page.form.fields["Age (days)"], "365")
+    user.type(page.strip.age, "365")
     assert "outside the tested 28 to 90" in page.note.text
     user.type(page.form.fields["Cement (kg/m3)"], "lots")
     assert (page.answer.text(), page.keep_button.isEnabled()) == ("No prediction", False)
@@ -94,12 +94,12 @@ def test_sliders_early_results_and_mixes_side_by_side(user, qtbot):
     user.click(page.keep_button)
     qtbot.keyClick(page.form.sliders["Age (days)"], Qt.Key.Key_End)
     user.wait()
-    assert page.form.fields["Age (days)"].text() == "90"
+    assert page.strip.age.text() == "90"
     plain = page.answer.text()
-    user.type(page.form.early["early_result"], "3000")
-    user.type(page.form.early["early_time"], "28")
+    user.type(page.strip.early["early_result"], "3000")
+    user.type(page.strip.early["early_time"], "28")
     assert "surprise" in page.note.text
-    user.type(page.form.early["early_result"], "1900")
+    user.type(page.strip.early["early_result"], "1900")
     assert "Sharpened" in page.note.text
     assert page.answer.text() != plain
     user.click(page.keep_button)

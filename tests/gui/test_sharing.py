@@ -40,7 +40,7 @@ def test_a_model_for_people_outside_predicts_in_the_window_and_shows_its_own_err
     page = user.tab("Predict").one_mix
     before = page.answer.text()
     user.type(page.form.fields["Water (kg/m3)"], "171")
-    user.type(page.form.early["early_result"], "2000")
+    user.type(page.strip.early["early_result"], "2000")
     assert page.answer.text() not in (before, "No prediction")
     assert "90% interval" in page.detail.text()
     for place in range(user.window.steps.count()):

@@ -60,7 +60,9 @@ def client_answer(model: TrainedModel, sheets: Sequence[PredictedSheet], recipes
         else:
             blocks.append(_predictions(model, sheet, class_rule(model.table.target) if sheet is sheets[0] else ""))
         blocks += _as_given(sheet)
-    blocks += [*recipes, Heading("How far the model can be trusted"), *_trust(model, sheets, for_client=True)]
+    trust = _trust(model, sheets, for_client=True)
+    blocks += [*recipes, *(block for block in trust if isinstance(block, Callout))]
+    blocks.append(SmallPrint(" ".join(block for block in trust if isinstance(block, str))))
     return blocks if checked else blocks + _scales(model, sheets)
 
 
@@ -78,7 +80,7 @@ def _verdict(model: TrainedModel, sheets: Sequence[CheckedSheet]) -> Callout:
         return tally_callout(sheets)
     compliance = sheets[0].compliance
     lead = f"{shorten(sheets[0].names[0], 60)}: {headline_of(compliance, 0)}"
-    return Callout("answer", lead, verdict_in_words(compliance, 0))
+    return Callout("answer", lead, verdict_in_words(compliance, 0, is_brief=True))
 
 
 def _one_prediction(model: TrainedModel, sheet: PredictedSheet) -> list[Block]:
@@ -86,10 +88,9 @@ def _one_prediction(model: TrainedModel, sheet: PredictedSheet) -> list[Block]:
     found = sheet.predictions
     value, detail = answer_in_words(model, found)
     parts = filter(None, (f"{subject_in_words(model, found)}: {value}", detail))
-    blocks: list[Block] = [f"{'  ·  '.join(parts)}. {found.notes[0]}".strip()]
-    if rule := class_rule(model.table.target):
-        blocks.append(SmallPrint(rule))
-    return blocks
+    scale = scale_for(model.table.target.meaning, model.table.target.unit)
+    source = f" ({scale.title.partition(', ')[2] or scale.title})" if scale and found.classes[0] else ""
+    return [f"{'  ·  '.join(parts)}{source}. {found.notes[0]}".strip()]
 
 
 def _as_given(sheet: PredictedSheet) -> list[Block]:

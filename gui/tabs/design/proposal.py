@@ -8,17 +8,19 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 from core.common.monitor import Point
 from core.design import tables
 from core.design.charts import live_chart, search_chart, trade_off_chart
+from core.design.mix_in_words import mix_in_words
 from core.design.proposal import Batch, Design
 from core.design.ticket_tables import weigh_out_table
 from core.design.wording import verdict_of, words_of
 from core.figures.live import CurveLog
 from core.prediction.compliance import requirements_table
-from gui.widgets.basics import STRETCH, Part, button, card, column, combo, fill_combo, holder, label, row
+from gui.widgets.basics import STRETCH, Part, button, card, column, combo, fill_combo, holder, label, row, scrolling
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
 from gui.widgets.progress_line import ProgressLine
 from gui.workspace import Workspace
 
+VERDICT_HEIGHT = 62
 KEEP_HELP = "Keep it on the Predict tab, from where Service life can use it."
 
 
@@ -32,8 +34,10 @@ class ProposalView(QWidget):
         self.proposal: Design | Batch | None = None
         self._log = CurveLog()
         self._objective = "co2"
-        self.stale = Notice()
+        self.mix_words = label(role="strong", wrap=True)
         self.verdict = Notice()
+        verdict = scrolling(column(self.verdict))
+        verdict.setFixedHeight(VERDICT_HEIGHT)
         self.cautions = label(role="muted", wrap=True)
         self.invitation = label(role="muted", wrap=True)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -49,10 +53,11 @@ class ProposalView(QWidget):
         self.keep_button = button("&Keep this mix", lambda: keep(self.chooser.currentIndex()), tip=KEEP_HELP)
         self.progress = ProgressLine(stop)
         self.live = FigureView(workspace, compact=True)
+        self.recipe.setFixedWidth(330)
         self.pages = QTabWidget()
         layouts = {
-            "Requirements": column(self.requirements),
-            "Trade-off": row((self.chart, 3), (self.recipe, 2)),
+            "Requirements": column(self.mix_words, (self.requirements, 1), spacing=4),
+            "Trade-off": row((self.chart, 1), self.recipe),
             "All mixes": column(self.table),
             "Weigh out": column(self.weighing),
             "Assumptions": column(self.assumptions),
@@ -66,25 +71,26 @@ class ProposalView(QWidget):
         for layout in (
             column(STRETCH, self.invitation, STRETCH, margin=120),
             column(self.progress, (self.live, 1)),
-            column(self.verdict, mix_line, (self.pages, 1), self.cautions, spacing=6),
+            column(verdict, mix_line, (self.pages, 1), self.cautions, spacing=6),
         ):
             self._states.addWidget(holder(layout))
-        self.setLayout(column(card("", self.stale, (self._states, 1))))
+        self.setLayout(column(card("", (self._states, 1))))
 
-    def show_proposal(self, proposal: Design | Batch | None, litres: float, is_stale: bool) -> None:
+    def show_proposal(
+        self, proposal: Design | Batch | None, litres: float, out_of_date: str, again: Callable[[], object]
+    ) -> None:
+        """`out_of_date` says why it is, and takes the place of its verdict. `again` searches anew."""
+        is_stale = bool(out_of_date)
         self._states.setCurrentIndex(2 if proposal else 0)
         was_shown = proposal is self.proposal
         self.proposal = proposal
         if proposal is None:
             return
         is_design = isinstance(proposal, Design)
-        kind = "info"
-        if isinstance(proposal, Design) and not is_stale:
-            if not proposal.met:
-                kind = "warning"
-            else:
-                kind = "good" if proposal.claims_confidence else "info"
-        self.verdict.say("\n".join(verdict_of(proposal)), kind)
+        if is_stale:
+            self.verdict.say(f"Out of date. {out_of_date}", "warning", ("Search again", again))
+        else:
+            self.verdict.say("\n".join(verdict_of(proposal)), _kind_of(proposal))
         self.weighing.show_figure(weigh_out_table(proposal, litres))
         self.keep_button.setEnabled(not is_stale)
         if was_shown:
@@ -106,6 +112,7 @@ class ProposalView(QWidget):
         self.chooser.setCurrentIndex(place)
         self.chart.show_figure(trade_off_chart(self.proposal, place))
         self.recipe.show_figure(tables.one_mix_table(self.proposal, place))
+        self.mix_words.setText(mix_in_words(self.proposal, place))
         if isinstance(self.proposal, Design):
             self.requirements.show_figure(requirements_table(self.proposal.compliance, place))
 
@@ -113,10 +120,17 @@ class ProposalView(QWidget):
         self._log = CurveLog()
         self._objective = objective
         self.live.show_figure(None)
-        self.stale.clear()
         self.progress.begin()
         self._states.setCurrentIndex(1)
 
     def add_points(self, points: list[Point]) -> None:
         self._log.add(points)
         self.live.show_figure(live_chart(self._log, self._objective))
+
+
+def _kind_of(proposal: Design | Batch) -> str:
+    if not isinstance(proposal, Design):
+        return "info"
+    if not proposal.met or proposal.compliance.unchecked:
+        return "warning"
+    return "good" if proposal.claims_confidence else "info"

@@ -59,7 +59,7 @@ class DesignTab(Tab):
         beside = label("  Find"), self.design_button, self.trials_button
         self.bar = ModelBar(self.workspace, beside, (self.add_button, self.report_button))
         asking = card("", (self.form, 1), self.find_button)
-        asking.setFixedWidth(395)
+        asking.setFixedWidth(365)
         return column(self.bar, (row(asking, (self.view, 1), spacing=10), 1), spacing=10)
 
     @property
@@ -100,8 +100,7 @@ class DesignTab(Tab):
             stale = why_out_of_date(proposal, state, self.project.prepared)
         else:
             stale = ""
-        self.view.show_proposal(proposal, state.trials.volume, bool(stale))
-        self.view.stale.say(stale and f"Out of date. {stale}", "warning", ("Search again", self._find))
+        self.view.show_proposal(proposal, state.trials.volume, stale, self._find)
 
     def _change_question(self, place: int) -> None:
         self.form.for_trials = bool(place)

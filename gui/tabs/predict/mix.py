@@ -17,11 +17,26 @@ from core.prediction.what_if import MixView, typical_mix, view_of_mix
 from gui.exports import export_predictions, export_ticket
 from gui.tabs.predict.form import MixForm
 from gui.tabs.predict.measured import MeasuredStrip
-from gui.widgets.basics import STRETCH, button, card, column, combo, empty, fill_combo, holder, label, restyle, row
+from gui.widgets.basics import (
+    STRETCH,
+    button,
+    card,
+    column,
+    combo,
+    empty,
+    fill_combo,
+    holder,
+    label,
+    restyle,
+    row,
+    scrolling,
+)
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
 
+ANSWER_WIDTH = 265
+ANSWER_HEIGHT = 84
 NO_SPECIFICATION = "Choose a specification above, or press “Specify…”, to see each requirement with its chance."
 VERDICT_KINDS = {"pass": "good", "doubt": "warning", "fail": "error"}
 
@@ -38,22 +53,25 @@ class OneMixPage(QWidget):
         self._what_if: WhatIf | None = None
         self._form_area = QScrollArea(widgetResizable=True)
         self._form_area.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.balance = label(role="strong", wrap=True)
+        self.balance = label(wrap=True)
         self.fill_button = button("Fill the volume", self._fill, "link", "Scale the aggregates to the right yield.")
         self.keep_button = button("&Keep this mix", self._keep, tip="Keep it beside others, to compare or report.")
         self.ticket_button = button("&Batch ticket…", self._ticket, tip="What to weigh out for a trial of this mix.")
         reset = button("Reset", lambda: self._project.update(form=None), tip="Go back to a typical tested mix.")
         actions = row(self.keep_button, self.ticket_button, STRETCH, reset)
         fields = card("", (self._form_area, 1), row((self.balance, 1), self.fill_button), actions)
-        fields.setFixedWidth(375)
+        fields.setFixedWidth(350)
         self._strip_place = column()
         self.subject = label(role="muted")
         self.answer = label(role="answer")
-        self.detail = label(wrap=True)
+        self.detail = label()
         self.verdict = Notice()
         self.note = Notice()
-        words = row(column(self.subject, self.answer, spacing=0), (self.detail, 1), spacing=20)
-        answer = card("", self._strip_place, words, self.verdict, self.note, spacing=4)
+        remarks = scrolling(column(self.verdict, self.note, STRETCH, spacing=4))
+        remarks.setFixedHeight(ANSWER_HEIGHT)
+        figures = holder(column(self.subject, self.answer, self.detail, STRETCH, spacing=0))
+        figures.setFixedWidth(ANSWER_WIDTH)
+        answer = card("", self._strip_place, row(figures, (remarks, 1)), spacing=6)
         self.setLayout(row(fields, (column(answer, (card("", self._build_pages()), 1), spacing=10), 1), spacing=10))
 
     def _build_pages(self) -> QTabWidget:
@@ -147,7 +165,7 @@ class OneMixPage(QWidget):
         mix = self.form.mix
         self.balance.setText(self._changer.balance_in_words(mix))
         is_off_yield = bool(self.balance.text()) and self._changer.is_off_yield(mix)
-        restyle(self.balance, "role", "fault" if is_off_yield else "strong")
+        restyle(self.balance, "role", "fault" if is_off_yield else "")
         self.fill_button.setVisible(is_off_yield)
 
         def run(monitor: Monitor) -> MixView:
@@ -177,7 +195,7 @@ class OneMixPage(QWidget):
         self.view = view
         self.subject.setText(view.subject)
         self.answer.setText(view.answer)
-        self.detail.setText(view.detail)
+        self.detail.setText(view.detail.replace("  ·  ", "\n"))
         if view.headline:
             self.verdict.say(f"{view.headline}. {view.verdict}", VERDICT_KINDS[view.headline.outcome])
         else:

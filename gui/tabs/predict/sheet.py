@@ -17,7 +17,7 @@ from core.project.state import SheetToPredict
 from gui.exports import export_predictions
 from gui.hidden_rows import ask_about_hidden_rows
 from gui.model_exports import marker
-from gui.widgets.basics import STRETCH, button, card, check_box, column, combo, fill_combo, label, row
+from gui.widgets.basics import STRETCH, button, card, check_box, column, combo, fill_combo, label, row, tooltip
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice
 from gui.workspace import WRITING, Workspace
@@ -46,7 +46,6 @@ class SheetPage(QWidget):
         self.sheets.activated.connect(self._choose_sheet)
         self.early = check_box("Use earlier results", EARLY_HELP)
         self.early.clicked.connect(lambda: self._change(use_early=self.early.isChecked()))
-        self.gain = label(role="muted", wrap=True)
         self.export_button = button("E&xport predictions…", self._export, "primary")
         self.copy_button = button("Add to a copy of the &workbook…", self._export_copy, tip=COPY_HELP)
         self.tally = label(INVITATION, "muted", wrap=True)
@@ -54,9 +53,7 @@ class SheetPage(QWidget):
         self.table = FigureView(workspace)
         sources = (self.open_button, self.sheets, self.paste_button, self.untested_button)
         actions = row(*sources, STRETCH, self.copy_button, self.export_button)
-        self.setLayout(
-            column(card("", actions, row(self.early, (self.gain, 1)), self.tally, self.notice, (self.table, 1)))
-        )
+        self.setLayout(column(card("", actions, row((self.tally, 1), self.early), (self.table, 1), self.notice)))
 
     def refresh(self) -> None:
         state = self._project.state
@@ -73,9 +70,8 @@ class SheetPage(QWidget):
         entries = [(None, "Find the sheet"), *zip(names, names, strict=True)]
         fill_combo(self.sheets, entries, state.sheet and state.sheet.sheet)
         self.sheets.setVisible(len(names) > 1)
-        self.gain.setText(" ".join(gains_in_words(model)))
-        for each in (self.early, self.gain):
-            each.setVisible(bool(model.can_be_sharpened and state.sheet))
+        self.early.setVisible(bool(model.can_be_sharpened and state.sheet))
+        self.early.setToolTip(tooltip(" ".join([EARLY_HELP, *gains_in_words(model)])))
         self.early.setChecked(bool(state.sheet and state.sheet.use_early))
         self._show(None)
 

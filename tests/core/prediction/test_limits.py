@@ -173,4 +173,4 @@ def test_a_report_judges_each_mix_once_at_the_limits_age():
     mixes = [new_mix(model, **{AGE: age}) for age in (28.0, 56.0, 90.0)]
     sheet = check_sheet(model, predict_typed(model, mixes), charge_limit(2000, age=56))
     table, _ = compliance_blocks(model, [sheet])
-    assert table.rows[0][2] == "56 d"
+    assert table.rows[0][4] == "56 d"

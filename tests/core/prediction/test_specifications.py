@@ -82,7 +82,7 @@ def test_a_recipe_that_breaks_a_limit_has_no_chance_of_meeting_it_all():
     sheet = checked(charge(9000), Requirement(subject="slag", unit="%", most=15))
     assert sheet.compliance.findings[1].value[0] == 20
     assert sheet.compliance.chance[0] == 0
-    assert verdicts(sheet) == ["Not met: Slag in the binder."]
+    assert verdicts(sheet) == ["Slag in the binder: not met."]
 
 
 def test_a_ratio_that_rounds_to_its_limit_meets_it():
@@ -116,7 +116,7 @@ def test_an_ingredient_that_the_model_does_not_read_leaves_the_recipe_unchecked(
 def test_a_measured_strength_that_fails_overrules_a_hopeful_prediction(tmp_path):
     sheet = from_sheet(tmp_path, {"Strength (MPa)": 28}, charge(9000), average_strength(30, age=28))
     assert sheet.compliance.overall[0] == Verdict.FAILS
-    assert verdicts(sheet)[0].startswith("Fails: Average strength at 28 d.")
+    assert verdicts(sheet)[0].startswith("Average strength at 28 d: fails.")
 
 
 def test_an_exported_table_has_each_requirement_and_names_what_was_not_checked(tmp_path):
@@ -143,8 +143,8 @@ def test_the_table_is_in_the_chosen_units():
     compliance = checked(specified_strength(30), Requirement(subject="binder", unit="kg/m3", least=340)).compliance
     with units_in_use("us"):
         strength, binder, _ = requirements_table(compliance, 0).rows
-    assert strength[1] == "4351 psi (a required average of 5555 psi)"
-    assert binder[3] == "674.2 lb/yd³"
+    assert strength[3] == "≥ 5555 psi for f'c 4351 psi"
+    assert binder[5] == "674.2 lb/yd³"
 
 
 @pytest.mark.parametrize(
