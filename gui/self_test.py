@@ -1,14 +1,17 @@
 """`chlorcast --self-test`: the main job, clicked through the real window, with its numbers and its PDF checked."""
 
 import os
+import pkgutil
 import sys
 import traceback
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from pypdf import PdfReader
+from PySide6.QtGui import QImageReader
 
 from core.common.formatting import number
 from core.importing.reading import read_workbook
@@ -21,6 +24,7 @@ from gui.dialogs.report import ReportDialog
 from gui.driver import Driver
 from gui.frame import Frame
 from gui.model_exports import INSIDE
+from gui.report.letterhead import LOGO_SUFFIXES
 from gui.window import Window
 
 EXAMPLE = "one-laboratory"
@@ -30,6 +34,17 @@ def _check(passed: object, claim: str) -> None:
     if not passed:
         raise AssertionError(f"It is not so that {claim}.")
     print(f"ok: {claim}")
+
+
+def nothing_is_missing() -> None:
+    """Load what the main job does not, since a package could have left it out."""
+    for package in map(import_module, ("core", "gui")):
+        names = [module.name for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")]
+        for name in names:
+            import_module(name)
+        _check(names, f"all {len(names)} modules of {package.__name__} load")
+    readable = {f".{name.toStdString()}" for name in QImageReader.supportedImageFormats()}
+    _check(readable.issuperset(LOGO_SUFFIXES), "every kind of logo can be read")
 
 
 def main_job(user: Driver, folder: Path) -> None:
@@ -85,22 +100,29 @@ def main_job(user: Driver, folder: Path) -> None:
     _check(not user.error_dialogs(), "no unexpected error was shown")
 
 
+def _check_everything(folder: Path, workers: Workers) -> None:
+    make_application()
+    frame = Frame()
+    frame.show()
+    try:
+        window = Window(frame, workers)
+        main_job(Driver(window), folder)
+        nothing_is_missing()
+    finally:
+        frame.may_close = lambda: True
+        frame.close()
+
+
 def self_test() -> int:
     """The user's own preferences, recent files and recovered work are left alone."""
     faults: list[BaseException] = []
     sys.excepthook = lambda _kind, error, _trace: faults.append(error)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder, closing(Workers()) as workers:
         os.environ["CHLORCAST_HOME"] = folder
-        make_application()
-        frame = Frame()
-        frame.show()
-        window = Window(frame, workers)
         try:
-            main_job(Driver(window), Path(folder))
+            _check_everything(Path(folder), workers)
         except Exception as error:
             faults.append(error)
-        frame.may_close = lambda: True
-        frame.close()
     for fault in faults:
         print("".join(traceback.format_exception(fault)), file=sys.stderr)
     print("The self-test failed." if faults else "The self-test passed.")
