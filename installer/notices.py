@@ -9,6 +9,9 @@ from typing import NamedTuple
 from installer.parts import ROOT
 
 COMMON_LICENCES = Path("/usr/share/common-licenses")
+QT_NOTICES = Path(__file__).with_name("qt_notices.txt")
+QT_NOTICES_VERSION = "6.9.3"
+"""The Qt whose libraries `QT_NOTICES` was compared with."""
 INTRODUCTION = """\
 Chlorcast is free software under the MIT licence, which comes first below. It includes the work of others, each under
 its own licence.
@@ -17,8 +20,14 @@ Qt and Qt for Python (PySide6, Shiboken6), copyright The Qt Company Ltd and othe
 the GNU Lesser General Public License, version 3. That licence, and the General Public License that it supplements, are
 below. Qt is loaded from separate files in the program's PySide6 and shiboken6 folders: you may replace them with your
 own builds, and reverse-engineer the program to debug such changes. Its source is at https://download.qt.io, under
-official_releases or archive, and the notices of the code that Qt itself includes are at
-https://doc.qt.io/qt-6/licenses-used-in-qt.html.
+official_releases or archive.
+
+The notices of the code that Qt itself includes come last, each headed "In Qt". Some of it is in one system's package
+only. Where it offers a choice of licences, it is used under the one that is not the General Public License. This
+software is based in part on the work of the FreeType Team (https://freetype.org), and in part on the work of the
+Independent JPEG Group.
+
+The Python libraries are compiled from unchanged source, which https://pypi.org has under the names and versions below.
 
 The example data keeps its own credits, which Help > About Chlorcast shows.
 """
@@ -27,6 +36,8 @@ The example data keeps its own credits, which Help > About Chlorcast shows.
 class Notice(NamedTuple):
     title: str
     files: list[Path]
+    holders: str = ""
+    """Copyright lines that the files lack."""
 
 
 def of_library(library: Distribution) -> Notice:
@@ -39,13 +50,16 @@ def of_library(library: Distribution) -> Notice:
     return Notice(f"{library.name} {library.version}" + (f" ({terms})" if terms else ""), files)
 
 
+def section(notice: Notice) -> str:
+    texts = dict.fromkeys(file.read_text(encoding="utf-8", errors="replace").strip() for file in notice.files)
+    heading = f"{'=' * 100}\n{notice.title}\n{'=' * 100}"
+    return "\n\n".join(filter(None, [heading, notice.holders, *texts]))
+
+
 def text_of(notices: Iterable[Notice]) -> str:
     first = [
         Notice("Chlorcast", [ROOT / "LICENSE"]),
         Notice("Qt and Qt for Python", [COMMON_LICENCES / "LGPL-3", COMMON_LICENCES / "GPL-3"]),
     ]
-    parts = [INTRODUCTION]
-    for notice in (*first, *sorted(notices, key=lambda each: each.title.lower())):
-        texts = dict.fromkeys(file.read_text(encoding="utf-8", errors="replace").strip() for file in notice.files)
-        parts += [f"{'=' * 100}\n{notice.title}\n{'=' * 100}", *texts]
-    return "\n\n".join(parts) + "\n"
+    others = sorted(notices, key=lambda notice: notice.title.lower())
+    return "\n\n".join([INTRODUCTION, *map(section, first + others), QT_NOTICES.read_text(encoding="utf-8")])
