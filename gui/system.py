@@ -1,4 +1,4 @@
-"""Checks that Qt can start on this computer. Nothing here imports Qt until that is known."""
+"""Checks that Qt can start on this computer, and opens the window. Nothing here imports Qt until that is known."""
 
 import ctypes
 import os
@@ -9,6 +9,8 @@ from pathlib import Path
 
 from core.common.errors import InputError
 
+APPLICATION_ID = "Chlorcast.Chlorcast"
+"""The installer gives the Start menu's shortcut this id too. A change would part users' pins from the window."""
 BASE_PACKAGES = "libgl1 libegl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 fonts-dejavu-core"
 SCREEN_PACKAGES = "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
 
@@ -38,6 +40,12 @@ def require_qt(screen: bool) -> None:
         raise missing_libraries(str(error).partition(":")[0]) from None
 
 
+def name_for_taskbar() -> None:
+    """Windows would otherwise group and pin the window as Python's. This must come before any window is shown."""
+    if sys.platform == "win32":
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APPLICATION_ID)
+
+
 def open_window(words: Sequence[str]) -> int:
     """`words` is empty, a file to open, or `--self-test`."""
     testing = list(words) == ["--self-test"]
@@ -52,6 +60,7 @@ def open_window(words: Sequence[str]) -> int:
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
+    name_for_taskbar()
     if testing:
         from gui.self_test import self_test
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core import __version__
+from gui.system import APPLICATION_ID
 from installer import parts
 from installer.windows.runtime import compile_folder, runtime
 
@@ -25,7 +26,7 @@ def command_line(tools: Path) -> bytes:
 
 
 def build(quick: bool) -> None:
-    parts.require("uv", "micromamba", "makensis")
+    parts.require("uv", "micromamba", "makensis", "objdump")
     tools = parts.tools()
     python = runtime()
     with TemporaryDirectory() as name:
@@ -36,6 +37,7 @@ def build(quick: bool) -> None:
         (stage / "chlorcast.exe").write_bytes(command_line(tools))
         defines = {
             "VERSION": __version__,
+            "APPLICATION_ID": APPLICATION_ID,
             "PROGRAM_FOLDER": PROGRAM_FOLDER,
             "RUNTIME": python,
             "STAGE": stage,

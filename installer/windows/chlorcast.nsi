@@ -1,4 +1,4 @@
-; The per-user installer. __main__.py defines VERSION, PROGRAM_FOLDER, RUNTIME, STAGE and COMPRESSOR.
+; The per-user installer. __main__.py defines VERSION, APPLICATION_ID, PROGRAM_FOLDER, RUNTIME, STAGE and COMPRESSOR.
 Target amd64-unicode
 SetCompressor ${COMPRESSOR}
 RequestExecutionLevel user
@@ -8,6 +8,8 @@ AllowSkipFiles off
 !include MUI2.nsh
 !include FileFunc.nsh
 !include WinVer.nsh
+!include Win\COM.nsh
+!include Win\Propkey.nsh
 
 ; The one folder that is ever deleted with its contents.
 !define PROGRAM "$INSTDIR\${PROGRAM_FOLDER}"
@@ -15,6 +17,9 @@ AllowSkipFiles off
 !define ICON "${PROGRAM}\chlorcast.ico"
 ; -I keeps out any other Python that the user has.
 !define START "-I -m main"
+!define SHORTCUT "$SMPROGRAMS\Chlorcast.lnk"
+; Windows 10 version 1809, the oldest that Qt 6 runs on.
+!define OLDEST_BUILD 17763
 !define CLASSES "Software\Classes"
 !define APPS_ENTRY "Software\Microsoft\Windows\CurrentVersion\Uninstall\Chlorcast"
 
@@ -84,6 +89,7 @@ press Retry." /SD IDCANCEL IDRETRY`
 !macro Associate suffix kind words
   WriteRegStr HKCU "${CLASSES}\${suffix}" "" "${kind}"
   WriteRegStr HKCU "${CLASSES}\${kind}" "" "${words}"
+  WriteRegStr HKCU "${CLASSES}\${kind}" "AppUserModelID" "${APPLICATION_ID}"
   WriteRegStr HKCU "${CLASSES}\${kind}\DefaultIcon" "" "${ICON}"
   WriteRegStr HKCU "${CLASSES}\${kind}\shell\open" "FriendlyAppName" "Chlorcast"
   WriteRegStr HKCU "${CLASSES}\${kind}\shell\open\command" "" '"${PYTHON}" ${START} "%1"'
@@ -98,10 +104,32 @@ press Retry." /SD IDCANCEL IDRETRY`
 !macroend
 
 Function .onInit
-  ${IfNot} ${AtLeastWin10}
-    MessageBox MB_OK|MB_ICONSTOP "Chlorcast needs Windows 10 or later." /SD IDOK
-    Abort
+  ${IfNot} ${AtLeastBuild} ${OLDEST_BUILD}
+    ${WinVerGetBuild} $0
+    MessageBox MB_OK|MB_ICONSTOP "Chlorcast needs Windows 10 version 1809 (build ${OLDEST_BUILD}) or later, and this \
+computer has build $0.$\n$\nUpdate Windows, or ask your IT department to, then run this installer again. Nothing has \
+been changed." /SD IDOK
+    SetErrorLevel 3
+    Quit
   ${EndIf}
+FunctionEnd
+
+; Pinning a window pins the Start menu's shortcut that has the id of the window's process.
+Function IdentifyShortcut
+  !insertmacro ComHlpr_CreateInProcInstance ${CLSID_ShellLink} ${IID_IPersistFile} r0 ""
+  ${IPersistFile::Load} $0 '("${SHORTCUT}",${STGM_READWRITE})'
+  ${IUnknown::QueryInterface} $0 '("${IID_IPropertyStore}",.r1)'
+  System::Call '*${SYSSTRUCT_PROPERTYKEY}(${PKEY_AppUserModel_ID})p.r2'
+  System::Call 'SHLWAPI::SHStrDupW(w"${APPLICATION_ID}",*p.r4)'
+  System::Call '*${SYSSTRUCT_PROPVARIANT}(${VT_LPWSTR},,p r4)p.r3'
+  ${IPropertyStore::SetValue} $1 '($2,$3)'
+  ${IPropertyStore::Commit} $1 ""
+  ${IPersistFile::Save} $0 '("${SHORTCUT}",1)'
+  !insertmacro PropVariantClear $3
+  System::Free $2
+  System::Free $3
+  ${IUnknown::Release} $1 ""
+  ${IUnknown::Release} $0 ""
 FunctionEnd
 
 Function OpenProgram
@@ -124,8 +152,9 @@ Section
 
   ; This is the folder that the shortcut starts in.
   SetOutPath "$PROFILE"
-  CreateShortcut "$SMPROGRAMS\Chlorcast.lnk" "${PYTHON}" "${START}" "${ICON}" 0 SW_SHOWNORMAL "" \
+  CreateShortcut "${SHORTCUT}" "${PYTHON}" "${START}" "${ICON}" 0 SW_SHOWNORMAL "" \
     "Predict the chloride resistance of concrete"
+  Call IdentifyShortcut
   !insertmacro Associate ".chlorcast" "Chlorcast.Project" "Chlorcast project"
   !insertmacro Associate ".chlormodel" "Chlorcast.Model" "Chlorcast model"
   ${RefreshShellIcons}
@@ -149,7 +178,7 @@ Section Uninstall
   !insertmacro Dissociate ".chlorcast" "Chlorcast.Project"
   !insertmacro Dissociate ".chlormodel" "Chlorcast.Model"
   ${RefreshShellIcons}
-  Delete "$SMPROGRAMS\Chlorcast.lnk"
+  Delete "${SHORTCUT}"
   RMDir /r "${PROGRAM}"
   Delete "$INSTDIR\bin\chlorcast.exe"
   Delete "$INSTDIR\Licences.txt"
