@@ -23,7 +23,6 @@ PYTHON_VERSION = "{}.{}".format(*sys.version_info)
 BUILD_TOOLS = ("pyinstaller==6.22.3", "distlib==0.4.5")
 QT_MODULES = ("Core", "Gui", "Widgets", "Svg", "Test", "OpenGL", "OpenGLWidgets")
 """All of Qt that ships. pyqtgraph imports the last two, though no chart uses them."""
-QT_PLUGINS = ("platforms", "styles", "iconengines", "imageformats")
 
 # The lock file only pins versions here, so the development tools that it also lists are left out.
 LOCKED = ("--requirements", ROOT / "pyproject.toml", "--constraints", ROOT / "requirements.lock")

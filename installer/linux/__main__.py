@@ -31,6 +31,11 @@ def _notices(sources: list[Path], libraries: Path) -> list[notices.Notice]:
     return found + [notices.Notice(name, [path] if path.exists() else []) for name, path in copyrights.items()]
 
 
+def _strip_python(folder: Path) -> None:
+    """Takes out the debugger's tables. The wheels' libraries stay as their makers built them."""
+    parts.run("strip", "--strip-debug", *folder.glob("libpython*"), *folder.glob("python3*/lib-dynload/*.so"))
+
+
 def _owned_by_nobody(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     entry.uid = 0
     entry.gid = 0
@@ -40,22 +45,16 @@ def _owned_by_nobody(entry: tarfile.TarInfo) -> tarfile.TarInfo:
 
 
 def build() -> None:
-    parts.require("uv", "dpkg", "objdump")
+    parts.require("uv", "dpkg", "objdump", "strip")
     tools = parts.tools()
     with TemporaryDirectory() as name:
         stage = Path(name)
         parts.copy_program(stage / "program")
         shutil.copy(HERE / "chlorcast.spec", stage)
-        parts.run(
-            tools / "bin" / "pyinstaller",
-            "--log-level",
-            "WARN",
-            "chlorcast.spec",
-            "--",
-            *parts.QT_MODULES,
-            folder=stage,
-        )
+        pyinstaller = tools / "bin" / "pyinstaller"
+        parts.run(pyinstaller, "--log-level", "WARN", "chlorcast.spec", "--", parts.ROOT, folder=stage)
         bundle = stage / "dist" / "chlorcast"
+        _strip_python(bundle / "_internal")
         if not any(bundle.rglob("libxcb-cursor.so*")):
             sys.exit("The bundle would open no window: install the xcb libraries that docs/installing.md names.")
         sources = [Path(path) for path in json.loads((stage / "sources.json").read_text(encoding="utf-8"))]

@@ -7,6 +7,7 @@ from importlib.metadata import distribution
 import pytest
 from PySide6.QtGui import QImage
 
+from gui.self_test import nothing_is_missing
 from installer import notices, parts
 from installer.windows import icon
 from installer.windows.user_path import with_folder, without_folder
@@ -66,3 +67,16 @@ def test_the_linux_script_upgrades_cleanly_and_leaves_the_users_files(tmp_path):
     install("--uninstall")
     assert [path.name for path in program.iterdir()] == ["mine.chlorcast"]
     assert not list((home / ".local/bin").iterdir())
+
+
+def test_the_self_test_names_a_module_that_will_not_load(qapp, monkeypatch):
+    monkeypatch.setitem(sys.modules, "core.cli.calculator", None)
+    with pytest.raises(ImportError, match=r"core\.cli\.calculator"):
+        nothing_is_missing()
+
+
+def test_the_self_test_says_why_the_window_would_not_open():
+    script = "import sys, gui.self_test as it; it.Window = None; sys.exit(it.self_test())"
+    result = subprocess.run([sys.executable, "-c", script], cwd=parts.ROOT, capture_output=True, text=True, check=False)
+    assert "'NoneType' object is not callable" in result.stderr
+    assert result.stdout == "The self-test failed.\n"
