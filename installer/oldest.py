@@ -13,18 +13,6 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parents[1]
 OWN_NAMES = ("core", "gui", "resources", "main")
-TWO_SHEETS = """
-import openpyxl
-book = openpyxl.Workbook()
-results = book.create_sheet("Results")
-book.active.append(["Mix", "w/b"])
-results.append(["Mix", "RCPT 28 d (C)", "RCPT 56 d (C)"])
-for mix in range(8):
-    book.active.append([f"M{mix}", 0.35 + mix / 100])
-    results.append([f"M{mix}", 900 + 150 * mix, 700 + 110 * mix])
-book.save("two-sheets.xlsx")
-"""
-"""Joining and stacking it needs pandas, and copying it openpyxl."""
 
 
 def oldest_libraries() -> list[str]:
@@ -48,7 +36,7 @@ def check(folder: Path) -> None:
     table = folder / "mixes.csv"
     rows = [f"Béton {mix},{0.35 + mix / 100},{900 + 150 * mix}" for mix in range(8)]
     table.write_text("\n".join(["Mix,w/b,Charge passed (C)", *rows]), encoding="cp1252")
-    subprocess.run([programs / "python", "-c", TWO_SHEETS], cwd=folder, check=True)
+    subprocess.run([programs / "python", ROOT / "installer" / "samples.py"], cwd=folder, check=True)
     for words in (
         "--self-test",
         f"train {table.name} --out model.chlormodel",

@@ -37,7 +37,7 @@ def _make_debian(folder: Path) -> None:
 
 
 def try_out(system: str) -> None:
-    parts.require("debootstrap", "unshare", "chroot")
+    parts.require("uv", "debootstrap", "unshare", "chroot")
     if not PACKAGES[system].exists():
         sys.exit(f"Build the package first: python3 -m installer.{system}")
     debian = parts.cached("debian", [DEBIAN], _make_debian)
@@ -47,6 +47,8 @@ def try_out(system: str) -> None:
         for file in (PACKAGES[system], HERE / system / "check.sh", HERE / "checking.sh"):
             shutil.copy(file, home)
         shutil.copy(parts.ROOT / "resources" / "examples" / "one-laboratory.xlsx", home / "Prüfung 1.xlsx")
+        shutil.copy(parts.ROOT / "tests" / "core" / "importing" / "legacy.xls", home)
+        parts.run(parts.tools() / "bin" / "python", HERE / "samples.py", folder=home)
         try:
             parts.run("unshare", "--mount", "--net", "--pid", "--kill-child", "sh", "-ec", ENTER, "sh", debian, home)
         finally:

@@ -12,12 +12,14 @@ tar -xzf chlorcast-*.tar.gz -C download
 download/chlorcast/install.sh
 desktop-file-validate "$entry"
 grep -q 'x-chlorcast-model:\*.chlormodel' .local/share/mime/globs2
-grep -q "GNU LESSER GENERAL PUBLIC LICENSE" "$program/Licences.txt"
+check_notices "$program/Licences.txt"
 test -f "$program/_internal/resources/manual/installing.md"
+test -z "$(find "$program" -xtype l)"
 files=$(listing "$program")
 
 step "The command line, with no screen"
 use_commands env -u DISPLAY chlorcast
+use_every_library env -u DISPLAY chlorcast
 
 step "The self-test"
 chlorcast --self-test

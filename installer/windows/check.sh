@@ -15,6 +15,11 @@ shortcut="$profile/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Chlorca
 user_path() { wine reg query 'HKCU\Environment' /v Path | tr -d '\r' | sed -n 's/^ *Path *REG_EXPAND_SZ *//p'; }
 set_user_path() { wine reg add 'HKCU\Environment' /v Path /t REG_EXPAND_SZ /d "$1" /f >/dev/null; }
 close_all() { wineserver -k || true; wineserver -w; }
+set_build() {
+    for value in CurrentBuild CurrentBuildNumber; do
+        wine reg add 'HKLM\Software\Microsoft\Windows NT\CurrentVersion' /v $value /d "$1" /f >/dev/null
+    done
+}
 
 step "A new Windows, whose user has a long PATH"
 wineboot --init
@@ -22,14 +27,25 @@ set_user_path "$(printf '%%USERPROFILE%%\\tool %s;' {1..150})"
 path_before=$(user_path)
 test ${#path_before} -gt 3000
 
-step "Install"
+step "Windows 10 version 1803 is refused"
+set_build 17134
+wine start /unix "$HOME/$setup"
+window 'Chlorcast Setup' too-old
+close_all
+status=0
+wine "$setup" /S || status=$?
+test $status = 3
+test ! -e "$installed"
+
+step "Install, on version 1809"
+set_build 17763
 wine start /unix "$HOME/$setup"
 window 'Chlorcast Setup' installer
 close_all
 wine "$setup" /S
 path_installed=$(user_path)
 test "$path_installed" = "$path_before;C:\\users\\$USER\\AppData\\Local\\Programs\\Chlorcast\\bin"
-grep -q "GNU LESSER GENERAL PUBLIC LICENSE" "$installed/Licences.txt"
+check_notices "$installed/Licences.txt"
 test -f "$program/Lib/site-packages/resources/manual/installing.md"
 test -z "$(ls "$program/Lib/site-packages" | grep -E '^(pytest|mypy|ruff|hypothesis|pip)\b' || true)"
 files=$(listing "$installed")
@@ -39,6 +55,7 @@ close_all
 
 step "The command line, found on the PATH"
 use_commands wine cmd /c chlorcast
+use_every_library wine cmd /c chlorcast
 
 step "The self-test"
 wine cmd /c chlorcast --self-test
@@ -55,6 +72,14 @@ status=0
 wine "$setup" /S || status=$?
 test $status = 2
 test "$(listing "$installed")" = "$files"
+close_all
+
+step "The process takes the application id that the installer registered"
+# Wine only logs a process's id, and does not keep a shortcut's.
+id=$(wine reg query 'HKCU\Software\Classes\Chlorcast.Project' /v AppUserModelID | tr -d '\r' | sed -n 's/.*REG_SZ *//p')
+WINEDEBUG=-all,fixme+shcore wine "$program/pythonw.exe" -I -m main 2>start.log &
+window '^Chlorcast$' start
+grep -F "SetCurrentProcessExplicitAppUserModelID L\"$id\"" start.log
 close_all
 
 step "A double click on a model"
