@@ -2,20 +2,24 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from core.common.monitor import Monitor
 from core.export.calculator.candidates import needs_stand_in
 from core.export.prediction_files import save_predictions
 from core.prediction.sheets import PredictedSheet, TypedMix
+from core.project.issuing import issues_of
 from core.project.project import Project
 from core.project.publishing import study_of
 from core.project.reporting import ready_parts
+from core.tracking.issues import Issue
 from gui.dialogs.excel_calculator import ExcelCalculatorDialog
 from gui.dialogs.report import ReportDialog
 from gui.dialogs.study_export import StudyExportDialog
 from gui.dialogs.ticket import TicketDialog
 from gui.model_exports import export_model, marker, save_calculator
-from gui.workspace import Workspace
+from gui.workspace import WRITING, Workspace
 
 TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "Text for a spreadsheet"}
 
@@ -28,11 +32,25 @@ class Export(NamedTuple):
 
 
 def export_predictions(workspace: Workspace, sheet: PredictedSheet) -> None:
-    model = workspace.project.model
+    state = workspace.project.state
+    model = state.model
     if model and (path := workspace.ask_save("Export predictions", f"{workspace.stem} predictions", TABLE_KINDS)):
         mark = marker(workspace)
         decimal = workspace.window.locale().decimalPoint()
-        workspace.write(path, lambda _: save_predictions(mark(model), sheet, path, decimal=decimal))
+
+        def save(_: Monitor) -> list[Issue]:
+            save_predictions(mark(model), sheet, path, decimal=decimal)
+            return issues_of(state, [sheet], "Export")
+
+        write_and_issue(workspace, path, save)
+
+
+def write_and_issue(workspace: Workspace, path: Path, task: Callable[[Monitor], list[Issue]], remark: str = "") -> None:
+    """As `Workspace.write`. The predictions that `task` gives are logged, unless the file could not be written."""
+    project = workspace.project
+    issues: list[Issue] = []
+    workspace.write(path, lambda monitor: issues.extend(task(monitor)), remark)
+    workspace.jobs.queue(WRITING, lambda _: None, lambda _: project.update(log=project.state.log.with_issues(issues)))
 
 
 def export_report(workspace: Workspace) -> None:

@@ -19,11 +19,14 @@ RESULTS = [
 CHARGE_TIMES_RESISTIVITY = 32_000
 
 
-def programme(mixes=36, seed=0, change=1.0):
-    """The recipes, and a row of `RESULTS` for each. `change` multiplies how permeable every concrete is."""
+def programme(mixes=36, seed=0, change=1.0, scatter=0.12):
+    """The recipes, and a row of `RESULTS` for each. `change` multiplies how permeable every concrete is.
+
+    `scatter` is that between castings.
+    """
     rng = np.random.default_rng(seed)
     recipes = made_up.table(mixes=mixes, ages=(28,), seed=seed).X[:, :6].round()
-    casting = change * rng.lognormal(0, 0.12, mixes)
+    casting = change * rng.lognormal(0, scatter, mixes)
 
     def charge(age):
         return made_up.true_charge(np.c_[recipes, np.full(mixes, age)]) * casting
@@ -35,18 +38,21 @@ def programme(mixes=36, seed=0, change=1.0):
     return recipes, np.column_stack([*charges, *readings, strength.round(1)])
 
 
-def write(path, **options):
-    recipes, results = programme(**options)
+def write(path, *later, first=0, dated=True, **options):
+    """A mix a week, from week `first`. `later` are the options of further programmes, which follow on."""
+    recipes, results = map(np.vstack, zip(*(programme(**each) for each in (options, *later)), strict=True))
     book = Workbook()
     mixes = book.active
     mixes.title = "Made-up mixes"
     mixes.append(["Mix", "Date cast", *RECIPE])
     tests = book.create_sheet("Made-up results")
     tests.append(["Mix", *RESULTS])
-    for number, (recipe, measured) in enumerate(zip(recipes.tolist(), results.tolist(), strict=True)):
+    for number, (recipe, measured) in enumerate(zip(recipes.tolist(), results.tolist(), strict=True), first):
         name = f"Made-up {number + 1}"
         mixes.append([name, date(2026, 1, 5) + timedelta(weeks=number), *recipe])
         tests.append([name, *measured])
+    if not dated:
+        mixes.delete_cols(2)
     for sheet in book:
         for cell in sheet[1]:
             cell.font = Font(bold=True)

@@ -1,7 +1,7 @@
 """Every chart and table that a run has to offer."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import product
 
 from core.analysis import comparison_charts, error_charts, score_tables, sensitivity
@@ -10,6 +10,7 @@ from core.analysis.comparison_charts import MEASURES
 from core.analysis.every_test import every_test_errors, gains_table
 from core.analysis.fitted_parameters import parameter_tables
 from core.analysis.formulas_and_rules import readings
+from core.analysis.forward import forward_chart, forward_folds
 from core.analysis.race import Runner, race_offers
 from core.analysis.resistivity import resistivity_offers
 from core.analysis.scored import Basis, Scored, all_scored, bases_of, scored
@@ -40,6 +41,9 @@ def model_offers(model: TrainedModel, specification: Specification = _NO_REQUIRE
             LazyFigure("Surprising measurements", lambda _: score_tables.surprises_table(model)),
             LazyFigure("Which inputs matter", lambda _: sensitivity.permutation_chart(model)),
         ]
+    if forward_folds(model):
+        forward = cache(partial(forward_chart, model))
+        offers.append(LazyFigure("From earlier mixes only", lambda _: forward()))
     if errors := every_test_errors(model):
         offers.append(LazyFigure.of_each("Every test", {"": errors}))
     if model.can_be_sharpened:

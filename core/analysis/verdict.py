@@ -6,6 +6,8 @@ from core.analysis.comparison import CONTROLS, IMPROVES_ON, Comparison, Contende
 from core.common.formatting import count, number, percent
 from core.concrete.units import quantity
 from core.data.grouping import LEAST_MIXES
+from core.data.mixes import UNKNOWN_STUDY
+from core.data.periods import Period
 from core.prediction.every_test import link_name
 from core.prediction.predictions import UNTESTED_NOTE
 from core.training.calibration import CALIBRATED_MIXES
@@ -22,6 +24,7 @@ LEVEL = 0.9
 FAIR_EVALUATIONS = 2.0
 """A search with more than this many times the evaluations of another has not beaten it fairly."""
 MADE_UP_NOTE = "This model learnt from an invented example, and says nothing of real concrete."
+IGNORES_PERIODS_NOTE = "This model does not tell one period from another, so it does not follow the latest. Auto does."
 BORROWED_NOTE = (
     "Its intervals and chances come from how far other laboratories' results depart from the textbook's slopes. This "
     f"laboratory's own held-out error takes over as its mixes grow to {CALIBRATED_MIXES}."
@@ -47,7 +50,12 @@ def error_figure(model: TrainedModel, scores: Scores) -> str:
 
 def error_in_words(model: TrainedModel, for_client: bool = False) -> list[str]:
     """The model's held-out error in each case that was tested, and how far its intervals can be trusted."""
-    return [MADE_UP_NOTE] * model.origin.is_made_up + _error_lines(model, for_client)
+    warnings = []
+    if model.origin.shift:
+        warnings.append(model.origin.shift)
+    if model.origin.is_made_up:
+        warnings.append(MADE_UP_NOTE)
+    return [*warnings, *_error_lines(model, for_client)]
 
 
 def _error_lines(model: TrainedModel, for_client: bool) -> list[str]:
@@ -75,7 +83,8 @@ def _error_lines(model: TrainedModel, for_client: bool) -> list[str]:
             f"On your own {mixes(own.mix_count)}, each hidden in turn, the typical error of the {model.name} model "
             f"is {typical_error(model, own)}. From the reference data alone it is {typical_error(model, without)}."
         )
-    where = " from laboratories in the data" if model.table.studies else ""
+    has_laboratories = bool(model.table.studies) and model.table.current_study == UNKNOWN_STUDY
+    where = " from laboratories in the data" if has_laboratories else ""
     lines.append(
         f"On {mixes(new_mixes.mix_count)}{where} that it had not seen, the typical error of the {model.name} model "
         f"is {typical_error(model, new_mixes)}, with R² {_two_places(new_mixes.scores.r2)}."
@@ -85,7 +94,11 @@ def _error_lines(model: TrainedModel, for_client: bool) -> list[str]:
             f"That is for results within the measured range only. {count(bounds, 'result is', 'results are')} known "
             "only as a bound and cannot be scored: beyond a bound, go by the interval."
         )
-    if new_studies:
+    if period := model.latest_period:
+        lines.append(_period_in_words(model, period, new_mixes))
+    elif model.table.periods:
+        lines.append(IGNORES_PERIODS_NOTE)
+    if new_studies and has_laboratories:
         lines.append(f"For a laboratory with no tests in the data, it is {typical_error(model, new_studies)}.")
     lines.append(_coverage_in_words(model, new_mixes))
     if for_client:
@@ -97,6 +110,15 @@ def _error_lines(model: TrainedModel, for_client: bool) -> list[str]:
             else "Your own mixes are too few to check the intervals on, so those for your laboratory are made wider."
         )
     return [*lines, *gains_in_words(model)]
+
+
+def _period_in_words(model: TrainedModel, period: Period, new_mixes: HeldOut) -> str:
+    since = f"since {period.label}" if period.start else "since a change in the results"
+    words = f"It predicts for the period {since}"
+    own = new_mixes.take(model.table.study[new_mixes.rows] == model.usual_study)
+    if not own.mix_count:
+        return f"{words}."
+    return f"{words}, on whose {mixes(own.mix_count)} the typical error is {typical_error(model, own)}."
 
 
 def _shared_error_in_words(model: TrainedModel, error: HeldOutError) -> list[str]:
@@ -155,7 +177,7 @@ def _coverage_in_words(model: TrainedModel, new_mixes: HeldOut) -> str:
     shares = {case: trial.coverage(LEVEL) for case, trial in model.validation.trials.items()}
     if shares["mix"] is None:
         return "A single split leaves no rows on which to check its intervals; k-fold testing does."
-    if shares.get("study") is not None:
+    if shares.get("study") is not None and model.table.current_study == UNKNOWN_STUDY:
         elsewhere = f", and {percent(shares['study'])} for new laboratories"
     else:
         elsewhere = ""

@@ -2,6 +2,7 @@
 
 import argparse
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
 from core.common.errors import InputError
@@ -9,6 +10,7 @@ from core.common.monitor import SILENT, Monitor
 from core.concrete.columns import ColumnSpec
 from core.concrete.meanings import meanings
 from core.concrete.units import convertible, units_for
+from core.data.periods import Period
 from core.importing.build import build_dataset
 from core.importing.dataset import Dataset
 from core.importing.headers import is_unit, read_header
@@ -16,6 +18,7 @@ from core.importing.joining.files import read_files, require_joined
 from core.importing.joining.sheets import read_table
 from core.importing.names import find_name
 from core.importing.options import ColumnChoice, ReadOptions
+from core.importing.periods import with_period
 from core.importing.wording import tokens
 from core.importing.workbook import Workbook
 
@@ -46,6 +49,13 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--unit", action="append", default=[], metavar="COLUMN=UNIT", help="the unit that a column's values are in"
+    )
+    parser.add_argument(
+        "--period",
+        action="append",
+        default=[],
+        metavar="DATE|MIX",
+        help="a new period, such as a new cement, begins on this day (2026-08-10) or with this mix",
     )
     parser.add_argument("--header-row", type=int, metavar="N", help="the first row of the headers")
     parser.add_argument("--range", dest="cell_range", metavar="B3:H40", help="the cells that hold the table")
@@ -85,7 +95,20 @@ def read_options(arguments: argparse.Namespace, workbook: Workbook) -> ReadOptio
         options = _with_meanings(options, workbook, assignments(arguments.meaning, "--meaning"))
     if arguments.unit:
         options = _with_units(options, workbook, assignments(arguments.unit, "--unit"))
+    if arguments.period:
+        dataset = build_dataset(workbook, options)
+        for text in arguments.period:
+            options = with_period(options, dataset, _period_named(dataset, text))
     return options
+
+
+def _period_named(dataset: Dataset, text: str) -> Period:
+    if text in dataset.row_names:
+        return Period(first_mix=text)
+    try:
+        return Period(start=date.fromisoformat(text).isoformat())
+    except ValueError:
+        raise InputError(f"--period: “{text}” is no mix of {dataset.name}, nor a date such as 2026-08-10.") from None
 
 
 def _with_meanings(options: ReadOptions, workbook: Workbook, given: dict[str, str]) -> ReadOptions:

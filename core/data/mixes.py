@@ -8,6 +8,7 @@ import numpy as np
 from core.common.records import Floats, Ints
 from core.concrete.columns import ColumnSpec
 from core.concrete.composition import Composition
+from core.data.periods import Period
 
 UNKNOWN_STUDY = -1
 
@@ -26,6 +27,8 @@ class Mixes:
         A code shared by the entries that count as one mix when a model is tested: they have the same name or recipe.
     names, cast
         What each mix's first row is called, and the earliest day on which it was cast, as `datetime64[D]` or NaT.
+    periods, current_study
+        The periods that part the studies, and the study of a new mix if they settle that.
     """
 
     columns: tuple[ColumnSpec, ...]
@@ -36,6 +39,8 @@ class Mixes:
     group: Ints
     names: tuple[str, ...]
     cast: np.ndarray
+    periods: tuple[Period, ...] = ()
+    current_study: int = UNKNOWN_STUDY
 
     def __len__(self) -> int:
         return len(self.X)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.common.records import Floats
 from core.concrete.columns import ColumnSpec
 from core.data.mixes import Mixes
 from core.data.recorded import Recorded
@@ -15,13 +16,17 @@ STANDARD_AGE = 28
 
 @dataclass(frozen=True, eq=False)
 class Programme:
-    """`results` has an entry for each test, the one to predict first. `inputs` are in the order of the sheet."""
+    """`results` has an entry for each test, the one to predict first. `inputs` are in the order of the sheet.
+
+    `cast` is the day on which each row of the Dataset was cast, since 1970, or NaN: one recipe may be cast many times.
+    """
 
     source: str
     inputs: tuple[ColumnSpec, ...]
     mixes: Mixes
     results: tuple[Results, ...]
     recorded: Recorded
+    cast: Floats
 
     @property
     def target(self) -> Results:
@@ -54,6 +59,9 @@ class Programme:
             rows=results.row,
             row_names=results.names,
             recorded=self.recorded,
+            cast=None if np.isnan(self.cast).all() else self.cast[results.row],
+            periods=self.mixes.periods,
+            current_study=self.mixes.current_study,
         )
         is_essential = [bool(spec.known and spec.known.essential) for spec in inputs]
         return table.take(np.asarray(np.isfinite(table.X[:, is_essential]).all(axis=1)))

@@ -14,6 +14,7 @@ from core.concrete.composition import Composition
 from core.concrete.meanings import TIMES
 from core.data.grouping import first_rows, row_groups
 from core.data.mixes import UNKNOWN_STUDY
+from core.data.periods import Period
 from core.data.recorded import Recorded
 
 UNSEEN_CATEGORY = -1
@@ -34,6 +35,10 @@ class TrainingTable(Record):
         Each row's index in `studies`, or `UNKNOWN_STUDY`.
     rows
         Each row's index in the Dataset, or -1 for a row from elsewhere.
+    cast
+        The day on which each row's mix was cast, since 1970, or NaN. None if the table has no dates.
+    periods, current_study
+        The periods that part its studies, in order, and the study of a new mix if they settle that.
     """
 
     source: str
@@ -49,6 +54,9 @@ class TrainingTable(Record):
     rows: Ints
     row_names: tuple[str, ...]
     recorded: Recorded = Recorded()
+    cast: Floats | None = None
+    periods: tuple[Period, ...] = ()
+    current_study: int = UNKNOWN_STUDY
 
     @model_validator(mode="before")
     @classmethod
@@ -62,6 +70,10 @@ class TrainingTable(Record):
         require_shape("X", self.X, len(self), len(self.inputs))
         for name in ("y", "side", "mix", "study", "rows"):
             require_shape(name, getattr(self, name), len(self))
+        if self.cast is not None:
+            require_shape("cast", self.cast, len(self))
+        if not UNKNOWN_STUDY <= self.current_study < len(self.studies):
+            raise ValueError("the current study is not listed")
         if ((self.study < UNKNOWN_STUDY) | (self.study >= len(self.studies))).any():
             raise ValueError("a row belongs to a study that is not listed")
         return self
@@ -118,6 +130,8 @@ class TrainingTable(Record):
         """The same table with only some of its rows. Codes keep their meaning."""
         index = np.arange(len(self))[picked]
         arrays = {name: getattr(self, name)[index] for name in ("X", "y", "side", "mix", "study", "rows")}
+        if self.cast is not None:
+            arrays["cast"] = self.cast[index]
         return self.replace(row_names=tuple(self.row_names[i] for i in index), **arrays)
 
 

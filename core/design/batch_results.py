@@ -1,19 +1,22 @@
-"""A filled-in batch sheet, added to the open data."""
+"""A filled-in batch sheet, or next month's workbook, added to the open data."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.common.errors import InputError
 from core.common.formatting import count, given
 from core.common.records import Ints
+from core.concrete.units import convertible, factor
 from core.data.results import ABOVE, BELOW
 from core.importing.dataset import Column, Dataset
 from core.importing.dates import cast_column
 from core.importing.matching import match_column, match_result, read_rows
+from core.importing.mix_names import mix_names
 from core.importing.options import ReadOptions, Typed
 from core.importing.repeated_results import find_matches, one_to_one
+from core.importing.wording import name_key
 from core.importing.workbook import Workbook
 
 Row = dict[str, Typed]
@@ -51,7 +54,8 @@ class AddedResults:
         added = list(options.added)
         for place, row in enumerate(self.rows):
             if as_corrections and place in self.earlier:
-                added[self.earlier[place]] = row
+                given_anew = {header: value for header, value in row.items() if value is not None}
+                added[self.earlier[place]] = row | added[self.earlier[place]] | given_anew
             else:
                 added.append(row)
         return options.replace(added=tuple(added))
@@ -80,35 +84,58 @@ def with_results(dataset: Dataset, workbook: Workbook, added: Sequence[Row] = ()
             text = sheet.cells.text(row, place)
             raise InputError(f"{sheet.name}, {cell}: “{text[:40]}” cannot be used, so nothing was added.")
     results = match_result(sheet, target)
-    if results is None or np.isnan(results.values_or_bounds).all():
+    rows = np.arange(0) if results is None else np.flatnonzero(~np.isnan(results.values_or_bounds))
+    taken = {column.spec.header for column in dataset.columns}
+    others = {column: twin for column in dataset.with_role("result") if (twin := _same_test(sheet, column, taken))}
+    has_other = np.zeros(len(sheet), dtype=bool)
+    for twin in others.values():
+        has_other |= ~np.isnan(twin.values_or_bounds) & (twin.spec.group == "result")
+    if not rows.size and not has_other.any():
         raise InputError(f"{sheet.name} has no results under “{target.header}” yet.")
-    wanted = [*inputs, *dataset.with_role("result")]
-    found = {column.spec.header: cells for column in wanted if (cells := _cells(sheet, column))}
-    found[target.header] = _result_cells(results)
-    for spec in (column.spec for column in inputs if column.spec.header not in found):
+    found = {column.spec.header: cells for column in inputs if (cells := _input_cells(sheet, column))}
+    lacking = [column.spec for column in inputs if column.spec.header not in found]
+    if not rows.size:
+        lacking = [spec for spec in lacking if spec.group != "condition"]
+    for spec in lacking:
         if spec.known and spec.known.essential:
             raise InputError(f"{sheet.name} has no column for “{spec.header}”, which every row needs.")
+    found |= {column.spec.header: _other_results(sheet, twin, dataset, column) for column, twin in others.items()}
+    found[target.header] = [None] * len(sheet) if results is None else _result_cells(results)
     for role in ("study", "label"):
         for ours, theirs in zip(dataset.with_role(role)[:1], sheet.with_role(role), strict=False):
             found[ours.spec.header] = theirs.shown()
     found |= _dates_and_other_ages(sheet, dataset)
-    rows = np.flatnonzero(~np.isnan(results.values_or_bounds))
-    known = _rows_in_data(sheet, results, rows, dataset)
+    known = set() if results is None else _rows_in_data(sheet, results, rows, dataset, targets[0])
     new = [{header: cells[row] for header, cells in found.items()} for row in rows if row not in known]
-    if not new:
+    tests = [column.spec.header for column in others if column.spec.group == "result"]
+    beside = [
+        {header: cells[row] for header, cells in found.items()} | {target.header: None}
+        for row in sorted({*range(len(sheet))} - {*rows.tolist()} | known)
+        if any(found[header][row] is not None for header in tests)
+    ]
+    if not new and not beside:
         raise InputError(f"The results of {sheet.name} are in the data already.")
-    words = f"Added {count(len(new), 'result')} to the data."
+    words = _added_in_words(len(new), sum(row[header] is not None for row in (*new, *beside) for header in tests))
     if known:
         words += f" {count(len(known), 'result was', 'results were')} in the data already."
-    if waiting := int((~sheet.aside).sum()) - len(rows):
+    if waiting := int((~sheet.aside & ~has_other).sum() - (~has_other[rows]).sum()):
         words += f" {count(waiting, 'row has', 'rows have')} no result yet."
-    if lacking := [f"“{column.spec.header}”" for column in inputs if column.spec.header not in found]:
-        words += f" The sheet does not give {', '.join(lacking)}: fill that in on the Data tab."
+    if lacking:
+        headers = ", ".join(f"“{spec.header}”" for spec in lacking)
+        words += f" The sheet does not give {headers}: fill that in on the Data tab."
     words += "".join(f" {problem.message}" for problem in sheet.row_notices if problem.kind != "changed")
     repeated = [{header: cells[row] for header, cells in found.items()} for row in known]
     identity = [column.spec.header for column in (*inputs, *studies, *dataset.with_role("label")[:1])]
-    earlier = _earlier_rows(new, added, repeated, identity)
-    return AddedResults(new, f"{words} Train again to learn from them.", earlier, target.header)
+    earlier = _earlier_rows(new, added, repeated, identity, target.header)
+    return AddedResults([*new, *beside], f"{words} Train again to learn from them.", earlier, target.header)
+
+
+def _added_in_words(results: int, of_other_tests: int) -> str:
+    if not results:
+        return f"Added {count(of_other_tests, 'result')} of other tests to the data."
+    if of_other_tests:
+        return f"Added {count(results, 'result')} to the data, and {of_other_tests:,} of other tests."
+    return f"Added {count(results, 'result')} to the data."
 
 
 def _dates_and_other_ages(sheet: Dataset, dataset: Dataset) -> dict[str, list[Typed]]:
@@ -122,10 +149,15 @@ def _dates_and_other_ages(sheet: Dataset, dataset: Dataset) -> dict[str, list[Ty
 
 
 def _earlier_rows(
-    new: Sequence[Row], added: Sequence[Row], repeated: Sequence[Row], identity: Sequence[str]
+    new: Sequence[Row], added: Sequence[Row], repeated: Sequence[Row], identity: Sequence[str], header_of_result: str
 ) -> dict[int, int]:
     """An added row that the sheet gives again, among the `repeated`, stands as it is."""
-    free = [place for place, row in enumerate(added) if row not in repeated]
+    repeats = {_test(row, identity, header_of_result) for row in repeated}
+    free = [
+        place
+        for place, row in enumerate(added)
+        if row.get(header_of_result) is not None and _test(row, identity, header_of_result) not in repeats
+    ]
     earlier = {}
     for place, row in enumerate(new):
         for other in free:
@@ -136,13 +168,17 @@ def _earlier_rows(
     return earlier
 
 
-def _rows_in_data(sheet: Dataset, results: Column, rows: Ints, dataset: Dataset) -> set[int]:
+def _test(row: Row, identity: Sequence[str], header_of_result: str) -> tuple[Typed, ...]:
+    return tuple(row.get(header) for header in (*identity, header_of_result))
+
+
+def _rows_in_data(sheet: Dataset, results: Column, rows: Ints, dataset: Dataset, column: Column) -> set[int]:
     """Those of the sheet's `rows` that the data has. Only a row typed into the workbook can have been rounded."""
     if dataset.cells:
         is_added = dataset.cells.lines < 0
     else:
         is_added = np.zeros(len(dataset), dtype=bool)
-    matches = find_matches(sheet, results, rows, dataset, dataset.with_role("target")[0])
+    matches = find_matches(sheet, results, rows, dataset, column)
     return set(one_to_one([match for match in matches if match.is_exact or not is_added[match.table_row]]))
 
 
@@ -158,31 +194,59 @@ def _result_cells(results: Column) -> list[Typed]:
     return cells
 
 
-def _other_results(sheet: Dataset, column: Column) -> list[Typed]:
-    """Each on one row only, since joining and stacking repeat a cell on every row of its mix."""
-    cells = column.shown() if column.spec.is_category else _result_cells(column)
-    if sheet.cells is None:
-        return cells
-    place = sheet.columns.index(column)
-    seen = set()
-    for row in np.flatnonzero(sheet.has_result).tolist():
-        origin = sheet.cells.origin(row, place)
-        if origin in seen:
-            cells[row] = None
-        seen.add(origin)
-    return cells
+def _same_test(sheet: Dataset, column: Column, headers: Collection[str]) -> Column | None:
+    """The sheet's column of one of the data's other results: under its header, or else the same test at its age.
+
+    A column that has one of the data's `headers` is not taken for any other.
+    """
+    spec = column.spec
+    same = [other for other in sheet.columns if other.spec.header == spec.header]
+    if not same and spec.age and spec.meaning not in (None, "other_result"):
+        same = [other for other in sheet.columns if (other.spec.meaning, other.spec.age) == (spec.meaning, spec.age)]
+        same = [other for other in same if convertible(other.spec.unit, spec.unit)]
+        same = [other for other in same if other.spec.header not in headers]
+    return same[0] if len(same) == 1 else None
 
 
-def _cells(sheet: Dataset, column: Column) -> list[Typed] | None:
+def _other_results(sheet: Dataset, twin: Column, dataset: Dataset, column: Column) -> list[Typed]:
+    """Those that the data lacks. Each is on one row only, since joining and stacking repeat a cell on every row."""
+    if twin.spec.is_category or column.spec.is_category:
+        return twin.shown()
+    by = factor(twin.spec.unit, column.spec.unit) or 1.0
+    bounds = twin.bounds and twin.bounds._replace(value=twin.bounds.value * by)
+    results = replace(twin, values=twin.values * by, bounds=bounds)
+    place = sheet.columns.index(twin)
+    first_rows: dict[object, int] = {}
+    for row in np.argsort(~sheet.has_result, kind="stable").tolist():
+        first_rows.setdefault(sheet.cells.origin(row, place) if sheet.cells else row, row)
+    rows = np.array([row for row in first_rows.values() if not np.isnan(results.values_or_bounds[row])], dtype=int)
+    new = {*rows.tolist()} - _of_same_mix_in_data(sheet, results, rows, dataset, column)
+    return [cell if row in new else None for row, cell in enumerate(_result_cells(results))]
+
+
+def _of_same_mix_in_data(sheet: Dataset, results: Column, rows: Ints, dataset: Dataset, column: Column) -> set[int]:
+    """As `_rows_in_data`. The conditions of the result to predict say nothing of a test whose header has its age."""
+    if column.spec.age:
+        columns = [
+            replace(each, role="ignored") if each.spec.group == "condition" else each for each in dataset.columns
+        ]
+        dataset = replace(dataset, columns=tuple(columns))
+    matches = find_matches(sheet, results, rows, dataset, column)
+    if mix_names(sheet.columns) and mix_names(dataset.columns):
+        # A reading of two or three digits may well recur when a recipe is cast again under another name.
+        names = (sheet.row_names, dataset.row_names)
+        matches = [
+            each for each in matches if name_key(names[0][each.source_row]) == name_key(names[1][each.table_row])
+        ]
+    return set(one_to_one(matches))
+
+
+def _input_cells(sheet: Dataset, column: Column) -> list[Typed] | None:
     """A column of the sheet in the terms of one of the data's. A category keeps its name, even a new one."""
     spec = column.spec
-    if spec.is_category or column.role == "result":
+    if spec.is_category:
         same = [other for other in sheet.columns if other.spec.header == spec.header]
-        alike = [
-            other for other in sheet.columns if spec.is_category and spec.meaning and other.spec.meaning == spec.meaning
-        ]
-        if column.role == "result" and same:
-            return _other_results(sheet, same[0])
+        alike = [other for other in sheet.columns if spec.meaning and other.spec.meaning == spec.meaning]
         return next((other.shown() for other in same + alike), None)
     values = match_column(sheet, spec)
     if values is None:

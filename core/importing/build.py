@@ -200,7 +200,7 @@ def with_settled(options: ReadOptions, gathered: Gathered) -> ReadOptions:
 def build_dataset(workbook: Workbook, options: ReadOptions = _DEFAULTS, monitor: Monitor = SILENT) -> Dataset:
     table = cell_table(workbook, options, monitor)
     dataset = _read_gathered(table, options, monitor)
-    return replace(dataset, layout=_layout(dataset, table, options))
+    return replace(dataset, layout=_layout(dataset, table, options), periods=options.periods)
 
 
 def _layout(dataset: Dataset, table: CellTable, options: ReadOptions) -> RememberedLayout:

@@ -74,7 +74,7 @@ def carry_over(options: ReadOptions, old_workbook: Workbook, new_workbook: Workb
     try:
         old = read_table(old_workbook, before)
     except InputError:
-        return ReadOptions(added=options.added)
+        return ReadOptions(added=options.added, periods=options.periods)
     old_first = find_table(old_workbook, before)
     options = with_open_range(options, old_workbook, old_first.sheet)
     if old_first.sheet in new_workbook.sheet_names and len(new_workbook.sheets) > 1:

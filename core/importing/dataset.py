@@ -9,6 +9,7 @@ import numpy as np
 
 from core.common.records import Flags, Floats, Ints
 from core.concrete.columns import ColumnSpec, Role
+from core.data.periods import Period
 from core.importing.cells import CellTable, Problem
 from core.importing.doubts import Doubts
 from core.importing.lexicon import Kind
@@ -100,6 +101,7 @@ class Dataset:
     cells: CellTable | None = None
     unstacked: "Dataset | None" = None
     layout: RememberedLayout = RememberedLayout()
+    periods: tuple[Period, ...] = ()
 
     def __len__(self) -> int:
         return len(self.row_names)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from core.common.records import Record
 from core.concrete.columns import Role
+from core.data.periods import Period
 from core.importing.finding.layout import Layout
 
 Typed = float | str | None
@@ -52,6 +53,8 @@ class ReadOptions(Layout):
         In a sheet to predict too, a row with no recipe takes that of the row above.
     added
         Rows to append, each by header.
+    periods
+        Where the concrete changed, as with a new cement. New mixes are predicted for the latest.
     """
 
     target: str | None = None
@@ -66,6 +69,7 @@ class ReadOptions(Layout):
     gather: bool = True
     recipe_once: bool = False
     added: tuple[dict[str, Typed], ...] = ()
+    periods: tuple[Period, ...] = ()
 
 
 def with_row(options: ReadOptions, values: Mapping[str, Typed]) -> ReadOptions:

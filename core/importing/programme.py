@@ -7,13 +7,13 @@ from core.common.records import Floats, Ints
 from core.concrete.columns import ColumnSpec
 from core.concrete.meanings import TIMES
 from core.data.grouping import mix_codes, row_groups
-from core.data.mixes import UNKNOWN_STUDY, Mixes
+from core.data.mixes import Mixes
 from core.data.programme import Programme
 from core.data.results import Results
 from core.data.table import TrainingTable
 from core.importing.dataset import Column, Dataset
-from core.importing.dates import cast_dates
 from core.importing.mix_names import mix_names
+from core.importing.periods import cast_days, studies_of
 from core.importing.series import Member, Series, find_series
 from core.importing.specimens import Specimens, specimens_of
 from core.importing.stacking import AGE_HEADER
@@ -37,7 +37,8 @@ def programme_of(dataset: Dataset) -> Programme:
     found = [specimens_of(dataset, series) for series in tests]
     found = [specimens.take(usable[specimens.row]) for specimens in found]
     rows = np.unique(np.concatenate([specimens.row for specimens in found]))
-    mixes, mix_of_usable = _mixes(dataset, of_mix, rows)
+    days = cast_days(dataset)
+    mixes, mix_of_usable = _mixes(dataset, of_mix, rows, days)
     mix_of_row = np.zeros(len(dataset), dtype=np.int64)
     mix_of_row[rows] = mix_of_usable
 
@@ -48,7 +49,7 @@ def programme_of(dataset: Dataset) -> Programme:
         conditions = _conditions(dataset, series, specimens, has_recipe=bool(of_mix))
         results.append(_results(dataset, _test_spec(dataset, series), specimens, conditions, mix_of_row))
     specs = tuple(column.spec for column in inputs)
-    return Programme(dataset.name, specs, mixes, tuple(results), recorded_in(dataset, results[0].row))
+    return Programme(dataset.name, specs, mixes, tuple(results), recorded_in(dataset, results[0].row), days)
 
 
 def training_table(dataset: Dataset) -> TrainingTable:
@@ -138,30 +139,29 @@ def _results(
     )
 
 
-def _mixes(dataset: Dataset, columns: list[Column], rows: Ints) -> tuple[Mixes, Ints]:
+def _mixes(dataset: Dataset, columns: list[Column], rows: Ints, days: Floats) -> tuple[Mixes, Ints]:
     """The distinct mixes on these rows, and which of them each row is."""
     inputs = dataset.with_role("input")
     names = [codes[rows] for codes in mix_names(dataset.columns)]
     group = mix_codes(_values(inputs, rows), [column.spec for column in inputs], names)
-    study_column = next(iter(dataset.with_role("study")), None)
-    study = np.full(len(rows), UNKNOWN_STUDY)
-    if study_column:
-        study = np.nan_to_num(study_column.values[rows], nan=UNKNOWN_STUDY).astype(np.int64)
+    studies = studies_of(dataset, days)
+    study = studies.of_row[rows]
     X = _values(columns, rows)
     mix_of_row = row_groups([group, study, *X.T])
     first = np.unique(mix_of_row, return_index=True)[1]
     cast = np.full(len(first), np.datetime64("NaT", "D"))
-    if dataset.cells:
-        np.fmin.at(cast, mix_of_row, cast_dates(dataset.cells)[rows])
+    np.fmin.at(cast, mix_of_row, days[rows].astype("datetime64[D]"))
     mixes = Mixes(
         columns=tuple(column.spec for column in columns),
         X=X[first],
-        study_header=study_column.spec.header if study_column else None,
-        studies=(study_column and study_column.spec.categories) or (),
+        study_header=studies.header,
+        studies=studies.names,
         study=study[first],
         group=group[first],
         names=tuple(dataset.row_names[row] for row in rows[first].tolist()),
         cast=cast,
+        periods=studies.periods,
+        current_study=studies.current,
     )
     return mixes, mix_of_row
 

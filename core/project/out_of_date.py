@@ -1,4 +1,4 @@
-"""Whether the models still follow from the project's data and settings.
+"""Whether the models still follow from the project's data and settings, and whether its results have shifted.
 
 A model that leaves the project carries the answer in its `origin`, and every writer reads it there. So it also
 reaches whatever is made later from an exported model file.
@@ -7,6 +7,7 @@ reaches whatever is made later from an exported model file.
 from core.common.monitor import SILENT, Monitor
 from core.project.preparation import Prepared, prepared_for
 from core.project.state import ProjectState
+from core.project.tracking import shift_warning
 from core.training.trained import Changed, TrainedModel
 
 
@@ -32,16 +33,23 @@ def marked(
     model: TrainedModel, state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT
 ) -> TrainedModel:
     """One of the work's models, or a stand-in for it, as it is exported. The data is read again if need be."""
-    changed = what_changed(state, prepared_for(state, prepared, monitor))
-    if changed == model.origin.changed:
+    current = prepared_for(state, prepared, monitor)
+    if current and current is not prepared:
+        state = current.logged(state)
+    changed = what_changed(state, current)
+    warning = shift_warning(state)
+    if (changed, warning) == (model.origin.changed, model.origin.shift):
         return model
-    return model.model_copy(update={"origin": model.origin.replace(changed=changed)})
+    return model.model_copy(update={"origin": model.origin.replace(changed=changed, shift=warning)})
 
 
 def with_marked_models(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> ProjectState:
     """For exporting only: in the project itself, undo must bring a model up to date again."""
-    if state.results is None:
+    results = state.results
+    if results is None:
         return state
-    prepared = prepared_for(state, prepared, monitor)
-    models = tuple(marked(model, state, prepared) for model in state.results.models)
-    return state.model_copy(update={"results": state.results.replace(models=models)})
+    current = prepared_for(state, prepared, monitor)
+    if current and current is not prepared:
+        state = current.logged(state)
+    models = tuple(marked(model, state, current) for model in results.models)
+    return state.model_copy(update={"results": results.replace(models=models)})

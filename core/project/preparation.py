@@ -19,6 +19,9 @@ from core.prediction.form import fits_model
 from core.prediction.sheets import PredictedSheet, predict_dataset, predict_typed, read_sheet
 from core.project.examples import examples
 from core.project.state import ProjectState, TrainingRun
+from core.tracking.arrivals import Arrivals, follow
+from core.tracking.log import PredictionLog
+from core.tracking.outcomes import TrackRecord
 from core.training.folds import check_trainable
 from core.training.outside import OutsidePredictions
 from core.training.pooling import pool
@@ -31,7 +34,10 @@ DATA_FIELDS = frozenset({"workbook", "joined_sources", "options", "reference", "
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """The data as it now reads. If it cannot train, `obstacle` says why, though `data` may be there to look at."""
+    """The data as it now reads. If it cannot train, `obstacle` says why, though `data` may be there to look at.
+
+    `records` are those of the log once it has followed this data, or None if that changes nothing.
+    """
 
     state: ProjectState
     dataset: Dataset
@@ -40,9 +46,16 @@ class Prepared:
     fingerprint: str = ""
     outside: OutsidePredictions | None = None
     obstacle: str = ""
+    records: tuple[TrackRecord, ...] | None = None
 
     def is_of(self, state: ProjectState) -> bool:
         return all(getattr(self.state, name) is getattr(state, name) for name in DATA_FIELDS)
+
+    def logged(self, state: ProjectState) -> ProjectState:
+        """The work with the results that have arrived in its log."""
+        if self.records is None:
+            return state
+        return state.model_copy(update={"log": PredictionLog(issues=state.log.issues, records=self.records)})
 
     @cached_property
     def target_choices(self) -> list[tuple[int, str]]:
@@ -77,6 +90,19 @@ class Prepared:
 
 
 def prepare(state: ProjectState, monitor: Monitor = SILENT) -> Prepared:
+    """Results that the model in use has not seen get its predictions now, before any training can learn them."""
+    prepared = _read(state, monitor)
+    if state.model is None or prepared.programme is None or prepared.data is None:
+        return prepared
+    slips = np.setdiff1d(prepared.programme.target.row, prepared.data.table.rows).tolist()
+    arrivals = Arrivals(prepared.dataset, prepared.programme, slips=slips)
+    records = follow(state.log, state.model, arrivals, state.level, monitor)
+    if records == state.log.records:
+        return prepared
+    return replace(prepared, records=records)
+
+
+def _read(state: ProjectState, monitor: Monitor) -> Prepared:
     assert state.workbook is not None
     options = state.options
     if state.outside_column:
@@ -135,7 +161,7 @@ def train_models(
 ) -> TrainingRun:
     """`monitor.result` gets the `TrainingRun` so far each time that a model is finished."""
     if not (prepared and prepared.is_of(state)):
-        prepared = prepare(state, monitor)
+        prepared = _read(state, monitor)
     if prepared.obstacle or prepared.data is None:
         raise InputError(prepared.obstacle)
     finished: list = []

@@ -32,6 +32,8 @@ class Project:
         self, state: ProjectState, prepared: Prepared | None = None, path: Path | None = None, saved: bool = True
     ) -> None:
         """Begin on other work. `saved` says that nothing is lost if it is closed as it stands."""
+        if prepared:
+            state = prepared.logged(state)
         self.state = state
         self.prepared = prepared
         self.path = path
@@ -66,7 +68,11 @@ class Project:
         if prepared.is_of(self.state):
             self.prepared = prepared
             self._accepted_depth = len(self._undo)
-            self._tell(frozenset({"prepared"}))
+            changed = {"prepared"}
+            if prepared.records is not None:
+                self.state = prepared.logged(self.state)
+                changed |= {"log", "file"}
+            self._tell(frozenset(changed))
 
     def reject(self) -> None:
         """The data could not be read as it was last changed: go back to the last form in which it could."""

@@ -6,9 +6,10 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.formatting import count, given
-from core.common.records import Floats
+from core.common.records import Floats, Ints
 from core.concrete.columns import ColumnSpec
 from core.data.grouping import LEAST_MIXES, mix_codes, row_groups
+from core.data.mixes import UNKNOWN_STUDY
 from core.data.table import TrainingTable
 from core.importing.dataset import Column, Dataset
 from core.importing.matching import match_column
@@ -50,20 +51,23 @@ def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> Train
         their_study = theirs.study
     else:
         their_study = np.zeros(len(theirs), dtype=int)
+    earlier, our_study = _own_studies(ours, len(studies))
     table = TrainingTable(
         source=own.name,
         inputs=specs,
         target=ours.target,
         study_header=theirs.study_header or "Study",
-        studies=(*studies, OWN_NAME),
+        studies=(*studies, OWN_NAME, *earlier),
         X=X,
         y=np.r_[ours.y, theirs.y * to_our_unit],
         side=np.r_[ours.side, theirs.side],
         mix=mix_codes(X, specs, [np.r_[ours.mix, theirs.mix + len(ours)]]),
-        study=np.r_[np.full(len(ours), len(studies)), their_study],
+        study=np.r_[our_study, their_study],
         rows=np.r_[ours.rows, np.full(len(theirs), -1)],
         row_names=(*ours.row_names, *(f"{name}: {row}" for row in theirs.row_names)),
         recorded=ours.recorded,
+        cast=None if ours.cast is None else np.r_[ours.cast, np.full(len(theirs), np.nan)],
+        periods=ours.periods if earlier else (),
     )
     copies = row_groups([table.mix, np.array([float(f"{result:.6g}") for result in table.y])])
     repeated = np.isin(copies, copies[: len(ours)]) & (table.rows < 0)
@@ -77,6 +81,17 @@ def pool(own: Dataset, reference: Dataset, name: str, credit: str = "") -> Train
         reference=name, credit=credit, own_study=len(studies), assumed=assumed, changes=changes
     )
     return TrainingData(table, origin)
+
+
+def _own_studies(ours: TrainingTable, code: int) -> tuple[list[str], Ints]:
+    """The names of the laboratory's earlier periods, and each of its rows' study: `code`, or one of those after it."""
+    study = np.full(len(ours), code)
+    names: list[str] = []
+    if ours.current_study != UNKNOWN_STUDY:
+        for period in np.setdiff1d(ours.study, [ours.current_study]).tolist():
+            names.append(f"{OWN_NAME}: {ours.studies[period]}")
+            study[ours.study == period] = code + len(names)
+    return names, study
 
 
 def _unit_factor(ours: TrainingTable, theirs: TrainingTable, name: str) -> float:

@@ -14,6 +14,7 @@ from core.concrete.beliefs import beliefs_of
 from core.concrete.derived_columns import DerivedColumns
 from core.concrete.factors import Factors
 from core.data.mixes import UNKNOWN_STUDY
+from core.data.periods import Period
 from core.data.table import TrainingTable
 from core.importing.remembered import RememberedLayout
 from core.models.registry import AnyFitted
@@ -58,6 +59,8 @@ class Origin(Record):
         With reference data, the inputs that the laboratory does not record, and the value to take (None is a gap).
     changed
         In an exported model, what had changed in its project since it was trained.
+    shift
+        In an exported model, the warning that its project's results have shifted away from it.
     layout
         How the laboratory's workbook was read.
     is_made_up
@@ -72,6 +75,7 @@ class Origin(Record):
     own_study: int = UNKNOWN_STUDY
     assumed: dict[str, float | None] = {}
     changed: Changed = ""
+    shift: str = ""
     layout: RememberedLayout = RememberedLayout()
     is_made_up: bool = False
 
@@ -213,9 +217,26 @@ class TrainedModel(Record):
 
     @property
     def usual_study(self) -> int:
-        """Whose mix it is when nobody says: the user's own laboratory, if the table shows which that is."""
+        """Whose mix it is when nobody says: the user's own laboratory, if the table shows which that is.
+
+        Of a laboratory's periods, it is the latest.
+        """
         studies = np.unique(self.table.study)
+        if self.table.current_study != UNKNOWN_STUDY and self.table.current_study in studies:
+            return self.table.current_study
         return int(studies[0]) if len(studies) == 1 else self.origin.own_study
+
+    @cached_property
+    def latest_period(self) -> Period | None:
+        """The one that its predictions follow. None also for a model that takes no account of a row's study."""
+        table = self.table
+        if not table.periods:
+            return None
+        rows = np.unique(table.study, return_index=True)[1]
+        as_strangers = self.predict(table.X[rows], np.full(len(rows), UNKNOWN_STUDY))
+        if np.array_equal(self.predict(table.X[rows], table.study[rows]), as_strangers):
+            return None
+        return table.periods[-1]
 
     def estimate(self, X: Floats, study: Ints | None = None) -> Estimates:
         study = np.full(len(X), self.usual_study) if study is None else study

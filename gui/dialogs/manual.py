@@ -21,6 +21,7 @@ PAGES = (
     "predicting",
     "design",
     "batch-ticket",
+    "tracking",
     "service-life",
     "reports",
     "sharing",
