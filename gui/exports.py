@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from core.common.monitor import Monitor
 from core.export.calculator.candidates import needs_stand_in
 from core.export.prediction_files import save_predictions
 from core.prediction.sheets import PredictedSheet, TypedMix
-from core.project.issuing import issues_of
+from core.project.issuing import issues_of, issues_of_ticket
 from core.project.project import Project
 from core.project.publishing import study_of
 from core.project.reporting import ready_parts
@@ -42,15 +41,7 @@ def export_predictions(workspace: Workspace, sheet: PredictedSheet) -> None:
             save_predictions(mark(model), sheet, path, decimal=decimal)
             return issues_of(state, [sheet], "Export")
 
-        write_and_issue(workspace, path, save)
-
-
-def write_and_issue(workspace: Workspace, path: Path, task: Callable[[Monitor], list[Issue]], remark: str = "") -> None:
-    """As `Workspace.write`. The predictions that `task` gives are logged, unless the file could not be written."""
-    project = workspace.project
-    issues: list[Issue] = []
-    workspace.write(path, lambda monitor: issues.extend(task(monitor)), remark)
-    workspace.jobs.queue(WRITING, lambda _: None, lambda _: project.update(log=project.state.log.with_issues(issues)))
+        workspace.write_and_issue(path, save)
 
 
 def export_report(workspace: Workspace) -> None:
@@ -58,7 +49,13 @@ def export_report(workspace: Workspace) -> None:
 
 
 def export_ticket(workspace: Workspace, mix: TypedMix | None = None) -> None:
-    TicketDialog(workspace, mix).open()
+    def issue(batched: TypedMix) -> None:
+        state = workspace.project.state
+        workspace.jobs.queue(WRITING, lambda _: issues_of_ticket(state, batched), workspace.issue)
+
+    dialog = TicketDialog(workspace, mix)
+    dialog.saved.connect(issue)
+    dialog.open()
 
 
 def export_calculator(workspace: Workspace) -> None:

@@ -1,5 +1,9 @@
 """Says, beside the tabs, that the model in use is not to be relied on as it is. It takes no room from any tab."""
 
+from functools import partial
+
+from core.project.tracking import is_shift_taken_up, shift_warning
+from gui.steps import Step
 from gui.widgets.basics import tooltip
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
@@ -14,6 +18,7 @@ class Standing(Notice):
         super().__init__()
         self._workspace = workspace
         self.reason = ""
+        self._is_for_track = False
         self.setFixedWidth(WIDTH)
         layout = self.layout()
         assert layout is not None
@@ -23,10 +28,15 @@ class Standing(Notice):
     def _follow(self) -> None:
         workspace = self._workspace
         out_of_date = workspace.project.out_of_date
-        if out_of_date == self.reason:
+        shift = shift_warning(workspace.project.state)
+        reason = f"{shift} {out_of_date}".strip()
+        is_for_track = bool(shift) and not is_shift_taken_up(workspace.project.state)
+        if (reason, is_for_track) == (self.reason, self._is_for_track):
             return
-        self.reason = out_of_date
-        self.setToolTip(tooltip(self.reason))
-        self.say(
-            out_of_date and "The model is out of date.", "warning", ("Train again", workspace.training_wanted.emit)
-        )
+        self.reason = reason
+        self._is_for_track = is_for_track
+        self.setToolTip(tooltip(reason))
+        if is_for_track or (shift and not out_of_date):
+            self.say("Results have shifted.", "error", ("See Track", partial(workspace.tab_wanted.emit, Step.TRACK)))
+        else:
+            self.say(reason and "The model is out of date.", "warning", ("Train again", workspace.training_wanted.emit))

@@ -15,6 +15,7 @@ from core.figures.display_units import chosen_units, system_of, use_units
 from core.importing.reading import SUFFIXES
 from core.project.preparation import DATA_FIELDS, prepare
 from core.project.project import Project
+from core.tracking.issues import Issue
 from core.training.workers import Workers
 from gui.errors import show_unexpected
 from gui.jobs import JobRunner
@@ -127,6 +128,15 @@ class Workspace(QObject):
         """Run a job that writes `path`, and say how it went."""
         self.status.emit(f"Saving {path.name}…")
         self.jobs.queue(WRITING, task, lambda _: self.saved.emit(path, f"Saved {path.name}. {remark}".strip()))
+
+    def write_and_issue(self, path: Path, task: Callable[[Monitor], list[Issue]]) -> None:
+        """As `write`. The predictions that `task` gives are logged, unless the file could not be written."""
+        issues: list[Issue] = []
+        self.write(path, lambda monitor: issues.extend(task(monitor)))
+        self.jobs.queue(WRITING, lambda _: None, lambda _: self.issue(issues))
+
+    def issue(self, issues: Sequence[Issue]) -> None:
+        self.project.update(log=self.project.state.log.with_issues(issues))
 
     @property
     def stem(self) -> str:

@@ -22,7 +22,7 @@ def walk_through(user):
     yield "results"
     user.tab("Training")
     yield "training"
-    user.choose(user.tab("Predict").one_mix.varied, "Water")
+    user.choose(user.tab("Predict").specification.chooser, "CSA A23.1 C-1")
     yield "predict"
     design = user.tab("Design")
     user.specify(design.form.specification, {"most": "2.5"})

@@ -85,9 +85,10 @@ def _error_lines(model: TrainedModel, for_client: bool) -> list[str]:
         )
     has_laboratories = bool(model.table.studies) and model.table.current_study == UNKNOWN_STUDY
     where = " from laboratories in the data" if has_laboratories else ""
+    r2 = "" if for_client else f", with R² {_two_places(new_mixes.scores.r2)}"
     lines.append(
         f"On {mixes(new_mixes.mix_count)}{where} that it had not seen, the typical error of the {model.name} model "
-        f"is {typical_error(model, new_mixes)}, with R² {_two_places(new_mixes.scores.r2)}."
+        f"is {typical_error(model, new_mixes)}{r2}."
     )
     if bounds := int(np.count_nonzero(model.table.side)):
         lines.append(

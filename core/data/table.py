@@ -14,7 +14,7 @@ from core.concrete.composition import Composition
 from core.concrete.meanings import TIMES
 from core.data.grouping import first_rows, row_groups
 from core.data.mixes import UNKNOWN_STUDY
-from core.data.periods import Period
+from core.data.periods import PERIOD_HEADER, Period
 from core.data.recorded import Recorded
 
 UNSEEN_CATEGORY = -1
@@ -84,6 +84,11 @@ class TrainingTable(Record):
     @cached_property
     def composition(self) -> Composition:
         return Composition(self.inputs, self.X)
+
+    @property
+    def study_word(self) -> str:
+        """What one of its `studies` is to the user."""
+        return "Period" if self.study_header == PERIOD_HEADER else "Laboratory"
 
     @property
     def mix_count(self) -> int:

@@ -17,6 +17,7 @@ DOUBT_WORDS = {
     Doubt.GUESSED_INPUT: "Design filled in an input that may be a measurement",
     Doubt.FAR_OUTSIDE: "the mix is too far from those that were tested",
     Doubt.EARLY_RESULT: "a measured result of the mix is in doubt",
+    Doubt.SHIFTED: "the laboratory's results have shifted away from the model",
     Doubt.UNTESTED_MATERIAL: "the model has no test of this mix's ingredients, curing, age or test method",
     Doubt.UNTESTED_AGE: "the model has no test at this age",
     Doubt.CANNOT_BE_MADE: "this mix cannot be made",

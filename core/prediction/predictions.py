@@ -125,6 +125,8 @@ def _assumptions(
         ),
         "Predicted for a laboratory with no tests in the data.": ~estimates.known,
     }
+    if model.origin.shift:
+        flagged[model.origin.shift] = np.ones(len(X), dtype=bool)
     if distribution:
         flagged["The interval is uncalibrated: too few mixes or studies were tested."] = ~distribution.calibrated
         flagged[BORROWED_REMARK] = np.full(len(X), model.has_borrowed_widths)

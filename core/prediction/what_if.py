@@ -205,7 +205,7 @@ def nearest_table(model: TrainedModel, rows: InputRows) -> Table:
         else:
             study = []
         lines.append([table.row_names[row], _result(table, row), *study, *_inputs(table, row)])
-    headers = ["Mix", titled("Measured", table.target.unit), *(["Laboratory"] if table.studies else [])]
+    headers = ["Mix", titled("Measured", table.target.unit), *([table.study_word] if table.studies else [])]
     headers += [column_title(spec) for spec in table.inputs]
     return Table("Nearest tested mixes", headers, lines, keys=table.rows[nearest].tolist(), exact=True)
 

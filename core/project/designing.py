@@ -21,6 +21,7 @@ from core.prediction.verdicts import CheckedSheet, check_sheet
 from core.project.out_of_date import what_changed
 from core.project.preparation import Prepared, prepared_for
 from core.project.state import ProjectState
+from core.project.tracking import predicting_model, shift_warning
 from core.training.model_set import ModelSet
 from core.training.trained import CHANGED_WORDS
 
@@ -29,14 +30,12 @@ MOST_COLUMNS = 8
 
 
 def design_mixes(state: ProjectState, monitor: Monitor = SILENT) -> Design:
-    model = state.model
-    assert model is not None
+    model = predicting_model(state)
     return design(ModelSet.of(model), state.specification, request_for(model, state.request), monitor)
 
 
 def plan_tests(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> Batch:
-    model = state.model
-    assert model is not None
+    model = predicting_model(state)
     names = prepared.dataset.row_names if prepared else ()
     return next_tests(model, state.specification, request_for(model, state.request), state.trials, names, monitor)
 
@@ -44,6 +43,8 @@ def plan_tests(state: ProjectState, prepared: Prepared | None, monitor: Monitor 
 def why_out_of_date(proposal: Design | Batch, state: ProjectState, prepared: Prepared | None) -> str:
     if (model := state.model) is None:
         return "The model that found these mixes is no longer in the project."
+    if isinstance(proposal, Design) and proposal.claims_confidence and shift_warning(state):
+        return "The laboratory's results have shifted since these mixes were found."
     fingerprints = [other.table.fingerprint for other in model.others]
     if not fingerprints and isinstance(proposal, Design) and proposal.other_fingerprints:
         fingerprints = _in_data(prepared)

@@ -4,6 +4,7 @@ from core.common.monitor import SILENT, Monitor
 from core.export.report.document import Block, Callout, Heading, Pair
 from core.figures.figure import Cell, Chart, Table
 from core.project.state import ProjectState
+from core.project.tracking import predicting_model
 from core.service_life import summary
 from core.service_life.assessment import Assessment, assess, typed_mixes
 from core.service_life.inputs import MethodName
@@ -14,7 +15,8 @@ def assess_project(state: ProjectState, monitor: Monitor = SILENT, method: Metho
     """By the method in use, unless another is named."""
     inputs = state.life.replace(method=method or state.life.method)
     is_predicted = any(entry.mix is not None for entry in inputs.case.concretes)
-    return assess(inputs, typed_mixes(state.model, state.mixes, state.form) if is_predicted else {}, monitor)
+    model = predicting_model(state) if state.model else None
+    return assess(inputs, typed_mixes(model, state.mixes, state.form) if is_predicted else {}, monitor)
 
 
 def life_blocks(state: ProjectState, monitor: Monitor = SILENT, in_brief: bool = False) -> list[Block]:

@@ -37,10 +37,10 @@ def marked(
     if current and current is not prepared:
         state = current.logged(state)
     changed = what_changed(state, current)
-    warning = shift_warning(state)
-    if (changed, warning) == (model.origin.changed, model.origin.shift):
+    model = model.warned_of(shift_warning(state))
+    if changed == model.origin.changed:
         return model
-    return model.model_copy(update={"origin": model.origin.replace(changed=changed, shift=warning)})
+    return model.model_copy(update={"origin": model.origin.replace(changed=changed)})
 
 
 def with_marked_models(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> ProjectState:

@@ -19,6 +19,7 @@ from core.prediction.form import fits_model
 from core.prediction.sheets import PredictedSheet, predict_dataset, predict_typed, read_sheet
 from core.project.examples import examples
 from core.project.state import ProjectState, TrainingRun
+from core.project.tracking import predicting_model
 from core.tracking.arrivals import Arrivals, follow
 from core.tracking.log import PredictionLog
 from core.tracking.outcomes import TrackRecord
@@ -182,10 +183,10 @@ def train_models(
 
 
 def predict_sheet(state: ProjectState, prepared: Prepared | None, monitor: Monitor = SILENT) -> PredictedSheet | None:
-    model = state.model
     sheet = state.sheet
-    if model is None or sheet is None:
+    if state.model is None or sheet is None:
         return None
+    model = predicting_model(state)
     use_early = sheet.use_early and model.can_be_sharpened
     if sheet.workbook:
         dataset = read_sheet(model, sheet.workbook, sheet.sheet)
@@ -207,5 +208,5 @@ def all_predictions(state: ProjectState, prepared: Prepared | None, monitor: Mon
     mixes = state.mixes or ((state.form,) if state.form and state.model and fits_model(state.form, state.model) else ())
     typed = None
     if state.model and mixes:
-        typed = predict_typed(state.model, mixes, state.level)
+        typed = predict_typed(predicting_model(state), mixes, state.level)
     return [sheet for sheet in (typed, predict_sheet(state, prepared, monitor)) if sheet]

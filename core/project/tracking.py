@@ -14,6 +14,7 @@ from core.tracking.arrivals import Arrivals, follow, with_further_records
 from core.tracking.findings import Shift, standing_shifts
 from core.tracking.log import PredictionLog
 from core.tracking.outcomes import TrackRecord
+from core.training.trained import TrainedModel
 
 
 def unanswered_shifts(state: ProjectState) -> list[Shift]:
@@ -31,6 +32,18 @@ def shift_warning(state: ProjectState) -> str:
     if shift := unanswered_shift(state):
         return shift.warning
     return state.model.origin.shift if state.model else ""
+
+
+def is_shift_taken_up(state: ProjectState) -> bool:
+    """The user has begun a period for it, and has only to train again."""
+    shift = unanswered_shift(state)
+    return shift is not None and shift.period in state.options.periods
+
+
+def predicting_model(state: ProjectState) -> TrainedModel:
+    """The model in use, with any warning that its results have shifted."""
+    assert state.model is not None
+    return state.model.warned_of(shift_warning(state))
 
 
 class CheckedFile(NamedTuple):

@@ -25,9 +25,10 @@ class Doubt(IntEnum):
     GUESSED_INPUT = 2
     FAR_OUTSIDE = 3
     EARLY_RESULT = 4
-    UNTESTED_MATERIAL = 5
-    UNTESTED_AGE = 6
-    CANNOT_BE_MADE = 7
+    SHIFTED = 5
+    UNTESTED_MATERIAL = 6
+    UNTESTED_AGE = 7
+    CANNOT_BE_MADE = 8
 
 
 class Balance(Record):

@@ -29,6 +29,7 @@ from core.training.neighbours import Neighbours
 from core.training.other_tests import OtherTestLink
 from core.training.plan import TrainingPlan
 from core.training.range_check import RangeCheck
+from core.training.scope import Doubt
 from core.training.summary import Summary
 from core.training.validation import Trial, Validation
 
@@ -60,7 +61,7 @@ class Origin(Record):
     changed
         In an exported model, what had changed in its project since it was trained.
     shift
-        In an exported model, the warning that its project's results have shifted away from it.
+        The warning that its project's results have shifted away from it. It then gives no chances.
     layout
         How the laboratory's workbook was read.
     is_made_up
@@ -259,7 +260,15 @@ class TrainedModel(Record):
         start = getattr(self.fitted, "start", None)
         if start and self.has_borrowed_widths and (beliefs := beliefs_of(self.table.target)):
             is_vouched_for = start.beyond_tested(X) <= beliefs.departures.reach
-        return self.range_check.doubts(X, self.table.inputs, ~np.isnan(estimates.spread), is_vouched_for)
+        doubts = self.range_check.doubts(X, self.table.inputs, ~np.isnan(estimates.spread), is_vouched_for)
+        return np.maximum(doubts, Doubt.SHIFTED) if self.origin.shift else doubts
+
+    def warned_of(self, shift: str) -> "TrainedModel":
+        """With this warning, in all of its tests: what moved one of them has changed the concrete."""
+        if shift == self.origin.shift:
+            return self
+        others = tuple(other.warned_of(shift) for other in self.others)
+        return self.model_copy(update={"origin": self.origin.replace(shift=shift), "others": others})
 
     def distribution(self, X: Floats, study: Ints | None = None) -> Distribution | None:
         if self.calibration:

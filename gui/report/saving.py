@@ -12,8 +12,10 @@ from core.export.report.document import Report
 from core.export.report.settings import Audience
 from core.export.report.workbook import workbook_bytes
 from core.figures.figure import Chart
+from core.project.issuing import issues_of
 from core.project.reported_mixes import MixKey
 from core.project.reporting import client_report, technical_report
+from core.tracking.issues import Issue
 from gui.charts.pictures import Drawing
 from gui.report.charts import drawings
 from gui.report.pdf import pdf_bytes
@@ -52,11 +54,21 @@ def save_report(workspace: Workspace, path: Path, audience: Audience, chosen: Co
     def later(step: Callable[[], None]) -> None:
         workspace.jobs.queue(WRITING, lambda _: None, lambda _: step())
 
-    def write_pdf(report: Report, drawn: Drawn) -> None:
-        workspace.write(path, lambda monitor: write_whole(path, pdf_bytes(report, drawn, monitor)))
+    def write(report: Report, content: Callable[[Monitor], bytes]) -> None:
+        def task(monitor: Monitor) -> list[Issue]:
+            write_whole(path, content(monitor))
+            return issues_of(state, report.issued, f"Client report {report.settings.reference}".strip())
 
-    if path.suffix.lower() == ".xlsx":
-        workspace.write(path, lambda monitor: write_whole(path, workbook_bytes(build(monitor))))
-    else:
-        workspace.status.emit(f"Saving {path.name}…")
-        workspace.jobs.queue(WRITING, build, lambda report: draw_charts(report, later, write_pdf))
+        workspace.write_and_issue(path, task)
+
+    def write_pdf(report: Report, drawn: Drawn) -> None:
+        write(report, lambda monitor: pdf_bytes(report, drawn, monitor))
+
+    def save(report: Report) -> None:
+        if path.suffix.lower() == ".xlsx":
+            write(report, lambda _: workbook_bytes(report))
+        else:
+            draw_charts(report, later, write_pdf)
+
+    workspace.status.emit(f"Saving {path.name}…")
+    workspace.jobs.queue(WRITING, build, save)

@@ -7,7 +7,7 @@ from gui.widgets.basics import STRETCH, Part, column, combo, fill_combo, label, 
 from gui.widgets.notice import Notice
 from gui.workspace import Workspace
 
-MODEL_STATE = frozenset({"results", "selected", "prepared", "choices", "outside_column"})
+MODEL_STATE = frozenset({"results", "selected", "prepared", "choices", "outside_column", "log"})
 """What a tab with a `ModelBar` must watch."""
 
 

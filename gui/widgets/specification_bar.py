@@ -24,7 +24,7 @@ class SpecificationBar(QWidget):
         self.chooser = combo(characters=17)
         self.chooser.setAccessibleName("Specification")
         self.chooser.activated.connect(self._choose)
-        self.edit_button = button("Speci&fy…", self.edit, tip="Write or change the requirements.")
+        self.edit_button = button("Spe&cify…", self.edit, tip="Write or change the requirements.")
         self.setLayout(row((self.chooser, 1), self.edit_button, spacing=6))
 
     def refresh(self) -> None:

@@ -93,7 +93,7 @@ def test_a_typed_mix_that_no_longer_fits_stays_out_of_the_report(user):
     user.open_made_up()
     user.project.edit(user.project.state.options.replace(ignore=("Sand (kg/m3)",)))
     user.train()
-    user.type(user.tab("Predict").one_mix.form.fields["Age (days)"], "60")
+    user.type(user.tab("Predict").one_mix.strip.age, "60")
     assert len(all_predictions(user.project.state, user.project.prepared)) == 1
     user.menu("Undo change to the data")
     user.train()
@@ -122,6 +122,6 @@ def test_the_tab_key_reaches_a_mixs_fields_before_its_buttons(user):
     user.train()
     tab = user.tab("Predict")
     tab.report_button.setFocus()
-    for expected in (*tab.one_mix.form.tab_order, tab.one_mix.keep_button):
+    for expected in (*tab.one_mix.form.tab_order, *tab.one_mix.strip.lines, tab.one_mix.keep_button):
         user.frame.focusNextChild()
         assert user.frame.focusWidget() is expected

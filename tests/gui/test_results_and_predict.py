@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QLocale, QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from core.figures.figure import Points
 from core.prediction.predictions import predict
@@ -92,9 +92,12 @@ def test_sliders_early_results_and_mixes_side_by_side(user, qtbot):
     page = tab.one_mix
     user.type(page.form.name, "<b>=1+1")
     user.click(page.keep_button)
-    qtbot.keyClick(page.form.sliders["Age (days)"], Qt.Key.Key_End)
+    qtbot.keyClick(page.form.sliders["binder:"], Qt.Key.Key_End)
     user.wait()
-    assert page.strip.age.text() == "90"
+    assert float(page.form.fields["binder:"].text()) == round(user.project.model.table.X[:, :3].sum(axis=1).max())
+    user.click(next(each for each in page.findChildren(QPushButton) if each.text() == "Reset"))
+    user.type(page.form.name, "Mix 2")
+    user.type(page.strip.age, "90")
     plain = page.answer.text()
     user.type(page.strip.early["early_result"], "3000")
     user.type(page.strip.early["early_time"], "28")

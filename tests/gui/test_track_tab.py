@@ -42,7 +42,7 @@ def test_a_new_cement_is_found_and_followed(user, tab):
     assert tab.verdict.text.startswith("Results have shifted since 22 Jun 2026")
     user.click(tab.verdict.buttons[0])
     assert "Train again" in tab.verdict.text
-    user.click(tab.bar.stale.buttons[0])
+    user.click(user.window.standing.buttons[0])
     assert user.tab("Track").verdict.text.startswith("Predictions follow the period since 22 Jun 2026")
     assert unanswered_shift(user.project.state) is None
 

@@ -71,6 +71,8 @@ def _warnings(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Blo
     if model.out_of_date:
         advice = "This report describes the model as it was trained. Train again to bring it up to date."
         blocks.append(Callout("warning", "Out of date.", f"{model.out_of_date} {advice}"))
+    if model.origin.shift:
+        blocks.append(Callout("warning", "Results have shifted.", model.origin.shift))
     return blocks + _range_warnings(sheets)
 
 
@@ -190,7 +192,7 @@ def _range_warnings(sheets: Sequence[PredictedSheet]) -> list[Block]:
 
 def _trust(model: TrainedModel, sheets: Sequence[PredictedSheet], for_client: bool) -> list[Block]:
     scores = _held_out_scores(model, model.deciding_trial)
-    first, *others = error_in_words(model, for_client)
+    first, *others = (line for line in error_in_words(model, for_client) if line != model.origin.shift)
     blocks: list[Block] = [first, " ".join([*others, *_errors_of_other_tests(model, sheets)])]
     if model.origin.is_made_up:
         blocks[0] = Callout("warning", "Made-up data.", first)

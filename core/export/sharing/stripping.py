@@ -134,4 +134,4 @@ def _public_origin(origin: Origin) -> Origin:
     if reference and not origin.credit:
         reference = PRIVATE_REFERENCE
     public = Origin(reference=reference, credit=origin.credit, assumed=origin.assumed, changed=origin.changed)
-    return public.replace(layout=origin.layout.only_times(), is_made_up=origin.is_made_up)
+    return public.replace(layout=origin.layout.only_times(), is_made_up=origin.is_made_up, shift=origin.shift)

@@ -46,9 +46,9 @@ class DesignForm(QTabWidget):
         self.seed = CaptionedForm(Aims, ["seed"])
         self.study = combo(tip="Laboratories differ. One with no tests in the data needs a wider margin.")
         self.study.setAccessibleName("Laboratory")
-        caption = label("Laboratory")
-        caption.setFixedWidth(CAPTION_WIDTH)
-        self._study_line = holder(row(caption, (self.study, 1), spacing=6))
+        self._study_caption = label()
+        self._study_caption.setFixedWidth(CAPTION_WIDTH)
+        self._study_line = holder(row(self._study_caption, (self.study, 1), spacing=6))
         self._range_hint = label(role="muted", wrap=True)
         self._ranges_place = column()
         self._materials_place = column()
@@ -164,6 +164,7 @@ class DesignForm(QTabWidget):
         usual = studies[model.usual_study] if model.usual_study >= 0 else None
         others = [(name, name) for name in studies if name != usual]
         fill_combo(self.study, [(None, usual or "One with no tests here"), *others], request.study)
+        self._study_caption.setText(model.table.study_word)
         self._study_line.setVisible(bool(others))
         self.ranges = RangeGrid(self._choices, request)
         self.materials = MaterialGrid(self._choices, request)

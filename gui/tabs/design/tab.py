@@ -2,17 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QLayout, QMessageBox
+from PySide6.QtWidgets import QLayout
 
 from core.common.errors import InputError
 from core.common.monitor import Monitor
-from core.design.batch_results import AddedResults, with_results
 from core.design.choices import obstacle
 from core.design.proposal import Batch, Design
 from core.export.mix_files import save_mixes
-from core.importing.reading import read_workbook
 from core.project.designing import design_mixes, export_out_of_date, plan_tests, why_out_of_date
 from core.project.reported_mixes import MixKey, Place
+from gui.adding_results import add_results
 from gui.exports import TABLE_KINDS, export_report, export_ticket
 from gui.steps import Step
 from gui.tabs.base import Need, Tab
@@ -20,11 +19,8 @@ from gui.tabs.design.form import DesignForm
 from gui.tabs.design.proposal import ProposalView
 from gui.widgets.basics import button, card, column, label, row, switch
 from gui.widgets.model_bar import MODEL_STATE, ModelBar
-from gui.widgets.question import ask
 
 LANE = "design"
-CORRECTIONS = "Replace the earlier results"
-FURTHER_SPECIMENS = "Keep both"
 INVITATIONS = {
     False: "Choose the specification that the mix must meet, and press “Find mixes”.\n\nYou get castable mixes with "
     "the least CO₂ or cost that are predicted to meet it, beside the best mix that you have tested.",
@@ -51,7 +47,9 @@ class DesignTab(Tab):
         self.find_button = button("", self._find, "primary")
         self.export_button = button("", self._export)
         self.add_button = button(
-            "&Add results…", self._add_results, tip="Add a filled-in sheet of these mixes to your data."
+            "&Add results…",
+            partial(add_results, self.workspace),
+            tip="Add a filled-in sheet of these mixes to your data.",
         )
         self.report_button = button("Export report…", partial(export_report, self.workspace))
         self.ticket_button = button("&Batch ticket…", self._ticket, tip="What to weigh out for a trial of this mix.")
@@ -169,27 +167,3 @@ class DesignTab(Tab):
         else:
             remark = ""
         self.workspace.write(path, save, remark)
-
-    def _add_results(self) -> None:
-        path = self.workspace.ask_open("Add the results of a batch sheet")
-        dataset = self.project.dataset
-        if path is None or dataset is None:
-            return
-
-        earlier = self.project.state.options.added
-
-        def read(monitor: Monitor) -> AddedResults:
-            return with_results(dataset, read_workbook(path, monitor=monitor), earlier)
-
-        def add(added: AddedResults) -> None:
-            now = self.project.state.options
-            answer = FURTHER_SPECIMENS
-            if added.earlier:
-                answers = dict.fromkeys((CORRECTIONS, FURTHER_SPECIMENS), QMessageBox.ButtonRole.AcceptRole)
-                answer = ask(self, added.question(now), answers)
-            if not answer:
-                return
-            self.project.edit(added.applied_to(now, as_corrections=answer == CORRECTIONS))
-            self.workspace.message.emit(added.words, "good")
-
-        self.workspace.jobs.start("reading results", read, add)

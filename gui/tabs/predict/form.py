@@ -51,7 +51,7 @@ class MixForm(QWidget):
         if model.table.studies:
             # Connected only if it joins the form: otherwise it would outlive the form, and keep its model in memory.
             self.study.activated.connect(lambda: self._change(self._mix.replace(study=self.study.currentData())))
-            self._add("Laboratory", self.study, STUDY_HELP)
+            self._add(model.table.study_word, self.study, STUDY_HELP)
         if self._levers:
             self._add_heading("Proportions, at constant yield")
             for key, lever in self._levers.items():

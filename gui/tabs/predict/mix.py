@@ -14,6 +14,7 @@ from core.prediction.every_test import every_test_table
 from core.prediction.form import at_specified_age, fits_model
 from core.prediction.sheets import TypedMix
 from core.prediction.what_if import MixView, typical_mix, view_of_mix
+from core.project.tracking import predicting_model
 from gui.exports import export_predictions, export_ticket
 from gui.tabs.predict.form import MixForm
 from gui.tabs.predict.measured import MeasuredStrip
@@ -146,7 +147,7 @@ class OneMixPage(QWidget):
         empty(self._strip_place)
         self._strip_place.addWidget(self.strip)
         self.strip.setVisible(bool(self.strip.lines))
-        for first, second in pairwise([self._form_area, *self.form.tab_order, *self.strip.lines]):
+        for first, second in pairwise([self._form_area, *self.form.tab_order, *self.strip.lines, self.keep_button]):
             self.setTabOrder(first, second)
         fill_combo(self.varied, ((lever.key, lever.title) for lever in changer.levers), self.varied.currentData())
 
@@ -161,7 +162,7 @@ class OneMixPage(QWidget):
     def _predict(self) -> None:
         assert self.form is not None
         state = self._project.state
-        model = self.form.model
+        model = predicting_model(state)
         mix = self.form.mix
         self.balance.setText(self._changer.balance_in_words(mix))
         is_off_yield = bool(self.balance.text()) and self._changer.is_off_yield(mix)
@@ -176,9 +177,9 @@ class OneMixPage(QWidget):
 
     def _explain(self) -> None:
         """Each only while its page is in view, since it takes many predictions."""
-        if self.form is None:
+        if self.form is None or self.form.model is not self._project.model:
             return
-        model = self.form.model
+        model = predicting_model(self._project.state)
         mix = self.form.mix
         jobs = self._workspace.jobs
         level = self._project.state.level

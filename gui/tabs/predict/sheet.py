@@ -14,6 +14,7 @@ from core.prediction.verdicts import check_sheet
 from core.prediction.what_if import predictions_table
 from core.project.preparation import predict_sheet
 from core.project.state import SheetToPredict
+from core.project.tracking import predicting_model
 from gui.exports import export_predictions
 from gui.hidden_rows import ask_about_hidden_rows
 from gui.model_exports import marker
@@ -77,7 +78,7 @@ class SheetPage(QWidget):
 
         def run(monitor: Monitor) -> tuple[PredictedSheet, Table] | None:
             sheet = predict_sheet(state, prepared, monitor)
-            sheet = sheet and check_sheet(model, sheet, state.specification, monitor)
+            sheet = sheet and check_sheet(predicting_model(state), sheet, state.specification, monitor)
             return (sheet, predictions_table(model, sheet)) if sheet else None
 
         self._workspace.jobs.start(LANE, run, self._show, failed=self._fail, progress=self._advance)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from core.common.formatting import percent
 from core.project.reported_mixes import MixKey, Place
+from core.project.tracking import shift_warning
 from core.training.distribution import LEVELS
 from gui.exports import export_report
 from gui.steps import Step
@@ -18,7 +19,7 @@ from gui.widgets.basics import button, column, combo, switch
 from gui.widgets.model_bar import MODEL_STATE, ModelBar
 from gui.widgets.specification_bar import SpecificationBar
 
-OF_BOTH = {"results", "selected", "level", "specification", "units"}
+OF_BOTH = {"results", "selected", "shift", "level", "specification", "units"}
 
 
 class PredictTab(Tab):
@@ -30,6 +31,7 @@ class PredictTab(Tab):
         return self.need_model("predict new mixes")
 
     def build(self) -> QLayout:
+        self._shift = ""
         self.one_mix = OneMixPage(self.workspace)
         self.sheet = SheetPage(self.workspace)
         self.pages = QStackedWidget()
@@ -58,6 +60,9 @@ class PredictTab(Tab):
 
     def refresh(self, changed: frozenset[str]) -> None:
         self.bar.refresh()
+        if (shift := shift_warning(self.project.state)) != self._shift:
+            self._shift = shift
+            changed |= {"shift"}
         self.specification.refresh()
         self.level.setCurrentIndex(self.level.findData(self.project.state.level))
         if changed & {*OF_BOTH, "form", "mixes", "request"}:

@@ -11,6 +11,7 @@ from core.analysis.headline import headline, headline_chart
 from core.analysis.verdict import error_in_words, verdict
 from core.project.publishing import drawn_models
 from core.project.state import TrainingRun
+from core.project.tracking import predicting_model, shift_warning
 from core.training.trained import TrainedModel
 from gui.exports import export_calculator, export_model, export_report, export_study
 from gui.steps import Step
@@ -30,14 +31,12 @@ class ResultsTab(Tab):
     def need(self) -> Need | None:
         return self.need_model("see how well it predicts mixes that it has not seen")
 
-    def warnings(self) -> list[str]:
-        """Sentences that deny the verdict a pass. Whatever state they follow from belongs in `watches`."""
-        return []
-
     def build(self) -> QLayout:
         workspace = self.workspace
         go_to = workspace.tab_wanted.emit
-        self.design_button = button("Design a mix", partial(go_to, Step.DESIGN), tip="Find mixes that meet a limit.")
+        self.design_button = button(
+            "Design a mix", partial(go_to, Step.DESIGN), tip="Find mixes that meet a specification."
+        )
         self.next_button = button("Predict a mix", partial(go_to, Step.PREDICT), "primary", "What will a mix measure?")
         self.bar = ModelBar(workspace, actions=(self.design_button, self.next_button))
         self.summary = SummaryPage(workspace)
@@ -85,13 +84,15 @@ class ResultsTab(Tab):
         assert results is not None
         assert model is not None
         self.bar.refresh()
-        self.summary.show_headline(headline(model, self.project.out_of_date, self.warnings()))
+        self.summary.show_headline(
+            headline(model, self.project.out_of_date, list(filter(None, [shift_warning(self.project.state)])))
+        )
         if changed & {"results", "selected"}:
             self._draw_parity(model)
-        if changed & {"results", "selected", "specification"}:
+        if changed & {"results", "selected", "specification", "log"}:
             state = self.project.state
             offers = partial(model_offers, model, state.specification)
-            self.error_words.setText("\n\n".join(error_in_words(model)))
+            self.error_words.setText("\n\n".join(error_in_words(predicting_model(state))))
             self.workspace.jobs.start("listing its figures", lambda _: offers(), self.of_model.show_offers)
         self.study_button.setEnabled(not model.summary)
         if changed & {"results", "undrawn"}:

@@ -13,9 +13,10 @@ from core.data.periods import Period
 from core.figures.figure import LazyFigure
 from core.importing.periods import with_period
 from core.importing.reading import read_workbook
+from core.prediction.verdicts import check_sheet
 from core.project.issuing import issues_of
 from core.project.preparation import all_predictions
-from core.project.tracking import CheckedFile, check_file, unanswered_shift
+from core.project.tracking import CheckedFile, check_file, predicting_model, unanswered_shift
 from core.tracking.figures import tracking_offers
 from core.tracking.issues import Issue
 from core.tracking.wording import tally_in_words, verdict_in_words
@@ -36,7 +37,7 @@ EMPTY = "Predictions that you export, report or issue wait here for their result
 class TrackTab(Tab):
     step = Step.TRACK
     title = "Track"
-    watches = MODEL_STATE | {"log", "options"}
+    watches = MODEL_STATE | {"options"}
 
     def need(self) -> Need | None:
         return self.need_model("see whether its predictions come true")
@@ -119,7 +120,9 @@ class TrackTab(Tab):
         prepared = self.project.prepared
 
         def predict(monitor: Monitor) -> list[Issue]:
-            issues = issues_of(state, all_predictions(state, prepared, monitor), "Track tab")
+            model = predicting_model(state)
+            sheets = all_predictions(state, prepared, monitor)
+            issues = issues_of(state, [check_sheet(model, sheet, state.specification) for sheet in sheets], "Track tab")
             if not any(map(len, issues)):
                 raise InputError("Nothing waits for a result. First keep a mix, or open a sheet, on the Predict tab.")
             return issues

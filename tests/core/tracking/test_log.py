@@ -7,7 +7,8 @@ from core.importing import edits
 from core.importing.reading import read_workbook
 from core.importing.reloading import reload
 from core.prediction.sheets import TypedMix, predict_dataset, predict_typed, read_sheet
-from core.project.issuing import OfTest, issue
+from core.prediction.verdicts import check_sheet
+from core.project.issuing import issues_of
 from core.project.opening import load_project, save_project
 from core.project.preparation import prepare
 from core.project.state import ProjectState
@@ -16,8 +17,13 @@ from core.tracking.findings import Tally
 from core.training.model_set import ModelSet
 from tests import made_up, made_up_laboratory, months
 from tests.months import AS_USUAL, NEW_CEMENT, TESTED, added, book, laboratory, next_month, outcomes, read, shifted
+from tests.specifications import all_of, specified_strength
 
 FIRST = "Made-up 25"
+
+
+def issue(state, sheets, how):
+    return state.log.with_issues(issues_of(state, sheets, how))
 
 
 def first_mix(name=FIRST, **changes):
@@ -90,7 +96,7 @@ def test_issuing_the_same_again_adds_nothing():
 def test_another_test_s_prediction_is_answered_too():
     state = laboratory()
     strength = ModelSet.of(state.model).of_test("compressive_strength")
-    predicted = OfTest(strength, [FIRST], predict_typed(strength, [first_mix()]).predictions)
+    predicted = check_sheet(state.model, predict_typed(state.model, [first_mix()]), all_of(specified_strength(30)))
     state = added(state.replace(log=issue(state, [predicted], "Client report")), next_month())
     assert answered(state, strength.table.target.header) == [(FIRST, 28)]
 

@@ -17,7 +17,7 @@ def open_dialog(user, kind=ReportDialog, words="Export report…"):
 def test_a_report_is_saved_as_chosen_and_the_letterhead_is_remembered(user):
     user.open_made_up()
     user.train("linear")
-    user.type(user.tab("Predict").one_mix.form.fields["Age (days)"], "60")
+    user.type(user.tab("Predict").one_mix.strip.age, "60")
     dialog = open_dialog(user)
     for name, text in {"laboratory": "<b>Lab</b>", "project": "Pier 7", "author": "Ada"}.items():
         user.type(dialog.form.fields[name], text)

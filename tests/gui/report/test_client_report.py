@@ -89,7 +89,7 @@ def test_an_untested_row_is_reported_without_the_rest_of_the_training_sheet(stat
 def test_one_page_holds_the_whole_answer(state):
     (page,) = PdfReader(io.BytesIO(headless_pdf(client_report(state)))).pages
     text = " ".join(page.extract_text().split())
-    answer = ["Pier:", " C at 28 d", "90% interval", "penetrability", "within the range", "at most 3000 C", "Chance of"]
+    answer = ["Pier:", "at 28 d", "90% interval", "penetrability", "within the range", "≤ 3000 C", "Chance of"]
     assert [words for words in (*answer, "typical error", "Prepared by", "Checked by") if words not in text] == []
 
 
