@@ -11,6 +11,7 @@ from core.concrete.beliefs import beliefs_of
 from core.concrete.composition import Composition
 from core.models.base import Fitting, Regressor
 from core.models.fitted import Fitted
+from core.models.forest.extra_trees import grow_extra_trees
 from core.models.forest.trees import Trees
 from core.models.gaussian_process.fit import MAX_CENTRES, GaussianProcessFit
 from core.models.gaussian_process.kernel import KernelInputs
@@ -28,7 +29,8 @@ _OUTLIER = 3.0
 """In standard deviations of the usual scatter."""
 _ROUND = 10
 """In each round of this many trees, every mix is hidden from one."""
-_MOST_LEAVES = 2000
+_MOST_TREE_ROWS = 2000
+"""In a larger table, each tree has its own draw of so many rows."""
 _FEWEST_TO_HIDE = 3
 _START_SHARE = 0.55
 _START_FADES = (8, 30)
@@ -75,24 +77,35 @@ class AutoFit(Fitted):
 
     def predict(self, X: Floats, study: Ints) -> Floats:
         points = self.process.points(X, study)
+        return self._blend(X, study, points, self.process.mean(points))
+
+    def spread(self, X: Floats, study: Ints) -> Floats:
+        if self.start is None:
+            return self.process.spread(X, study)
+        return self.predict_with_spread(X, study)[1]
+
+    def predict_with_spread(self, X: Floats, study: Ints) -> tuple[Floats, Floats]:
+        points = self.process.points(X, study)
+        mean, spread = self.process.mean_with_spread(X, study, points)
+        value = self._blend(X, study, points, mean)
+        if self.start is None:
+            return value, spread
+        # Each is in proportion to its own process's prediction, which need not be near that of the blend.
+        own = spread / self.process.target.inverse(mean)
+        start_value, start_spread = self.start.predict_with_spread(X, study)
+        borrowed = start_spread / start_value
+        return value, value * own ** (1 - self.start_trust) * borrowed**self.start_trust
+
+    def _blend(self, X: Floats, study: Ints, points: KernelInputs, process_mean: Floats) -> Floats:
         baseline, columns = _tree_view(self.process, self.features, self.expected, X, points)
         shares = self.shares[((points.study < 0) & (len(self.process.studies) > 0)).astype(int)].T
-        blend = shares[0] * self.process.mean(points) + shares[2] * (baseline + self.trees.mean(columns))
+        blend = shares[0] * process_mean + shares[2] * (baseline + self.trees.mean(columns))
         if self.plain:
             blend += shares[1] * self.plain.mean(self.plain.points(X, study))
         value = self.process.target.inverse(blend)
         if self.start is None:
             return value
         return value ** (1 - self.start_share) * self.start.predict(X, study) ** self.start_share
-
-    def spread(self, X: Floats, study: Ints) -> Floats:
-        spread = self.process.spread(X, study)
-        if self.start is None:
-            return spread
-        # Each is in proportion to its own process's prediction, which need not be near that of the blend.
-        own = spread / self.process.predict(X, study)
-        borrowed = self.start.spread(X, study) / self.start.predict(X, study)
-        return self.predict(X, study) * own ** (1 - self.start_trust) * borrowed**self.start_trust
 
     @property
     def surest(self) -> GaussianProcessFit:
@@ -116,8 +129,9 @@ class Auto(Regressor):
         start = _start(fitting, composition, mix_count)
         if start and mix_count < _FEWEST_TO_HIDE:
             process = start
+            training_mean = start.mean(start.points(X, context.study))
         else:
-            process = fit_process(fitting, composition, monitor.part(0, 0.5))
+            process, training_mean = fit_process(fitting, composition, monitor.part(0, 0.5))
         target = process.target
         exact = len(y) <= MAX_CENTRES
         plain = None
@@ -134,7 +148,7 @@ class Auto(Regressor):
         else:
             mixes = np.zeros(len(y), dtype=np.int64)
         trees, hidden = _grow(
-            columns, _winsorize(z, process, points) - baseline, mixes, fitting.rng, monitor.part(0.85, 1)
+            columns, _winsorize(z, process, training_mean) - baseline, mixes, fitting.rng, monitor.part(0.85, 1)
         )
 
         shares = _USUAL_SHARES * [1, plain is not None, 1]
@@ -143,6 +157,8 @@ class Auto(Regressor):
             errors = np.abs(target.inverse(held_out) - y).mean(axis=1)
             if errors.min() > 0:
                 shares *= (errors.min() / errors) ** _ERROR_EXPONENT
+            # A copy lacks the megabytes that were worked out for its held-out errors.
+            plain = plain.replace()
         shares /= shares.sum(axis=1, keepdims=True)
         blend = AutoFit(process=process, plain=plain, features=features, expected=expected, trees=trees, shares=shares)
         if start is None:
@@ -173,9 +189,8 @@ def _tree_view(
     return textbook + offset, _rounded(np.column_stack([features.transform(X), textbook, offset]))
 
 
-def _winsorize(z: Floats, process: GaussianProcessFit, points: KernelInputs) -> Floats:
+def _winsorize(z: Floats, process: GaussianProcessFit, mean: Floats) -> Floats:
     """The results with each outlier drawn in towards the process, because a tree believes whatever it is shown."""
-    mean = process.mean(points)
     reach = _OUTLIER * np.sqrt(process.batch_variance + process.noise_variance)
     return np.clip(z, mean - reach, mean + reach)
 
@@ -188,32 +203,19 @@ def _rounded(values: Floats) -> Floats:
 def _grow(
     columns: Floats, results: Floats, mixes: Ints, rng: np.random.Generator, monitor: Monitor
 ) -> tuple[Trees, Floats | None]:
-    """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006), and each row's held-out value."""
-    from sklearn.tree import ExtraTreeRegressor
-
-    columns = columns.astype(np.float32)
-    results = _rounded(results)
-    tree_count = 100 if len(results) <= 300 else 50
-    leaf_size = 1 + len(results) // _MOST_LEAVES
+    """The trees, and each row's value from those that did not see its mix."""
+    tree_count = 100 if len(results) <= 300 else 30
     mix_count = int(mixes.max()) + 1
-    hides_mixes = mix_count >= _FEWEST_TO_HIDE
-    fold_count = min(_ROUND, mix_count)
-    random_state = np.random.RandomState(rng.integers(2**31))
+    if mix_count < _FEWEST_TO_HIDE:
+        rows_of_trees = [np.sort(rng.permutation(len(results))[:_MOST_TREE_ROWS]) for _ in range(tree_count)]
+        return grow_extra_trees(columns, _rounded(results), rows_of_trees, rng, monitor), None
 
-    grown = []
-    held_out_sums = np.zeros(len(results))
-    times_held_out = np.zeros(len(results))
+    fold_count = min(_ROUND, mix_count)
+    hidden = np.empty((tree_count, len(results)), dtype=bool)
     for index in range(tree_count):
-        monitor.progress(index / tree_count)
         fold = index % fold_count
         if fold == 0:
             fold_of_row = rng.permutation(mix_count)[mixes] % fold_count
-        hidden = (fold_of_row == fold) & hides_mixes
-        tree = ExtraTreeRegressor(max_features=0.6, min_samples_leaf=leaf_size, random_state=random_state)
-        grown.append(tree.fit(columns[~hidden], results[~hidden], check_input=False))
-        held_out_sums[hidden] += tree.tree_.predict(columns[hidden])[:, 0]
-        times_held_out += hidden
-    monitor.progress(1.0)
-    if not hides_mixes:
-        return Trees.of(grown), None
-    return Trees.of(grown), held_out_sums / times_held_out
+        hidden[index] = fold_of_row == fold
+    trees = grow_extra_trees(columns, _rounded(results), [np.flatnonzero(~rows) for rows in hidden], rng, monitor)
+    return trees, np.average(trees.each(columns), axis=0, weights=hidden)

@@ -2,12 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
@@ -43,8 +41,12 @@ class Fitting:
     audit_seconds: float = 0.0
 
 
-class Regressor(RegressorMixin, BaseEstimator, ABC):
+@dataclass(eq=False)
+class Regressor(ABC):
     """A scikit-learn regressor whose learned state, `fitted_`, is a record of JSON values and arrays.
+
+    It keeps scikit-learn's protocol without its base classes, which take a second to import. The program calls `learn`
+    and then the record, and so never waits for them.
 
     Parameters
     ----------
@@ -64,17 +66,10 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):
     only_searched: ClassVar[tuple[str, ...]] = ()
     """The settings that count only without an optimiser, and only with one."""
 
-    def __init__(
-        self,
-        optimizer: str = "none",
-        preset: Preset = "recommended",
-        settings: Mapping[str, Any] | None = None,
-        random_state: int = 0,
-    ) -> None:
-        self.optimizer = optimizer
-        self.preset = preset
-        self.settings = settings
-        self.random_state = random_state
+    optimizer: str = "none"
+    preset: Preset = "recommended"
+    settings: Mapping[str, Any] | None = None
+    random_state: int = 0
 
     def resolve(self) -> tuple[Any, Optimizer | None]:
         """The model's settings and its optimiser, with every default filled in and every value checked."""
@@ -96,6 +91,22 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):
             return self.only_searched
         return self.only_unsearched
 
+    def learn(
+        self, X: Floats, y: Floats, context: Context, monitor: Monitor = SILENT, audit: Audit | None = None
+    ) -> Self:
+        """`fit`, for the rows of a training table, which need no checking."""
+        settings, optimizer = self.resolve()
+        rng = np.random.default_rng(self.random_state)
+        fitting = Fitting(X, y, context, settings, optimizer, self.preset, rng, monitor, audit)
+        self.fitted_ = self._fit(fitting)
+        self.evaluations_ = fitting.evaluations
+        self.search_seconds_ = fitting.search_seconds
+        self.audit_seconds_ = fitting.audit_seconds
+        return self
+
+    @abstractmethod
+    def _fit(self, fitting: Fitting) -> Fitted: ...
+
     def fit(
         self,
         X: Any,
@@ -105,27 +116,39 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):
         monitor: Monitor | None = None,
         audit: Audit | None = None,
     ) -> Self:
+        from sklearn.utils.validation import validate_data
+
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_all_finite="allow-nan")
-        settings, optimizer = self.resolve()
-        rng = np.random.default_rng(self.random_state)
-        context = context or Context.plain(X)
-        fitting = Fitting(X, y.astype(np.float64), context, settings, optimizer, self.preset, rng, monitor or SILENT)
-        fitting.audit = audit
-        self.fitted_ = self._fit(fitting)
-        self.evaluations_ = fitting.evaluations
-        self.search_seconds_ = fitting.search_seconds
-        self.audit_seconds_ = fitting.audit_seconds
-        return self
+        return self.learn(X, y.astype(np.float64), context or Context.plain(X), monitor or SILENT, audit)
 
     def predict(self, X: Any, *, study: Ints | None = None) -> Floats:
+        from sklearn.utils.validation import check_is_fitted, validate_data
+
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False, ensure_all_finite="allow-nan")
         return self.fitted_.predict(X, np.full(len(X), UNKNOWN_STUDY) if study is None else np.asarray(study))
 
-    @abstractmethod
-    def _fit(self, fitting: Fitting) -> Fitted: ...
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R² of the predictions."""
+        from sklearn.metrics import r2_score
+
+        return float(r2_score(y, self.predict(X), sample_weight=sample_weight))
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **params: Any) -> Self:
+        for name in params.keys() - self.get_params().keys():
+            raise ValueError(f"{type(self).__name__} has no parameter called {name}")
+        vars(self).update(params)
+        return self
 
     def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+        from sklearn.utils import InputTags, RegressorTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="regressor",
+            target_tags=TargetTags(required=True),
+            regressor_tags=RegressorTags(),
+            input_tags=InputTags(allow_nan=True),
+        )

@@ -6,8 +6,6 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import model_validator
-from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
 
 from core.common.monitor import Monitor
 from core.common.records import Flags, Floats, Ints, require_shape
@@ -141,6 +139,9 @@ def _boost(
     columns: Floats, z: Floats, seen: Flags, shape: _Shape, count: int, seed: int, monitor: Monitor
 ) -> Iterator[tuple[Any, Floats]]:
     """Each tree, grown on the rows that are `seen`, and what is left of every row's `z` after it."""
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeRegressor
+
     draws = np.random.default_rng(seed)
     splits = np.random.RandomState(seed)
     rows = np.flatnonzero(seen)

@@ -49,7 +49,7 @@ class Distilled(Regressor):
         fitting = in_order(fitting)
         monitor = fitting.monitor
         auto = Auto(random_state=self.random_state)
-        teacher = auto.fit(fitting.X, fitting.y, context=fitting.context, monitor=monitor.part(0, 0.8)).fitted_
+        teacher = auto.learn(fitting.X, fitting.y, fitting.context, monitor.part(0, 0.8)).fitted_
         X, study = _made_up_rows(fitting)
         answers = teacher.predict(X, study)
         monitor.progress(0.9)

@@ -1,4 +1,4 @@
-"""What a fit learns from and what it leaves. Neither needs scikit-learn."""
+"""What a fit learns from and what it leaves."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Context:
 class Fitted(Record):
     """All that a model has learned, as JSON values and arrays. A subclass checks its arrays' shapes in a validator.
 
-    `kind` is the model's name in the registry. Both methods work row by row, on the table's own columns and units.
+    `kind` is the model's name in the registry. Its methods work row by row, on the table's own columns and units.
     """
 
     kind: str
@@ -50,6 +50,10 @@ class Fitted(Record):
     def spread(self, X: Floats, study: Ints) -> Floats | None:
         """The model's own idea of each prediction's standard deviation, before calibration, if it has one."""
         return None
+
+    def predict_with_spread(self, X: Floats, study: Ints) -> tuple[Floats, Floats | None]:
+        """Both at once, for a model that can share the work."""
+        return self.predict(X, study), self.spread(X, study)
 
     def found_settings(self) -> dict[str, float]:
         """By name, the value that it ended with for each setting that a search chooses."""

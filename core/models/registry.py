@@ -1,6 +1,6 @@
 """Every model by name. A new one is a file and a line here.
 
-The classes load on first use, so that listing them does not import scikit-learn.
+The classes load on first use, so that listing them imports none of them.
 """
 
 from pkgutil import resolve_name

@@ -5,8 +5,6 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 from scipy.spatial.distance import cdist
-from sklearn import config_context
-from sklearn.svm import SVR
 
 from core.common.monitor import Monitor
 from core.common.records import Flags, Floats, Ints, require_shape
@@ -81,6 +79,9 @@ class SupportVectors(Regressor):
     only_unsearched = tuple(BOUNDS)
 
     def _fit(self, fitting: Fitting) -> SupportVectorFit:
+        from sklearn import config_context
+        from sklearn.svm import SVR
+
         problem = ScaledRows.of(fitting)
         trend = baseline(fitting, problem)
         folds = InnerFolds(problem, fitting.rng)

@@ -50,9 +50,9 @@ class Estimates(Record):
         studies = np.unique(trained.study[trained.study != UNKNOWN_STUDY])
         known = np.isin(study, studies)
         study = np.where(known, study, UNKNOWN_STUDY)
-        spread = fitted.spread(X, study)
+        value, spread = fitted.predict_with_spread(X, study)
         return cls(
-            value=np.maximum(fitted.predict(X, study), floor_of(trained.y)),
+            value=np.maximum(value, floor_of(trained.y)),
             spread=np.full(len(X), np.nan) if spread is None else spread,
             distance=neighbours.distance(X),
             known=known | (not studies.size),

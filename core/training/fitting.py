@@ -18,8 +18,9 @@ from core.training.neighbours import Neighbours
 from core.training.plan import TrainingPlan
 from core.training.screening import completed_results
 
-SHUFFLED_CELLS = 4000
+SHUFFLED_CELLS = 1200
 SCORED_TRAINING_ROWS = 2000
+FEW_SCORED_ROWS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +47,12 @@ def fit_fold(
     keep: bool = False,
     audits: bool = False,
     factors: Factors | None = None,
+    scored_rows: int = SCORED_TRAINING_ROWS,
 ) -> FoldResult:
     """Only the final model is handed back, unless `keep` asks for a fold's.
 
     With `audits`, the curve also has the held-out error of the search's best candidate. With `factors`, their
-    importance is measured.
+    importance is measured. A fold's training scores are of at most `scored_rows` of its rows.
     """
     started = time.perf_counter()
     points = []
@@ -68,7 +70,7 @@ def fit_fold(
         return float(np.abs(np.maximum(candidate.predict(hidden.X, hidden.study), floor) - hidden.y).mean())
 
     seed = fold.seed(plan.validation.seed)
-    regressor = plan.regressor(seed).fit(
+    regressor = plan.regressor(seed).learn(
         seen.X,
         seen.y,
         context=Context.of(seen),
@@ -79,7 +81,7 @@ def fit_fold(
     rng = np.random.default_rng(seed)
     scored = np.arange(len(seen))
     if fold.case != "final":
-        scored = np.sort(rng.permutation(scored)[:SCORED_TRAINING_ROWS])
+        scored = np.sort(rng.permutation(scored)[:scored_rows])
     fit = TrainingFit(
         rows=fold.train[scored],
         measured=seen.y[scored],

@@ -6,8 +6,6 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
-from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
 
 from core.common.monitor import Monitor
 from core.common.records import Flags, Floats, Ints, require_shape
@@ -79,6 +77,9 @@ class _Nursery:
 
     def grow(self, count: int, leaf: int, monitor: Monitor) -> Iterator[tuple[Any, Flags]]:
         """Each tree, and the rows that it did not see."""
+        from sklearn import config_context
+        from sklearn.tree import DecisionTreeRegressor
+
         draws = np.random.default_rng(self.seed)
         splits = np.random.RandomState(self.seed)
         groups = self.group.max() + 1

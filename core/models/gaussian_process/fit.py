@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 from core.common.records import Floats, Ints, require_shape
 from core.data.mixes import UNKNOWN_STUDY
@@ -16,7 +16,7 @@ from core.models.inputs.features import Features
 from core.models.inputs.power_scale import PowerScale
 
 MAX_CENTRES = 1000
-_CHUNK = 256
+_CHUNK = 128
 _FARTHEST = 1e3
 """In standard deviations. Nothing is known so far out, and the limit keeps squares finite."""
 
@@ -24,6 +24,20 @@ _FARTHEST = 1e3
 def kernel_inputs(inputs: Features, textbook: Features, X: Floats, study: Ints) -> KernelInputs:
     scaled, known = (np.clip(features.transform(X), -_FARTHEST, _FARTHEST) for features in (inputs, textbook))
     return KernelInputs(scaled, np.column_stack([np.ones(len(X)), known, scaled]), study)
+
+
+def whitener_of(kernel: Kernel, points: KernelInputs, batch: Ints, casting: Floats, noise: Floats) -> Floats:
+    """The inverse Cholesky factor of the covariance of these rows' results, which is lower triangular."""
+    upper = np.zeros((len(batch), len(batch)))
+    for rows in _chunks(len(batch)):
+        later = slice(rows.start, None)
+        upper[rows, later] = kernel.between(points.take(rows), points.take(later))
+        upper[rows, later] += (batch[rows, None] == batch[later]) * casting[later]
+    upper.ravel()[:: len(batch) + 1] += noise
+    factor, fault = lapack.dpotrf(upper.T, lower=True, overwrite_a=True)
+    if fault:
+        raise np.linalg.LinAlgError("the covariance is not positive definite")
+    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
 
 
 class GaussianProcessFit(Fitted):
@@ -103,7 +117,14 @@ class GaussianProcessFit(Fitted):
         return self.target.inverse(self.mean(self.points(X, study)))
 
     def spread(self, X: Floats, study: Ints) -> Floats:
-        points = self.points(X, study)
+        return self.predict_with_spread(X, study)[1]
+
+    def predict_with_spread(self, X: Floats, study: Ints) -> tuple[Floats, Floats]:
+        mean, spread = self.mean_with_spread(X, study, self.points(X, study))
+        return self.target.inverse(mean), spread
+
+    def mean_with_spread(self, X: Floats, study: Ints, points: KernelInputs) -> tuple[Floats, Floats]:
+        """`mean` and `spread` from one pass over the centres. `points` are those of the rows."""
         variance = self.kernel.variance(points) + self._scatter(X, study, points)
         mean = self._linear(points)
         for rows in _chunks(len(X)):
@@ -113,7 +134,7 @@ class GaussianProcessFit(Fitted):
             mean[rows] += covariance @ self.weights
             explained = self._whiten(self.kernel.add_linear(covariance, part, self._centres, pairs))
             variance[rows] -= np.einsum("ij,ij->j", explained, explained)
-        return self.target.deviation(mean, np.sqrt(np.maximum(variance, 1e-12)))
+        return mean, self.target.deviation(mean, np.sqrt(np.maximum(variance, 1e-12)))
 
     def posterior(self, X: Floats, study: Ints) -> tuple[Floats, Floats, Floats]:
         """On the scale of `target.forward`: the rows' true results, their covariance, and each new test's variance.
@@ -139,11 +160,17 @@ class GaussianProcessFit(Fitted):
         For the rows b of one mix that is `(K⁻¹)_bb⁻¹ weights_b` (Rasmussen and Williams, 2006, section 5.4.2).
         """
         errors = np.empty(len(self.weights))
-        for batch in np.unique(self.centre_batch):
-            rows = np.flatnonzero(self.centre_batch == batch)
-            columns = self._whitener[:, rows]
-            errors[rows] = np.linalg.solve(columns.T @ columns, self.weights[rows])
+        by_mix = np.argsort(self.centre_batch, kind="stable")
+        sizes = np.bincount(self.centre_batch)[self.centre_batch[by_mix]]
+        for size in np.unique(sizes):
+            rows = by_mix[sizes == size].reshape(-1, size)
+            columns = self._whitener.T[rows]
+            errors[rows] = np.linalg.solve(columns @ columns.mT, self.weights[rows, None])[:, :, 0]
         return errors
+
+    def keep_whitener(self, whitener: Floats) -> None:
+        """Spare it working out `whitener_of` its centres again."""
+        vars(self)["_whitener"] = whitener
 
     def beyond_tested(self, X: Floats) -> Floats:
         """For each row, the most that one textbook term moves `z` beyond what it did in the training rows."""
@@ -169,7 +196,11 @@ class GaussianProcessFit(Fitted):
         return (self.batch_variance + self.noise_variance) * self._new_scatter[points.study] + gaps @ lost + stranger
 
     def _whiten(self, covariance: Floats) -> Floats:
-        return blas.dtrmm(1.0, self._whitener, covariance.T, lower=True, overwrite_b=True)
+        """`whitener @ covariance.T`, without the upper triangle. Unlike scipy's BLAS, it lets other threads run."""
+        whitened = np.empty(covariance.shape[::-1])
+        for rows in _chunks(len(whitened)):
+            np.matmul(self._whitener[rows, : rows.stop], covariance[:, : rows.stop].T, out=whitened[rows])
+        return whitened
 
     @cached_property
     def _new_scatter(self) -> Floats:
@@ -187,10 +218,8 @@ class GaussianProcessFit(Fitted):
 
     @cached_property
     def _whitener(self) -> Floats:
-        """The inverse Cholesky factor of the centres' covariance: quick to work out, and too large to save."""
-        covariance = self.kernel.between(self._centres, self._centres) + np.diag(self.centre_noise)
-        covariance += (self.centre_batch[:, None] == self.centre_batch) * self.centre_casting
-        return lapack.dtrtri(np.linalg.cholesky(covariance), lower=True)[0]
+        """It is quick to work out, and too large to save."""
+        return whitener_of(self.kernel, self._centres, self.centre_batch, self.centre_casting, self.centre_noise)
 
 
 def _chunks(count: int) -> Iterator[slice]:

@@ -21,8 +21,8 @@ class KernelInputs(NamedTuple):
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
     """Between each row of `first` and each of `second`, in one matrix product."""
-    left = np.column_stack([first, np.square(first).sum(axis=1), np.ones(len(first))])
-    right = np.column_stack([-2 * second, np.ones(len(second)), np.square(second).sum(axis=1)])
+    left = np.column_stack([-2 * first, np.einsum("ij,ij->i", first, first), np.ones(len(first))])
+    right = np.column_stack([second, np.ones(len(second)), np.einsum("ij,ij->i", second, second)])
     squares = left @ right.T
     return np.abs(squares, out=squares)
 
@@ -39,6 +39,8 @@ def matern(squares: Floats) -> tuple[Floats, Floats]:
 
 def same_study(first: Ints, second: Ints) -> Ints:
     """The places, in a flattened matrix, of the pairs of rows that come from one known study."""
+    if (first < 0).all():
+        return np.zeros(0, dtype=np.int64)
     return np.flatnonzero(np.where(first < 0, -2, first)[:, None] == second)
 
 

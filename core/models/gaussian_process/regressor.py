@@ -13,4 +13,4 @@ class GaussianProcess(Regressor):
 
     def _fit(self, fitting: Fitting) -> GaussianProcessFit:
         fitting = in_order(fitting)
-        return fit_process(fitting, Composition(fitting.context.inputs, fitting.X), fitting.monitor)
+        return fit_process(fitting, Composition(fitting.context.inputs, fitting.X), fitting.monitor).fit

@@ -12,17 +12,20 @@ from core.concrete.composition import Composition
 from core.concrete.terms import Term
 from core.models.base import Fitting
 from core.models.fitted import Context
-from core.models.gaussian_process.conditioning import centre_weights, varied_rows, whole_mixes
+from core.models.gaussian_process.blocks import JITTER, Sample
+from core.models.gaussian_process.conditioning import condition, varied_rows, whole_mixes
 from core.models.gaussian_process.fit import MAX_CENTRES, GaussianProcessFit, kernel_inputs
 from core.models.gaussian_process.kernel import KernelInputs
-from core.models.gaussian_process.kernel_search import BOLD, CAUTIOUS, JITTER, Hyperprior, KernelSearch, Sample
+from core.models.gaussian_process.kernel_search import BOLD, CAUTIOUS, Hyperprior, KernelSearch
 from core.models.inputs.derived import concrete_terms, plain_terms, softened
 from core.models.inputs.features import Features
 from core.models.inputs.power_scale import PowerScale
 from core.models.inputs.textbook import Effect, effects, usual_power
 
-EM_STEPS = 3
-"""How often the scatter is re-estimated between two searches for the kernel."""
+SEARCH_STEPS = 4
+PLAIN_SEARCH_STEPS = 7
+EM_STEPS = 4
+"""How often the scatter is re-estimated once the kernel is roughly right."""
 CATEGORY_SCALE = 0.7
 """With it, a change of category moves a row as far as two standard deviations of a number do."""
 BETWEEN_LAB_SD = 0.35
@@ -31,15 +34,23 @@ SIGNED_BETWEEN_LAB_SD = 0.5
 """The same for a result that can be negative, in standard deviations of the results."""
 
 
+class Trained(NamedTuple):
+    """A process, and its `mean` at each training row."""
+
+    fit: GaussianProcessFit
+    training_mean: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class _Prior:
-    """What a process assumes. `searches` has the steps of each; the scatter is re-estimated between them."""
+    """What a process assumes. After `search_steps`, it re-estimates the scatter `em_steps` times."""
 
     terms: list[Term]
     textbook: list[Effect]
     powers: tuple[float, ...]
     hyperprior: Hyperprior
-    searches: tuple[int, ...]
+    search_steps: int
+    em_steps: int
 
 
 class _Groups(NamedTuple):
@@ -110,19 +121,21 @@ def known_effects(fitting: Fitting, composition: Composition) -> list[Effect]:
     return [effect for effect in found if np.isfinite(effect.term.evaluate(fitting.X)).any()]
 
 
-def fit_process(fitting: Fitting, composition: Composition, monitor: Monitor) -> GaussianProcessFit:
+def fit_process(fitting: Fitting, composition: Composition, monitor: Monitor) -> Trained:
     """The process that knows concrete: derived inputs, textbook slopes and a tolerance of outliers."""
     terms = softened(concrete_terms(composition, fitting.X), fitting.X)
     powers = _powers(fitting.y, fitting.context)
-    return _fit(fitting, _Prior(terms, known_effects(fitting, composition), powers, CAUTIOUS, (16, 6, 6)), monitor)
+    prior = _Prior(terms, known_effects(fitting, composition), powers, CAUTIOUS, SEARCH_STEPS, EM_STEPS)
+    return _fit(fitting, prior, monitor)
 
 
 def fit_plain_process(fitting: Fitting, composition: Composition, power: float, monitor: Monitor) -> GaussianProcessFit:
     """A second opinion from the amounts alone, for tables that the textbook does not describe."""
-    return _fit(fitting, _Prior(plain_terms(composition, fitting.X), [], (power,), BOLD, (30,)), monitor)
+    prior = _Prior(plain_terms(composition, fitting.X), [], (power,), BOLD, PLAIN_SEARCH_STEPS, 0)
+    return _fit(fitting, prior, monitor).fit
 
 
-def _fit(fitting: Fitting, prior: _Prior, monitor: Monitor) -> GaussianProcessFit:
+def _fit(fitting: Fitting, prior: _Prior, monitor: Monitor) -> Trained:
     groups = _Groups.of(fitting.context)
     inputs = scaled_inputs(prior.terms, fitting.X)
     textbook = centred([effect.term for effect in prior.textbook], fitting.X)
@@ -135,7 +148,7 @@ def _fit(fitting: Fitting, prior: _Prior, monitor: Monitor) -> GaussianProcessFi
     variances = search.variances()
     scatter = _scatter(search, searched, groups)
     centres = varied_rows(groups.batch, groups.place, MAX_CENTRES, fitting.rng)
-    alpha = centre_weights(kernel, best.sample, centres, scatter.noise, scatter.casting, monitor)
+    alpha, expected, whitener = condition(kernel, best.sample, centres, scatter.noise, scatter.casting, monitor)
 
     # Rasmussen and Williams, section 2.7: a slope's posterior mean is its prior mean plus its variance times Hα.
     H_alpha = alpha[:, None] * points.trend[centres]
@@ -151,7 +164,7 @@ def _fit(fitting: Fitting, prior: _Prior, monitor: Monitor) -> GaussianProcessFi
         else:
             between_lab_sd = SIGNED_BETWEEN_LAB_SD
     monitor.progress(1.0)
-    return GaussianProcessFit(
+    fit = GaussianProcessFit(
         target=best.target,
         inputs=inputs,
         textbook=textbook,
@@ -172,6 +185,14 @@ def _fit(fitting: Fitting, prior: _Prior, monitor: Monitor) -> GaussianProcessFi
         lone_study=lone_study,
         stranger_variance=between_lab_sd**2,
     )
+    expected = expected + points.trend @ best.prior_slopes
+    # The record keeps no study for a mix of none, so such rows look otherwise to it than they did here.
+    unnamed = np.flatnonzero(groups.kernel_study != groups.place)
+    if len(unnamed):
+        expected[unnamed] = fit.mean(fit.points(fitting.X[unnamed], fitting.context.study[unnamed]))
+    elif whitener is not None:
+        fit.keep_whitener(whitener)
+    return Trained(fit, expected)
 
 
 def _search(
@@ -181,7 +202,7 @@ def _search(
     y = fitting.y
     textbook_slopes = np.array([effect.slope for effect in prior.textbook])
     textbook_sds = np.array([effect.prior_sd for effect in prior.textbook])
-    expected_steps = 20 + 20 * len(prior.powers)
+    expected_steps = (1 + prior.search_steps) * len(prior.powers) + prior.em_steps
     steps_taken = count()
 
     def report_step() -> None:
@@ -194,15 +215,11 @@ def _search(
         residuals = target.forward(y) - points.trend @ prior_slopes
         sample = Sample(points, residuals, batch, textbook_sds * target.per_log, recipe)
         search = KernelSearch(sample.take(searched), prior.hyperprior, report_step)
-        search.advance(prior.searches[0])
+        score = search.advance(prior.search_steps)
         log_jacobian = target.log_stretch(y[searched]) if y.min() > 0 else 0.0
-        candidates.append(_Candidate(search.score - log_jacobian, target, prior_slopes, sample, search))
+        candidates.append(_Candidate(score - log_jacobian, target, prior_slopes, sample, search))
     best = min(candidates, key=lambda candidate: candidate.score)
-    for steps in prior.searches[1:]:
-        for _ in range(EM_STEPS):
-            monitor.check()
-            best.search.reweigh()
-        best.search.advance(steps)
+    best.search.reweigh(prior.em_steps)
     return best
 
 

@@ -10,6 +10,7 @@ from core.models import auto
 from core.models.fitted import Context
 from core.models.gaussian_process import training as gp
 from tests import made_up
+from tests.benchmarks.fresh_table import write_workbook
 
 WHOLE = made_up.table(mixes=160, studies=4)
 TRAIN, NEW = WHOLE.take(WHOLE.rows < 96), WHOLE.take(WHOLE.rows >= 96)
@@ -79,8 +80,27 @@ def test_a_large_table_does_without_the_plain_process(monkeypatch):
     assert fractions[-1] == 1
 
 
-def test_a_saved_model_needs_no_tree_library():
-    script = (
-        "import sys, core.models.auto; sys.exit('sklearn.ensemble' in sys.modules or 'sklearn.tree' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+def test_the_prediction_and_its_spread_are_the_same_together_as_apart():
+    fitted = fit()
+    value, spread = fitted.predict_with_spread(NEW.X, NEW.study)
+    assert np.array_equal(value, predict(fitted))
+    assert np.array_equal(spread, fitted.spread(NEW.X, NEW.study))
+
+
+def test_training_and_predicting_import_none_of_the_slow_libraries(tmp_path):
+    script = """
+import sys
+from core.cli.commands import run
+from core.models.registry import MODELS
+from core.cli import training_run
+from core.training.workers import Workers
+training_run.Workers = lambda *_: Workers(0)
+data, model, out = sys.argv[1:]
+assert run(["train", data, "--out", model]) == run(["predict", model, data, "--out", out]) == 0
+assert not {"sklearn", "pandas", "scipy.stats", "scipy.optimize"} & set(sys.modules)
+[entry.load() for entry in MODELS.values()]
+assert "sklearn" not in sys.modules
+"""
+    files = [write_workbook(tmp_path / "tests.xlsx", 40, 0), tmp_path / "m.chlormodel", tmp_path / "out.csv"]
+    done = subprocess.run([sys.executable, "-c", script, *files], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr

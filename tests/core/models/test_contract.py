@@ -60,6 +60,7 @@ def with_columns(table, specs, *columns):
 
 
 @every_model
+@pytest.mark.filterwarnings("ignore:Estimator .* does not inherit from")
 def test_scikit_learns_estimator_checks(name, preset):
     results = check_estimator(model(name, preset), on_skip=None, on_fail=None)
     assert len(results) > 40

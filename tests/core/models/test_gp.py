@@ -7,11 +7,13 @@ from scipy.optimize import approx_fprime
 from core.common.errors import Stopped
 from core.common.monitor import Monitor
 from core.concrete.columns import ColumnSpec
+from core.models.base import Fitting
 from core.models.fitted import Context
+from core.models.gaussian_process import blocks, training
 from core.models.gaussian_process import regressor as gp
-from core.models.gaussian_process import training
+from core.models.gaussian_process.blocks import Sample, neighbouring_rows
 from core.models.gaussian_process.kernel import KernelInputs
-from core.models.gaussian_process.kernel_search import CAUTIOUS, KernelSearch, Sample
+from core.models.gaussian_process.kernel_search import CAUTIOUS, KernelSearch
 from core.models.inputs.power_scale import PowerScale
 from tests import made_up
 
@@ -39,15 +41,17 @@ def random_search(studies):
     sample = Sample(points, rng.normal(size=30), batch, np.array([0.3, 0.5]), np.array([True, True, False]))
     search = KernelSearch(sample, CAUTIOUS, lambda: None)
     search.position = rng.normal(0, 0.5, len(search.position))
-    search.reweigh()
+    search.reweigh(1)
     return search
 
 
 @pytest.mark.parametrize("studies", [False, True])
-def test_the_gradient_agrees_with_finite_differences(studies):
+@pytest.mark.parametrize("block_rows", [30, 12])
+def test_the_gradient_agrees_with_finite_differences(studies, block_rows, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_ROWS", block_rows)
     search = random_search(studies)
-    numeric = approx_fprime(search.position, lambda position: search.cost(position)[0], 1e-6)
-    assert search.cost(search.position)[1] == pytest.approx(numeric, rel=1e-3, abs=1e-3)
+    numeric = approx_fprime(search.position, lambda position: search.cost(position).misfit, 1e-6)
+    assert search.cost(search.position).gradient == pytest.approx(numeric, rel=1e-3, abs=1e-3)
 
 
 @pytest.mark.parametrize("studies", [False, True])
@@ -57,7 +61,58 @@ def test_the_search_scores_the_kernel_that_is_kept(studies):
     covariance = search.kernel().between(sample.points, sample.points) + np.diag(size["noise"] * search.row_scatter)
     covariance += (sample.batch[:, None] == sample.batch) * size["batch"] * search.mix_scatter
     misfit = sample.results @ np.linalg.solve(covariance, sample.results) + np.linalg.slogdet(covariance)[1]
-    assert search.cost(search.position)[0] == pytest.approx((misfit + search.position @ search.position) / 2, rel=1e-4)
+    assert search.cost(search.position).misfit == pytest.approx(
+        (misfit + search.position @ search.position) / 2, rel=1e-4
+    )
+
+
+def scattered(batch, study):
+    inputs = np.random.default_rng(0).normal(size=(batch.max() + 1, 3))[batch]
+    return Sample(KernelInputs(inputs, inputs, study), np.zeros(len(batch)), batch, np.zeros(0), np.ones(3, dtype=bool))
+
+
+def test_blocks_hold_each_row_once_and_keep_small_studies_whole():
+    study = np.arange(1000) // 20
+    found = neighbouring_rows(scattered(np.arange(1000) // 4, study))
+    assert sorted(np.concatenate(found)) == list(range(1000))
+    assert sum(len(set(study[rows])) for rows in found) == 50
+    assert max(map(len, found)) < 1.2 * blocks.BLOCK_ROWS
+
+
+def test_blocks_keep_the_mixes_of_a_large_study_whole():
+    batch = np.arange(1000) % 333
+    assert sum(len(set(batch[rows])) for rows in neighbouring_rows(scattered(batch, np.full(1000, -1)))) == 333
+
+
+def test_a_mix_too_large_for_a_block_is_parted():
+    found = neighbouring_rows(scattered(np.zeros(600, dtype=int), np.full(600, -1)))
+    assert max(map(len, found)) <= blocks.BLOCK_ROWS
+
+
+def test_a_kernel_chosen_on_blocks_is_about_as_good_as_one_chosen_on_all_rows(monkeypatch):
+    whole_error = log_error(usual())
+    monkeypatch.setattr(blocks, "BLOCK_ROWS", 40)
+    assert log_error(fit()) < 1.1 * whole_error
+
+
+@pytest.mark.parametrize("centres", [1000, 60])
+@pytest.mark.parametrize("named", [4, 2])
+def test_training_knows_the_mean_at_its_own_rows(centres, named, monkeypatch):
+    monkeypatch.setattr(training, "MAX_CENTRES", centres)
+    table = TRAIN.replace(study=np.where(TRAIN.study < named, TRAIN.study, -1))
+    rng = np.random.default_rng(0)
+    fitting = Fitting(table.X, table.y, Context.of(table), None, None, "recommended", rng, Monitor())
+    fitted, mean = training.fit_process(fitting, table.composition, Monitor())
+    assert mean == pytest.approx(fitted.mean(fitted.points(table.X, table.study)), abs=1e-6)
+    assert np.array_equal(fitted.spread(NEW.X, NEW.study), fitted.replace().spread(NEW.X, NEW.study))
+
+
+def test_a_large_table_gives_less_weight_to_slipped_digits(monkeypatch):
+    whole = made_up.table(mixes=260, studies=1)
+    large, rest = whole.take(whole.rows < 600), whole.take(whole.rows >= 600)
+    monkeypatch.setattr(training, "MAX_CENTRES", 120)
+    slipped = large.replace(y=large.y * np.where(large.rows % 40 == 0, 10, 1))
+    assert log_error(fit(slipped), rest) < 1.25 * log_error(fit(large), rest)
 
 
 def test_the_documented_formula_gives_the_prediction():
