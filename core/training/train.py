@@ -20,7 +20,7 @@ from core.models.fitted import Fitted
 from core.training.calibration import CALIBRATED_MIXES, Calibration
 from core.training.curves import FINAL, Curve
 from core.training.early import EarlyLink
-from core.training.fitting import FoldResult, fit_fold
+from core.training.fitting import FEW_SCORED_ROWS, FoldResult, fit_fold
 from core.training.folds import LEAST_MIXES, Fold, check_testable, check_trainable, make_folds
 from core.training.other_tests import Tested, links_from
 from core.training.plan import TrainingPlan, ValidationSettings
@@ -163,7 +163,7 @@ def _of_other_tests(data: TrainingData, validation: ValidationSettings) -> list[
     plan = TrainingPlan(validation=validation.replace(scheme=scheme, paper="none"))
     leader = None if data.origin.reference else data.table.mix
     origin = Origin(sheet=data.origin.sheet, rows_read=data.origin.rows_read)
-    return [_Training(TrainingData(table, origin), plan, leader) for table in data.others]
+    return [_Training(TrainingData(table, origin), plan, leader, is_shown=False) for table in data.others]
 
 
 def _linked(model: TrainedModel, others: Sequence[TrainedModel]) -> TrainedModel:
@@ -186,18 +186,22 @@ def _linked(model: TrainedModel, others: Sequence[TrainedModel]) -> TrainedModel
 
 
 class _Training:
-    """The fits of one plan, and their results so far."""
+    """The fits of one plan, and their results so far. Unless it `is_shown` in Results, its folds only predict."""
 
-    def __init__(self, data: TrainingData, plan: TrainingPlan, leader: Ints | None = None) -> None:
+    def __init__(
+        self, data: TrainingData, plan: TrainingPlan, leader: Ints | None = None, *, is_shown: bool = True
+    ) -> None:
         self.plan = plan
         self.folds = make_folds(data.table, plan.validation, data.origin.own_study, leader)
         self._data = data
         self._settings = plan.settings_in_force()
         self._table = _only_inputs(data.table, plan.inputs)
-        self._factors = Factors(self._table.composition, self._table.X)
+        self._factors = Factors(self._table.composition, self._table.X) if is_shown else None
         self._results: dict[Fold, FoldResult] = {}
 
     def task(self, fold: Fold, audits: bool) -> Task[FoldResult]:
+        if self._factors is None and fold.case != "final":
+            return partial(fit_fold, self._table, self.plan, fold, scored_rows=FEW_SCORED_ROWS)
         if fold.case == "mix":
             return partial(fit_fold, self._table, self.plan, fold, audits=audits, factors=self._factors)
         return partial(fit_fold, self._table, self.plan, fold)

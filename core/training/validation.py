@@ -48,7 +48,10 @@ class Trial(Record):
 
 
 class Validation(Record):
-    """`importance` has a row for each fold, and a column for each of `factors`, which are keys of `Factors`."""
+    """`importance` has a row for each fold, and a column for each of `factors`, which are keys of `Factors`.
+
+    The model of another test than the result to predict has no `factors`.
+    """
 
     trials: dict[Case, Trial]
     factors: tuple[str, ...]
@@ -63,7 +66,7 @@ class Validation(Record):
 
     @classmethod
     def gather(
-        cls, table: TrainingTable, factors: Factors, folds: Sequence[Fold], results: Sequence[FoldResult]
+        cls, table: TrainingTable, factors: Factors | None, folds: Sequence[Fold], results: Sequence[FoldResult]
     ) -> "Validation | None":
         by_case: dict[Case, list[FoldResult]] = {}
         for fold, result in zip(folds, results, strict=True):
@@ -83,6 +86,8 @@ class Validation(Record):
             trials[case] = Trial(
                 held_out=held[case], training=training, first_fit=found[0].training_fit, chances=chances
             )
+        if factors is None:
+            return cls(trials=trials, factors=(), importance=np.zeros((len(by_case["mix"]), 0)))
         return cls(
             trials=trials,
             factors=tuple(factors.keys[place] for place in factors.varied),

@@ -58,6 +58,12 @@ def test_a_mix_is_hidden_with_all_of_its_tests():
     assert folds[1:] == [folds[0], folds[0]]
 
 
+def test_only_the_result_to_predict_has_its_inputs_ranked():
+    model = work().model
+    assert model.validation.factors
+    assert [other.validation.factors for other in model.others] == [(), ()]
+
+
 def test_resistivity_sharpens_charge_and_its_intervals_hold():
     recipes, results = programme(mixes=120, seed=1)
     alone = predicted(work().model, recipes, results, [AT_28_DAYS], use_early=False)
