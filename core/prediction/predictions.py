@@ -1,5 +1,7 @@
 """What a trained model says of new mixes: value, interval, class and range check."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +16,8 @@ from core.training.estimates import Estimates
 from core.training.scope import Doubt
 from core.training.trained import TrainedModel
 
-CHUNK = 4000
+CHUNK = 2048
+MOST_THREADS = 4
 BORROWED_REMARK = "The interval rests on other laboratories' scatter, since few mixes were tested here."
 UNTESTED_NOTE = "This model was not tested on held-out mixes, so it has no error estimate or interval."
 
@@ -67,11 +70,7 @@ def predict(
     count = len(rows.X)
     failed = np.isin(np.arange(count), list(rows.faults))
     X = np.where(failed[:, None], model.stand_in_row, rows.X)
-    parts = []
-    for start in range(0, max(count, 1), CHUNK):
-        parts.append(model.estimate(X[start : start + CHUNK], rows.study[start : start + CHUNK]))
-        monitor.progress(0.9 * min(start + CHUNK, count) / max(count, 1))
-    estimates = Estimates.join(parts)
+    estimates = _estimate(model, X, rows.study, monitor.part(0, 0.9))
     if model.calibration:
         distribution = model.calibration.distribution(estimates)
     else:
@@ -109,6 +108,23 @@ def predict(
     return Predictions(
         rows, value, lower, upper, level, distribution, in_range & ~failed, classes, notes, doubts, early
     )
+
+
+def _estimate(model: TrainedModel, X: Floats, study: Ints, monitor: Monitor) -> Estimates:
+    """Chunks of rows go side by side, since numpy lets go of the interpreter's lock. Each is the same either way."""
+
+    def estimate(start: int) -> Estimates:
+        monitor.check()
+        return model.estimate(X[start : start + CHUNK], study[start : start + CHUNK])
+
+    # The first chunk goes alone, because it works out what the model keeps for the rest.
+    parts = [estimate(0)]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+        for part in threads.map(estimate, range(CHUNK, len(X), CHUNK)):
+            monitor.progress(len(parts) * CHUNK / len(X))
+            parts.append(part)
+    monitor.progress(1.0)
+    return Estimates.join(parts)
 
 
 def _assumptions(
