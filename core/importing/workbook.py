@@ -139,9 +139,29 @@ class SheetBuilder:
         self._codes.append(code)
         self._numbers.append(number)
 
+    def add_many(self, rows: Ints, columns: Ints, codes: Ints, numbers: Floats) -> None:
+        """`add`, with an entry in each array for each cell."""
+        for lines, places, kept in (
+            (rows, self._row_places, self._rows),
+            (columns, self._column_places, self._columns),
+        ):
+            distinct, which = np.unique(lines, return_inverse=True)
+            found = np.array([places.setdefault(line, len(places)) for line in distinct.tolist()], dtype=np.intc)
+            kept.frombytes(found[which].tobytes())
+        row_count = len(self._row_places)
+        column_count = len(self._column_places)
+        check_size(row_count, column_count, self._cells_before + row_count * column_count)
+        self._codes.frombytes(codes.astype(np.intc).tobytes())
+        self._numbers.frombytes(numbers.astype(np.float64).tobytes())
+
+    def text_code(self, text: str) -> int:
+        if not text or text.isspace():
+            return BLANK
+        return self._texts.setdefault(text, len(self._texts))
+
     def add_text(self, row: int, column: int, text: str) -> None:
-        if text and not text.isspace():
-            self.add(row, column, self._texts.setdefault(text, len(self._texts)))
+        if (code := self.text_code(text)) != BLANK:
+            self.add(row, column, code)
 
     def add_number(self, row: int, column: int, number: float, shown_as: int = NUMBER) -> None:
         if not math.isfinite(number):

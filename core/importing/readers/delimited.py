@@ -1,17 +1,19 @@
 """Text files (csv, tsv, txt) and cells pasted from a spreadsheet."""
 
 import csv
+import math
 import re
 from array import array
-from collections.abc import Iterator
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count, islice
 
 import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import Monitor
 from core.importing.readers.lone_quotes import has_lone_quote, with_lone_quotes_escaped
-from core.importing.workbook import MOST_ROWS, NUMBER, Sheet, SheetBuilder, check_size
+from core.importing.workbook import BLANK, MOST_ROWS, NUMBER, Sheet, SheetBuilder, check_size
 
 # What Windows and spreadsheets save, with the name that the user is shown.
 ENCODINGS = {
@@ -41,6 +43,7 @@ _PLAIN = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)(?:0|[1-9]\d{0,14})(?:\.\d{0,20}
 _GUARDED = re.compile('="[^"]*"')
 _LONE_QUOTE = re.compile(r'([,;\t|])"(?=\1)')
 _LONGEST_LINE = 1_000_000
+_FIELDS_AT_ONCE = 100_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\r\n|\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -75,14 +78,34 @@ def _separator(text: str) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else " "
 
 
-def add_field(sheet: SheetBuilder, row: int, column: int, field: str) -> None:
-    """Exports write ="007" to keep Excel from changing a value."""
+def _read_field(sheet: SheetBuilder, field: str) -> tuple[int, float]:
+    """Its code and its number. Exports write ="007" to keep Excel from changing a value."""
     if '"' in field and _GUARDED.fullmatch(field):
         field = field[2:-1]
     if _PLAIN.fullmatch(field):
-        sheet.add(row, column, NUMBER, float(field))
-    else:
-        sheet.add_text(row, column, field)
+        return NUMBER, float(field)
+    return sheet.text_code(field), math.nan
+
+
+def add_field(sheet: SheetBuilder, row: int, column: int, field: str) -> None:
+    code, number = _read_field(sheet, field)
+    if code != BLANK:
+        sheet.add(row, column, code, number)
+
+
+def _add_rows(sheet: SheetBuilder, first_row: int, widths: Sequence[int], fields: list[str]) -> None:
+    """`fields` are those of the rows, end to end. Most come many times, so each distinct one is read once."""
+    if not fields:
+        return
+    place_of: dict[str, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(place_of.__getitem__, fields), np.int64, len(fields))
+    read = [_read_field(sheet, field) for field in place_of]
+    codes = np.array([code for code, _ in read])[places]
+    numbers = np.array([number for _, number in read])[places]
+    rows = np.repeat(np.arange(len(widths)), widths)
+    columns = np.arange(len(fields)) - (np.cumsum(widths) - widths)[rows]
+    filled = codes != BLANK
+    sheet.add_many(first_row + rows[filled], columns[filled], codes[filled], numbers[filled])
 
 
 def read_delimited(name: str, text: str, monitor: Monitor, separator: str | None = None) -> tuple[Sheet, str]:
@@ -101,12 +124,18 @@ def read_delimited(name: str, text: str, monitor: Monitor, separator: str | None
             filled = filter(any, csv.reader(_lines(text), delimiter=separator, skipinitialspace=True))
             check_size(rows=sum(1 for _ in islice(filled, MOST_ROWS + 1)))
         reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+        first_row = 0
+        waiting: list[str] = []
         for row, fields in enumerate(reader):
             widths.append(len(fields))
+            waiting += fields
             if row % 100 == 0:
                 monitor.progress(min(reader.line_num / (line_count + 1), 1))
-            for column, field in enumerate(fields):
-                add_field(sheet, row, column, field)
+            if len(waiting) >= _FIELDS_AT_ONCE:
+                _add_rows(sheet, first_row, widths[first_row:], waiting)
+                first_row = row + 1
+                waiting.clear()
+        _add_rows(sheet, first_row, widths[first_row:], waiting)
     except csv.Error:
         raise InputError(f"has a quotation mark out of place, or an overlong cell, in row {len(widths) + 1}.") from None
     return sheet.finish(widths=np.asarray(widths)), separator
