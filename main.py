@@ -1,5 +1,6 @@
 """Opens the window, or runs a command."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -29,6 +30,14 @@ class Painter:
         return headless_pictures(charts, style, monitor)
 
 
+def run_command(words: list[str]) -> int:
+    # Nearly all that a command makes lasts until it ends, so looking for garbage as often as usual only costs time.
+    gc.set_threshold(200_000)
+    status = run(words, Painter())
+    gc.freeze()
+    return status
+
+
 def main() -> int:
     # Folds run side by side, one to a core, and give the same numbers on any number of cores.
     os.environ.update(dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
@@ -36,7 +45,7 @@ def main() -> int:
     words = sys.argv[1:]
     is_file = len(words) == 1 and words[0] not in COMMANDS and not words[0].startswith("-")
     if words and not is_file and words != ["--self-test"]:
-        return run(words, Painter())
+        return run_command(words)
     from gui.system import open_window
 
     return open_window(words)

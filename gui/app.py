@@ -20,13 +20,8 @@ if TYPE_CHECKING:
     from core.training.workers import Workers
     from gui.window import Window
 
-TRAINING_MODULES = (
-    "core.training.fitting",
-    "core.models.auto",
-    "core.models.elm",
-    "core.models.anfis.regressor",
-    "sklearn.tree",
-)
+TRAINING_MODULES = ("core.training.fitting", "core.models.auto")
+"""What the default model needs. A worker loads another model's libraries when it first trains one."""
 
 
 def make_application() -> QApplication:
@@ -63,10 +58,13 @@ def _collect_garbage_on_this_thread(application: QApplication) -> None:
 
 def warm_up(window: "Window", workers: "Workers") -> None:
     """Load the numerical libraries while the user is still choosing a file."""
+    from core.models.registry import MODELS
 
     def load(_: object) -> None:
         for module in (*TRAINING_MODULES, "scipy.stats", "xlsxwriter"):
             import_module(module)
+        for entry in MODELS.values():
+            entry.load()
         workers.warm_up(*TRAINING_MODULES)
 
     # Freezing spares later collections a walk over every imported object, which would stall the window.

@@ -12,7 +12,7 @@ from core.common.monitor import Monitor, Point
 
 NEWS_MILLISECONDS = 100
 WARMING_UP = "warming up"
-"""The lane that imports libraries. It runs alone: two threads that import scikit-learn at once can both fail."""
+"""The lane that imports libraries. It runs alone: two threads that import one library at once can both fail."""
 
 
 @dataclass(frozen=True)
