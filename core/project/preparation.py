@@ -141,11 +141,7 @@ def train_models(
     finished: list = []
 
     def results(models: list) -> TrainingRun:
-        run = TrainingRun(models=tuple(models), outside=prepared.outside, choices=state.choices)
-        if audits:
-            # Somebody is watching, and the window's thread must not be the first to ask.
-            _ = run.safest
-        return run
+        return TrainingRun(models=tuple(models), outside=prepared.outside, choices=state.choices)
 
     def keep(model: object) -> None:
         finished.append(model)

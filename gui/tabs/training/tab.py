@@ -1,5 +1,7 @@
 """Is it converging?"""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QListWidget
@@ -21,6 +23,13 @@ from gui.workspace import Workspace
 LANE = "training"
 FRAME_MILLISECONDS = 180
 """The least time between two drawings of a running race, since each takes a core from the fits for a moment."""
+
+
+def _with_safest(run: object) -> object:
+    """Choose the model to use while still in the job. It takes a comparison, which would stall the window."""
+    if isinstance(run, TrainingRun):
+        _ = run.safest
+    return run
 
 
 class TrainingTab(Tab):
@@ -118,7 +127,8 @@ class TrainingTab(Tab):
             if current.data:
                 table = current.data.table
                 monitor.result(LiveRace(state.choices.for_table(table).plans(), table.target))
-            return train_models(state, current, monitor, workers, audits=True)
+            choosing = replace(monitor, on_result=lambda so_far: monitor.on_result(_with_safest(so_far)))
+            return _with_safest(train_models(state, current, choosing, workers, audits=True))
 
         self.workspace.jobs.start(
             LANE,
