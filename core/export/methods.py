@@ -37,7 +37,8 @@ REFERENCES = {
 _PROCESS = (
     "starts from the known effects of water/binder ratio, additions and age, where the table gives them, learns a "
     "smooth (Matérn 3/2) correction from the tests, and allows for each laboratory. Its kernel maximises the evidence "
-    "under log-normal priors, by L-BFGS-B [@rasmussen]; no population optimiser is used."
+    "under log-normal priors, by a gradient search [@rasmussen]; no population optimiser is used. For a large table "
+    "the evidence is approximated."
 )
 _SHARED_TREND = (
     "A straight line, an offset and slopes for each laboratory, and an offset for each mix stand beside them, under "

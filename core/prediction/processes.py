@@ -47,6 +47,6 @@ def _auto_fit(model: TrainedModel, monitor: Monitor) -> Any:
 
     def fit() -> Any:
         y = completed_results(table)
-        return TrainingPlan().regressor().fit(table.X, y, context=Context.of(table), monitor=quiet).fitted_
+        return TrainingPlan().regressor().learn(table.X, y, Context.of(table), quiet).fitted_
 
     return remembered(f"auto {table.fingerprint}", fit)
