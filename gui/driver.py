@@ -1,7 +1,7 @@
 """Drives the real window by clicks and keys: for the self-test, and for the tests, benchmarks and manual's pictures."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,15 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QMessageBox,
+    QRadioButton,
     QTabWidget,
     QWidget,
 )
 
+from gui.dialogs.specification import SpecificationDialog
 from gui.errors import ErrorDialog
 from gui.widgets.settings_form import SettingsForm
+from gui.widgets.specification_bar import SpecificationBar
 from gui.window import Window
 
 PATIENCE_SECONDS = 900
@@ -52,7 +55,7 @@ class Driver:
 
     def click(self, widget: QWidget, wait: bool = True) -> None:
         spot = _usable(widget).rect().center()
-        if isinstance(widget, QCheckBox):
+        if isinstance(widget, QCheckBox | QRadioButton):
             spot.setX(8)
         QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=spot)
         if wait:
@@ -124,8 +127,15 @@ class Driver:
         self.will_pick_file(path)
         self.menu("Open…")
 
-    def tick(self, models: Collection[str], optimizers: Collection[str] = ()) -> Any:
+    def advanced(self) -> Any:
+        """The Model tab, with Advanced unfolded."""
         tab = self.tab("Model")
+        if not tab.advanced.is_open:
+            self.click(tab.advanced.toggle)
+        return tab
+
+    def tick(self, models: Collection[str], optimizers: Collection[str] = ()) -> Any:
+        tab = self.advanced()
         for boxes, wanted in ((tab.models, models), (tab.optimizers, optimizers)):
             for name, box in boxes.items():
                 if box.isEnabled() and box.isChecked() != (name in wanted):
@@ -136,6 +146,24 @@ class Driver:
         self.click(self.tick(models or ("linear",), optimizers).train_button)
         if self.project.model is None:
             raise RuntimeError(f"Nothing was trained. {self.message}")
+
+    def specify(self, bar: SpecificationBar, *requirements: Mapping[str, str], **values: str) -> SpecificationDialog:
+        """Write these requirements in place of any others. Each has its fields' texts, and perhaps a "subject"."""
+        self.click(bar.edit_button)
+        dialog = next(each for each in self.frame.findChildren(SpecificationDialog) if each.isVisible())
+        for line in list(dialog.lines):
+            self.click(line.remove_button)
+        for texts in requirements:
+            self.click(dialog.add_button)
+            line = dialog.lines[-1]
+            for name, text in texts.items():
+                if name in line.fields:
+                    self.type(line.fields[name], text)
+                else:
+                    self.choose(getattr(line, name), text)
+        self.fill(dialog.form, **values)
+        self.click(dialog.done_button)
+        return dialog
 
     @property
     def message(self) -> str:

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from core.common.errors import InputError
 from core.common.files import check_destination
 from core.common.monitor import Monitor
+from core.concrete.columns import ColumnSpec
+from core.figures.display_units import chosen_units, system_of, use_units
 from core.importing.reading import SUFFIXES
 from core.project.preparation import DATA_FIELDS, prepare
 from core.project.project import Project
@@ -32,7 +34,9 @@ class Workspace(QObject):
     changed
         The project changed: the names that `Project` tells its observers.
     message
-        Text and its kind (info, good, warning or error), for the notice at the top of the window.
+        Text and its kind (info, good, warning or error), for the notice at the foot of the window.
+    saved
+        The path of a file or folder that was written, and the words for the notice, which offers to open it.
     tab_wanted, row_wanted
         Show the tab of this step; show this row of the Dataset.
     started
@@ -43,6 +47,7 @@ class Workspace(QObject):
 
     changed = Signal(object)
     message = Signal(str, str)
+    saved = Signal(object, str)
     status = Signal(str)
     tab_wanted = Signal(Step)
     row_wanted = Signal(int)
@@ -121,7 +126,7 @@ class Workspace(QObject):
     def write(self, path: Path, task: Callable[[Monitor], object], remark: str = "") -> None:
         """Run a job that writes `path`, and say how it went."""
         self.status.emit(f"Saving {path.name}…")
-        self.jobs.queue(WRITING, task, lambda _: self.message.emit(f"Saved {path.name}. {remark}".strip(), "good"))
+        self.jobs.queue(WRITING, task, lambda _: self.saved.emit(path, f"Saved {path.name}. {remark}".strip()))
 
     @property
     def stem(self) -> str:
@@ -151,7 +156,18 @@ class Workspace(QObject):
                 self.jobs.start(
                     "preparing", lambda monitor: prepare(state, monitor), self.project.accept, failed=self._reject
                 )
+        system = state.units or system_of(self._columns())
+        if system != chosen_units():
+            changed |= {"units"}
+        use_units(system)
         self.changed.emit(changed)
+
+    def _columns(self) -> Sequence[ColumnSpec]:
+        """Those whose units the window starts from."""
+        if dataset := self.project.dataset:
+            return [column.spec for column in dataset.columns]
+        model = self.project.model
+        return (*model.table.inputs, model.table.target) if model else ()
 
     def _reject(self, error: Exception) -> None:
         self.project.reject()

@@ -21,7 +21,7 @@ COMMANDS = {
     "report": "write a model's report as a PDF or a workbook",
     "calculator": "export a model as an Excel calculator",
     "share": "save a model that holds no tested row, for people outside the laboratory",
-    "design": "find mixes that meet a limit, or the next mixes to test",
+    "design": "find mixes that meet a specification, or the next mixes to test",
     "ticket": "write the batch ticket of a mix",
     "track": "check new results against what the model predicts for them",
     "life": "work out service life",
@@ -36,6 +36,8 @@ class Painter(Protocol):
         """Raise `InputError` if Qt cannot be loaded."""
 
     def pdf(self, report: Any) -> bytes: ...
+
+    def ticket(self, page: Any) -> bytes: ...
 
     def pictures(self, charts: Any, style: Any, monitor: Any) -> dict[str, bytes]:
         """Each of `charts` in every format, by its path with the suffix."""

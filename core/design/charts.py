@@ -51,7 +51,7 @@ def _chart(
     measured = Points(burden[rows], tested.result[rows], "Measured", "muted", tips, None, True, 5)
     across = _window(np.r_[x, *(m.x for m in marks if isinstance(m, Points))], burden, reach)
     ends = [np.r_[m.start, m.end] if isinstance(m, Bars) else m.y for m in marks if isinstance(m, Points | Bars)]
-    limit = [proposal.limit.value] if proposal.limit.value else []
+    limit = [proposal.limit] if proposal.limit else []
     up = _window(np.r_[y, limit, *ends], tested.result, reach)
     marks = [measured, *marks] if len(rows) else marks
     marks += [level_line(value, *across, "Limit", "bad") for value in limit]
@@ -62,16 +62,9 @@ def _chart(
     marks.append(Points(x, y, name, 0, _tips(proposal, mixes, "Predicted", range(len(x))), np.arange(len(x)), size=11))
     if chosen is not None:
         marks.insert(-1, Points(x[[chosen]], y[[chosen]], colour="ink", hollow=True, size=19))
-    labelled: list[int] = []
-    for place in ([] if chosen is None else [chosen]) + list(range(len(x))):
-        gaps = np.hypot((x[labelled] - x[place]) / np.ptp(across) * 2, (y[labelled] - y[place]) / np.ptp(up))
-        if (gaps > 0.05).all():
-            labelled.append(place)
-            right = (x - x[place]) / np.ptp(across)
-            above = (y - y[place]) / np.ptp(up)
-            is_covered = ((right > 0.015) & (right < 0.07) & (above > 0) & (above < 0.06)).any()
-            anchor = (0, 0.2 if is_covered else 0.9)
-            marks.append(Text(x[place], y[place], f"  {mixes.names[place].split()[-1]}", anchor=anchor))
+    marks += [
+        Text(across_at, up_at, name.split()[-1]) for across_at, up_at, name in zip(x, y, mixes.names, strict=True)
+    ]
     axes = (
         Axis(BURDENS[proposal.request.aims.objective], limits=across),
         Axis(with_unit(short_name(proposal.target), proposal.target), limits=up),
@@ -93,12 +86,12 @@ def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Char
 
 
 def search_chart(curve: Floats, objective: str, met: bool) -> Chart:
-    """`curve` has a generation and its score in each row. Until a mix meets the limit, it shows how near one came."""
+    """`curve` has a generation and its score in each row. Until a mix meets it all, it shows how near one came."""
     least = CO2 if objective == "co2" else COST.lower()
     if met:
-        score = f"Least {least} that meets the limit"
+        score = f"Least {least} that meets it all"
     else:
-        score = "Short of the limit (%)"
+        score = "Shortfall (%)"
     return Chart("", Axis("Generation"), Axis(score), [Line(*curve.T), Points(*curve[-1:].T)])
 
 

@@ -1,5 +1,7 @@
 """Proposed mixes as tables for reading."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from core.common.formatting import given, one_line
@@ -8,11 +10,10 @@ from core.design.proposal import Batch, Design, MixFigures, Proposal
 from core.design.wording import words_of
 from core.figures.axes import short_names, shorten, with_unit
 from core.figures.figure import Cell, Given, Table
-from core.prediction.limits import chance_in_words
+from core.prediction.compliance import chance_in_words, screen_columns
 
 CO2 = "CO₂ (kg/m³)"
 COST = "Cost (per m³)"
-FILLER = "Aggregate, to fill"
 Columns = dict[str, list[Cell]]
 
 
@@ -26,7 +27,7 @@ def _exact(cells: list) -> list[Cell]:
 
 def bound_title(design: Design) -> str:
     if design.claims_confidence:
-        return f"At {given(design.request.aims.confidence)}% confidence"
+        return f"At {given(design.specification.confidence)}% confidence"
     return "With margin"
 
 
@@ -42,9 +43,6 @@ def _answers(proposal: Design | Batch) -> Columns:
     answers: Columns = {"Predicted": proposal.mixes.result.tolist()}
     if isinstance(proposal, Design):
         answers[bound_title(proposal)] = proposal.bound.tolist()
-        answers["Chance"] = _chances(proposal.chance)
-        if proposal.strength_target:
-            answers[with_unit("Strength", proposal.strength_target)] = proposal.strength.tolist()
     else:
         answers["90% from"] = proposal.lower.tolist()
         answers["90% to"] = proposal.upper.tolist()
@@ -64,9 +62,10 @@ def mixes_table(proposal: Design | Batch, with_inputs: bool = True) -> Table:
     mixes = proposal.mixes
     caption = f"Results are of “{proposal.target.header}”."
     if isinstance(proposal, Design):
+        columns: list[tuple[str, Sequence[Cell]]]
         title = "Designed mixes" if proposal.met else "The nearest mixes"
         caption = f"{caption} Asked for: {words_of(proposal).wanted}."
-        columns = [*_burdens(proposal).items(), *_answers(proposal).items()]
+        columns = [*screen_columns(proposal.compliance), *_burdens(proposal).items(), *_answers(proposal).items()]
     else:
         title = "Next tests"
         columns = [*_answers(proposal).items(), *_burdens(proposal).items()]
@@ -129,23 +128,6 @@ def one_mix_table(proposal: Design | Batch, place: int) -> Table:
     # As text, so that a column of numbers with a chance among them lines up.
     lines = [[shorten(str(row[0]), 26), *map(recipes.text, row[1:])] for row in (*rows, *recipes.rows)]
     return Table("", recipes.headers, lines)
-
-
-def weighing_table(proposal: Proposal, litres: float, places: list[int] | None = None) -> Table:
-    """What to weigh out for a trial, a line for each ingredient: to 10 g, and to 0.1 g for less than a kilogram."""
-    if places is None:
-        places = list(range(len(proposal.mixes.names)))
-    kilograms = np.column_stack([proposal.mixes.masses, proposal.filler])[places].T * litres / 1000
-    kilograms = np.where(kilograms < 1, kilograms.round(4), kilograms.round(2))
-    rows: list[list[Cell]] = [
-        [name, *map(Given, line)]
-        for name, line in zip((*proposal.ingredient_labels, FILLER), kilograms, strict=True)
-        if line.any()
-    ]
-    rows.append(["Total", *map(Given, kilograms.sum(axis=0).round(2))])
-    headers = [f"kg for {given(litres)} L", *(proposal.mixes.names[place] for place in places)]
-    caption = "Masses are on the same basis as your data: correct them for the moisture of the aggregate."
-    return Table("Weigh out", headers, rows, caption)
 
 
 def assumptions_table(proposal: Design | Batch) -> Table:

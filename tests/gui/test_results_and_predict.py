@@ -19,9 +19,8 @@ from tests.trained import rows_of, trained
 def test_every_result_can_be_shown(user):
     user.open_made_up(mixes=12, studies=2)
     user.train("elm", "linear", optimizers=["none"])
-    results = user.tab("Results")
     for title in ("This model", "All models"):
-        browser = user.page(results.pages, title)
+        browser = user.results(title)
         shown = []
         for place in range(browser.list.count()):
             user.pick(browser.list, browser.list.item(place).text())
@@ -32,7 +31,7 @@ def test_every_result_can_be_shown(user):
 def test_a_point_names_its_mix_and_a_click_goes_to_its_row(user, qtbot):
     user.open_made_up()
     user.train()
-    view = user.tab("Results").of_model.view
+    view = user.tab("Results").summary.parity
     points = next(mark for mark in view.figure.marks if isinstance(mark, Points))
     top = int(np.argmax(points.x))
     assert points.tips[top].startswith(user.project.dataset.row_names[points.keys[top]])
@@ -47,7 +46,7 @@ def test_a_point_names_its_mix_and_a_click_goes_to_its_row(user, qtbot):
 def test_charts_save_and_copy_and_tables_copy(user, tmp_path):
     user.open_made_up()
     user.train()
-    browser = user.tab("Results").of_model
+    browser = user.results()
     for name in ("chart.png", "chart.svg"):
         user.will_pick_file(tmp_path / name)
         user.click(browser.view.save_button)
@@ -79,7 +78,7 @@ def test_the_form_says_what_is_wrong_or_unusual(user):
     user.open_made_up()
     user.train()
     page = user.tab("Predict").one_mix
-    user.type(page.form.fields["Age (days)"], "365")
+    user.type(page.strip.age, "365")
     assert "outside the tested 28 to 90" in page.note.text
     user.type(page.form.fields["Cement (kg/m3)"], "lots")
     assert (page.answer.text(), page.keep_button.isEnabled()) == ("No prediction", False)
@@ -95,12 +94,12 @@ def test_sliders_early_results_and_mixes_side_by_side(user, qtbot):
     user.click(page.keep_button)
     qtbot.keyClick(page.form.sliders["Age (days)"], Qt.Key.Key_End)
     user.wait()
-    assert page.form.fields["Age (days)"].text() == "90"
+    assert page.strip.age.text() == "90"
     plain = page.answer.text()
-    user.type(page.form.early["early_result"], "3000")
-    user.type(page.form.early["early_time"], "28")
+    user.type(page.strip.early["early_result"], "3000")
+    user.type(page.strip.early["early_time"], "28")
     assert "surprise" in page.note.text
-    user.type(page.form.early["early_result"], "1900")
+    user.type(page.strip.early["early_result"], "1900")
     assert "Sharpened" in page.note.text
     assert page.answer.text() != plain
     user.click(page.keep_button)
