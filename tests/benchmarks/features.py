@@ -45,9 +45,7 @@ def time_commands(data, folder, models):
 
 
 def print_table(title, by_size, show):
-    print(
-        f"\n| {title} | " + " | ".join(f"{rows:,} rows" for rows in by_size) + " |\n| --- |" + " ---: |" * len(by_size)
-    )
+    print(f"\n| {title} | " + " | ".join(map(str, by_size)) + " |\n| --- |" + " ---: |" * len(by_size))
     for feature in next(iter(by_size.values())):
         print(f"| {feature} | " + " | ".join(show(found[feature]) for found in by_size.values()) + " |", flush=True)
 

@@ -75,7 +75,7 @@ def time_features(data, folder, models, compared):
         user.choose(user.tab("Results").bar.chooser, MODELS[compared[0]].short)
         predict = user.tab("Predict")
         with watch.time("predict one"):
-            user.type(predict.one_mix.form.fields["Age (days)"], "56")
+            user.type(predict.one_mix.strip.age, "56")
         user.click(predict.one_mix.keep_button)
         user.click(predict.report_button)
         user.choose(user.frame.findChild(ReportDialog).audience, "Technical")

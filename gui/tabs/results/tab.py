@@ -84,9 +84,7 @@ class ResultsTab(Tab):
         assert results is not None
         assert model is not None
         self.bar.refresh()
-        self.summary.show_headline(
-            headline(model, self.project.out_of_date, list(filter(None, [shift_warning(self.project.state)])))
-        )
+        self.summary.show_headline(headline(model, self.project.out_of_date, [shift_warning(self.project.state)]))
         if changed & {"results", "selected"}:
             self._draw_parity(model)
         if changed & {"results", "selected", "specification", "log"}:
