@@ -52,6 +52,9 @@ def time_window(register, month, folder):
         tab = user.tick(["auto"])
         with watch.time("train four tests"):
             user.click(tab.train_button)
+            if questions := user.window.questions.dialog:
+                questions.accept()
+                user.wait()
         with watch.time("open Predict"):
             predict = user.tab("Predict")
         user.specify(predict.specification, *REQUIREMENTS)
