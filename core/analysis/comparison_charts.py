@@ -7,7 +7,8 @@ import numpy as np
 from core.analysis.scored import Scored
 from core.common.records import Floats
 from core.concrete.columns import ColumnSpec
-from core.figures.axes import with_unit
+from core.figures.converting import titled
+from core.figures.display_units import difference, to_display
 from core.figures.figure import Axis, Bars, Chart, Colour, Line, Mark, Points, Text
 from core.training.metrics import Scores
 
@@ -16,6 +17,7 @@ TAYLOR_REACHES = (1.5, 3.0, 6.0)
 MOST_ON_RADAR = 8
 MEASURES = {"mae": "MAE", "rmse": "RMSE", "r2": "R²", "mape": "MAPE"}
 """By their fields of `Scores`."""
+_ERRORS = ("mae", "rmse")
 
 
 def _arc(radius: float, angles: np.ndarray, centre: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
@@ -104,8 +106,8 @@ def radar(all_entries: Sequence[Scored]) -> Chart:
 
 def measure_label(measure: str, target: ColumnSpec) -> str:
     """`measure` is one of `MEASURES`."""
-    if measure in ("mae", "rmse"):
-        return with_unit(MEASURES[measure], target)
+    if measure in _ERRORS:
+        return titled(MEASURES[measure], target.unit)
     return "MAPE (%)" if measure == "mape" else MEASURES[measure]
 
 
@@ -147,4 +149,6 @@ def fold_bars(entries: Sequence[Scored], measure: str) -> Chart:
 
 
 def _by_fold(entry: Scored, measure: str) -> Floats:
-    return np.array([getattr(fold, measure) for fold in entry.folds], dtype=float)
+    """In the unit of `measure_label`."""
+    scores = np.array([getattr(fold, measure) for fold in entry.folds], dtype=float)
+    return to_display(scores, difference(entry.table.target.unit)) if measure in _ERRORS else scores

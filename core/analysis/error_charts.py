@@ -7,8 +7,9 @@ import numpy as np
 from core.analysis.scored import Scored
 from core.common.formatting import number, percent
 from core.common.records import Floats, Ints
-from core.concrete.units import quantity
-from core.figures.axes import level_line, shorten, thinned, thinning_note, with_unit
+from core.figures.axes import level_line, shorten, thinned, thinning_note
+from core.figures.converting import converted_chart, titled
+from core.figures.display_units import difference, shown, to_display
 from core.figures.figure import Axis, Band, Chart, Colour, Line, Mark, Points
 from core.training.metrics import Scores
 
@@ -17,14 +18,15 @@ _SAMPLE_AXIS = "Sample, in the order of the table"
 
 
 def _points(
-    entry: Scored, shown: Ints, x: Floats, y: Floats, name: str, colour: Colour, hollow: bool = False
+    entry: Scored, drawn: Ints, x: Floats, y: Floats, name: str, colour: Colour, hollow: bool = False
 ) -> Points:
-    """`shown` are the places, among the entry's rows, of the points at `x` and `y`."""
+    """`drawn` are the places, among the entry's rows, of the points at `x` and `y`."""
     table = entry.table
-    rows = entry.rows[shown]
+    rows = entry.rows[drawn]
+    results = to_display(np.column_stack([entry.measured[drawn], entry.value[drawn]]), table.target.unit)
     tips = [
         f"{table.row_names[row]}\nMeasured {number(measured)}, predicted {number(value)}"
-        for row, measured, value in zip(rows, entry.measured[shown], entry.value[shown], strict=True)
+        for row, (measured, value) in zip(rows, results, strict=True)
     ]
     return Points(x, y, name, colour, tips, table.rows[rows], hollow, 7 if len(x) < 400 else 5)
 
@@ -43,7 +45,7 @@ def _caption(entry: Scored, *sentences: str) -> str:
 def _fit_in_words(entry: Scored) -> str:
     """Of the points that are drawn."""
     scores = Scores.of(entry.measured, entry.value)
-    rmse = f"RMSE {quantity(scores.rmse, entry.table.target.unit)}"
+    rmse = f"RMSE {shown(scores.rmse, difference(entry.table.target.unit))}"
     if scores.r2 is None:
         return rmse
     return f"R² {scores.r2:.3f}, {rmse}".replace("R² -", "R² −")
@@ -64,36 +66,39 @@ def parity(entries: Sequence[Scored]) -> Chart:
     if ends[0] >= 0:
         marks.insert(0, Band(ends, 0.8 * ends, 1.2 * ends, "Within 20%", "muted"))
     for entry in entries:
-        shown = thinned(len(entry.rows))
+        drawn = thinned(len(entry.rows))
         name = f"{entry.name}: {_fit_in_words(entry)}" if len(entries) > 1 else _fit_in_words(entry)
-        marks.append(_points(entry, shown, entry.measured[shown], entry.value[shown], name, entry.colour))
-    x = Axis(with_unit("Measured", first.table.target), log, limits)
-    y = Axis(with_unit("Predicted", first.table.target), log, limits)
-    return Chart(_title(entries, "predicted against measured"), x, y, marks, _caption(first), square=True)
+        marks.append(_points(entry, drawn, entry.measured[drawn], entry.value[drawn], name, entry.colour))
+    unit = first.table.target.unit
+    x = Axis(titled("Measured", unit), log, limits)
+    y = Axis(titled("Predicted", unit), log, limits)
+    chart = Chart(_title(entries, "predicted against measured"), x, y, marks, _caption(first), square=True)
+    return converted_chart(chart, unit, unit)
 
 
 def by_sample(entries: Sequence[Scored], study: int | None = None) -> Chart:
     """Of all the rows, or of those of one `study`."""
     first = entries[0]
-    shown = np.arange(len(first.rows))
+    drawn = np.arange(len(first.rows))
     words = "sample by sample"
     if study is not None:
-        shown = np.flatnonzero(first.table.study[first.rows] == study)
+        drawn = np.flatnonzero(first.table.study[first.rows] == study)
         words = f"the samples of {shorten(first.table.studies[study], 40)}"
-    places = thinned(len(shown))
-    shown = shown[places]
+    places = thinned(len(drawn))
+    drawn = drawn[places]
     samples = places + 1.0
-    measured = first.measured[shown]
+    measured = first.measured[drawn]
     marks: list[Mark] = []
     for entry in entries:
-        stems = np.column_stack([measured, entry.value[shown], np.full(len(shown), np.nan)]).ravel()
+        stems = np.column_stack([measured, entry.value[drawn], np.full(len(drawn), np.nan)]).ravel()
         marks.append(Line(np.repeat(samples, 3), stems, "", "muted", width=1))
-    marks.append(_points(first, shown, samples, measured, "Measured", "ink", hollow=True))
+    marks.append(_points(first, drawn, samples, measured, "Measured", "ink", hollow=True))
     for entry in entries:
         name = entry.name if len(entries) > 1 else "Predicted"
-        marks.append(_points(entry, shown, samples, entry.value[shown], name, entry.colour))
-    y = Axis(with_unit("Result", first.table.target))
-    return Chart(_title(entries, words), Axis(_SAMPLE_AXIS), y, marks, _caption(first))
+        marks.append(_points(entry, drawn, samples, entry.value[drawn], name, entry.colour))
+    y = Axis(titled("Result", first.table.target.unit))
+    chart = Chart(_title(entries, words), Axis(_SAMPLE_AXIS), y, marks, _caption(first))
+    return converted_chart(chart, y=first.table.target.unit)
 
 
 def largest_studies(entry: Scored) -> list[int]:
@@ -107,22 +112,22 @@ def errors_by_study(entry: Scored) -> Chart:
     table = entry.table
     study = table.study[entry.rows]
     largest = largest_studies(entry)
-    errors = entry.value - entry.measured
-    shown = np.flatnonzero(np.isin(study, largest))
-    shown = shown[thinned(len(shown))]
-    places = np.array([largest.index(code) for code in study[shown].tolist()], dtype=float)
+    errors = to_display(entry.value - entry.measured, difference(table.target.unit))
+    drawn = np.flatnonzero(np.isin(study, largest))
+    drawn = drawn[thinned(len(drawn))]
+    places = np.array([largest.index(code) for code in study[drawn].tolist()], dtype=float)
     ticks = []
     for code in largest:
         mae = np.abs(errors[study == code]).mean()
         ticks.append(f"{shorten(table.studies[code], 22)}  ±{number(mae, 2)}")
     marks: list[Mark] = [
         Line(np.zeros(2), np.array([-0.5, len(largest) - 0.5]), colour="muted", dashed=True, width=1),
-        _points(entry, shown, errors[shown], places, "", entry.colour),
+        _points(entry, drawn, errors[drawn], places, "", entry.colour),
     ]
     sentences = ["Each point is one result. Beside each study's name is its typical error."]
     if len(np.unique(study[study >= 0])) > len(largest):
         sentences.append(f"The {len(largest)} largest studies are drawn.")
-    x = Axis(with_unit("Predicted less measured", table.target))
+    x = Axis(titled("Predicted less measured", table.target.unit))
     y = Axis(ticks=ticks, inverted=True)
     return Chart(f"{entry.name}: errors study by study", x, y, marks, _caption(entry, *sentences))
 

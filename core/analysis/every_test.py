@@ -2,7 +2,8 @@
 
 from core.analysis.verdict import typical_error
 from core.common.formatting import percent
-from core.figures.axes import with_unit
+from core.figures.converting import column_name, converted_table, titled
+from core.figures.display_units import difference
 from core.figures.figure import Cell, Table
 from core.prediction.every_test import link_name
 from core.training.links import Link
@@ -15,8 +16,8 @@ def every_test_errors(model: TrainedModel) -> Table | None:
     if not model.others:
         return None
     rows: list[list[Cell]] = []
-    for header, test in ModelSet.of(model).by_header.items():
-        row: list[Cell] = [header, test.name, test.mix_count, len(test.table)]
+    for test in ModelSet.of(model).by_header.values():
+        row: list[Cell] = [column_name(test.table.target), test.name, test.mix_count, len(test.table)]
         if trial := test.main_trial:
             row += [typical_error(test, trial.held_out), trial.held_out.scores.r2]
         else:
@@ -37,9 +38,17 @@ def gains_table(model: TrainedModel) -> Table:
             errors = [link.without.mae, link.with_early.mae, percent(gain)]
         rows.append([name, link.mixes, *errors, link.slope])
     target = model.table.target
-    headers = ["Given", "Mixes", with_unit("Error without", target), with_unit("Error with", target), "Gain", "Slope"]
+    headers = [
+        "Given",
+        "Mixes",
+        titled("Error without", target.unit),
+        titled("Error with", target.unit),
+        "Gain",
+        "Slope",
+    ]
     caption = (
         "Held-out errors on the mixes that have both results. The slope is the share of the measured result's "
         "departure that carries over; with too few mixes it is what is known of such tests."
     )
-    return Table("Gain from measured results", headers, rows, caption)
+    table = Table("Gain from measured results", headers, rows, caption)
+    return converted_table(table, dict.fromkeys((2, 3), difference(target.unit)))

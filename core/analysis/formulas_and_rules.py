@@ -8,11 +8,13 @@ import numpy as np
 from core.common.formatting import number
 from core.common.records import Floats
 from core.concrete.terms import Term
+from core.figures.display_units import is_converted
 from core.figures.figure import Axis, Cell, Chart, LazyFigure, Line, Table
 from core.models.parts.formula import coefficient, unscaled
 from core.training.trained import TrainedModel
 
 _NOTATION = "Each input is in its column's own unit. A category counts 1 where it applies and 0 elsewhere."
+_NOT_CONVERTED = " These figures, and the result, are in the data's own units: they are not converted."
 
 
 def readings(model: TrainedModel) -> list[LazyFigure]:
@@ -44,7 +46,7 @@ def formula_table(model: TrainedModel) -> Table:
         offsets = fitted.target.scale * fitted.trend.study_offsets
         rows += [[f"k for {name}", float(k)] for name, k in zip(model.table.studies, offsets, strict=False) if k]
     total = f"ln({fitted.result})" if fitted.target.log else fitted.result
-    caption = f"{fitted.formula()}\nThe terms in the table add up to {total}. {_NOTATION}"
+    caption = f"{fitted.formula()}\nThe terms in the table add up to {total}. {_NOTATION}{_units_note(model)}"
     if len(rows) > len(slopes) + 1:
         caption += " Add only the mix's own laboratory's k; for a new laboratory it is 0."
     return Table(f"{model.name}: formula", ["Term", "Coefficient"], rows, caption, exact=True)
@@ -66,7 +68,7 @@ def rule_table(model: TrainedModel, index: int) -> Table:
     total = f"ln({fitted.result})" if fitted.target.log else fitted.result
     caption = (
         f"The last column adds up to this rule's {total}. A prediction is the mean of all the rules, each weighted by "
-        f"how well the mix fits it. Logarithms are natural. {_NOTATION}"
+        f"how well the mix fits it. Logarithms are natural. {_NOTATION}{_units_note(model)}"
     )
     if fitted.trend.study_offsets.any():
         caption += " A mix from a known laboratory is then adjusted for that laboratory."
@@ -86,8 +88,14 @@ def membership_chart(model: TrainedModel, index: int) -> Chart:
     caption = (
         "How well each value in the tested range fits each rule. Flat curves mean that it does not choose the rule."
     )
+    caption += _units_note(model)
     x = Axis(_plain_name(term), log=_is_logarithm(term))
     return Chart(f"{model.name}: membership functions", x, Axis("Membership", limits=(0, 1.05)), lines, caption)
+
+
+def _units_note(model: TrainedModel) -> str:
+    columns = (*model.table.inputs, model.table.target)
+    return _NOT_CONVERTED if any(is_converted(spec.unit) for spec in columns) else ""
 
 
 def _is_logarithm(term: Term) -> bool:

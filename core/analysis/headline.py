@@ -14,6 +14,7 @@ from core.concrete.units import pretty
 from core.data.grouping import LEAST_MIXES
 from core.data.recorded import distinct_ages
 from core.figures.axes import short_name, thinning_note
+from core.figures.display_units import difference, to_display, unit_words
 from core.figures.figure import Chart, Outcome
 from core.training.calibration import CALIBRATED_MIXES
 from core.training.folds import Case
@@ -154,12 +155,13 @@ def _error_figure(model: TrainedModel, error: HeldOutError | None) -> KeyFigure:
     note = subject_of(model)
     if error is None:
         return KeyFigure("Typical error", UNKNOWN, note, "not measured")
-    unit = pretty(model.table.target.unit)
+    error_unit = difference(model.table.target.unit)
+    unit = unit_words(error_unit)
     if error.scores.mape is not None and model.floor > 0:
         unit += f" ({number(error.scores.mape, 2)}%)"
     if model.table.side.any():
         note += ", within the measured range"
-    return KeyFigure("Typical error", f"±{number(error.scores.mae)}", note, unit.strip())
+    return KeyFigure("Typical error", f"±{number(to_display(error.scores.mae, error_unit))}", note, unit.strip())
 
 
 def _coverage_figure(model: TrainedModel, error: HeldOutError | None) -> KeyFigure:

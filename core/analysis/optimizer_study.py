@@ -22,7 +22,8 @@ from core.common.monitor import SILENT, Monitor
 from core.common.records import Floats
 from core.common.settings import PRESETS, Preset, Settings, setting
 from core.data.table import TrainingTable
-from core.figures.axes import with_unit
+from core.figures.converting import converted_table, titled
+from core.figures.display_units import difference, to_display
 from core.figures.figure import Axis, Cell, Chart, LazyFigure, Mark, Table
 from core.models.measures import MEASURE_WORDS
 from core.models.registry import MODELS
@@ -203,13 +204,14 @@ def findings_table(study: OptimizerStudy) -> Table:
         finding = "the baseline" if name == "none" else study.finding(name)
         change = round(100 * float(errors.mean() / unsearched - 1), 1)
         rows.append([_short(name), finding, float(errors.mean()), spread, change, float(study.own_scores(name).mean())])
-    measure = with_unit(MEASURE_WORDS[study.settings.plan("none").measure], target)
-    headers = ["Optimiser", "Finding", with_unit("Held-out MAE", target), "± over seeds", "Change (%)", measure]
+    measure = titled(MEASURE_WORDS[study.settings.plan("none").measure], target.unit)
+    headers = ["Optimiser", "Finding", titled("Held-out MAE", target.unit), "± over seeds", "Change (%)", measure]
     caption = (
         f"{conditions_in_words(study)} An optimiser helps only if its held-out error is clearly lower than with no "
         "search and with random search. The last column is what the search itself lowers."
     )
-    return Table("Does the optimiser help?", headers, rows, caption)
+    table = Table("Does the optimiser help?", headers, rows, caption)
+    return converted_table(table, dict.fromkeys((2, 3, 5), difference(target.unit)))
 
 
 def head_to_head_table(study: OptimizerStudy) -> Table:
@@ -228,19 +230,21 @@ def head_to_head_table(study: OptimizerStudy) -> Table:
             own_finding = "better" if gains.mean() > 0 else "worse"
         held_out: list[Cell] = [contrast.finding, contrast.gain, contrast.low, contrast.high, contrast.p]
         rows.append([f"{contrast.first.name} v {contrast.second.name}", *held_out, own_finding, p])
-    headers = ["Pair", "On held-out mixes", with_unit("MAE lower by", study.table.target), "95% from", "95% to", "p"]
+    headers = ["Pair", "On held-out mixes", titled("MAE lower by", study.table.target.unit), "95% from", "95% to", "p"]
     caption = (
         f"{conditions_in_words(study)} Held-out errors: Wilcoxon signed-rank tests paired by mix. The search's own "
         "score: t-tests paired by seed. Each column of p is Holm-corrected."
     )
-    return Table("Head to head", [*headers, "On its own score", "p of that"], rows, caption)
+    table = Table("Head to head", [*headers, "On its own score", "p of that"], rows, caption)
+    return converted_table(table, dict.fromkeys((2, 3, 4), difference(study.table.target.unit)))
 
 
 def error_chart(study: OptimizerStudy) -> Chart:
     marks: list[Mark] = []
     for place, name in enumerate(ENTRANTS):
-        marks += box_marks(study.errors(name), place, colour_of(study.settings.plan(name)))
-    x = Axis(with_unit("Held-out MAE", study.table.target))
+        errors = to_display(study.errors(name), difference(study.table.target.unit))
+        marks += box_marks(errors, place, colour_of(study.settings.plan(name)))
+    x = Axis(titled("Held-out MAE", study.table.target.unit))
     y = Axis(ticks=[_short(name) for name in ENTRANTS], inverted=True)
     return Chart("Held-out error over the seeds", x, y, marks, f"{conditions_in_words(study)} One point for each seed.")
 

@@ -7,7 +7,9 @@ import numpy as np
 from core.common.records import Floats
 from core.concrete.columns import ColumnSpec
 from core.data.table import TrainingTable
-from core.figures.axes import column_axis, short_name, short_names, thinned, thinning_note
+from core.figures.axes import short_name, short_names, thinned, thinning_note
+from core.figures.converting import column_axis, column_name, converted_chart
+from core.figures.display_units import to_display
 from core.figures.figure import Axis, Bars, Cell, Chart, Heatmap, LazyFigure, Points, Table, Text
 
 HIGH_CORRELATION = 0.8
@@ -16,7 +18,7 @@ MOST_CATEGORIES = 4
 
 
 def overview(table: TrainingTable) -> list[LazyFigure]:
-    headers = [spec.header for spec, _ in _columns(table)]
+    headers = [column_name(spec) for spec, _ in _columns(table)]
     return [
         LazyFigure("Statistics", lambda _: statistics(table)),
         LazyFigure("Histograms", partial(histogram, table), headers),
@@ -51,26 +53,26 @@ def inputs_as_numbers(table: TrainingTable) -> tuple[list[str], Floats]:
 def statistics(table: TrainingTable) -> Table:
     rows: list[list[Cell]] = []
     for spec, values in _columns(table):
-        known = values[~np.isnan(values)]
+        known = to_display(values[~np.isnan(values)], spec.unit)
         figures: list[Cell] = [None] * 5
         if known.size and not spec.is_category:
             deviation = float(known.std(ddof=1)) if known.size > 1 else None
             figures = [*map(float, (known.min(), known.max(), known.mean(), np.median(known))), deviation]
-        rows.append([spec.header, known.size, len(np.unique(known)), *figures])
+        rows.append([column_name(spec), known.size, len(np.unique(known)), *figures])
     headers = ["Column", "Values", "Distinct", "Least", "Greatest", "Mean", "Median", "Standard deviation"]
     return Table("Statistics", headers, rows, "Over the rows that can train. The deviation is that of a sample.")
 
 
 def histogram(table: TrainingTable, column: int) -> Chart:
     spec, values = _columns(table)[column]
-    known = values[~np.isnan(values)]
+    known = to_display(values[~np.isnan(values)], spec.unit)
     if spec.categories is not None:
         counts = np.bincount(known.astype(int), minlength=len(spec.categories))
         bars = Bars(np.arange(len(counts)), counts)
     else:
         counts, edges = np.histogram(known, int(np.clip(np.sqrt(known.size), 5, 30)))
         bars = Bars((edges[1:] + edges[:-1]) / 2, counts, thickness=0.94 * (edges[1] - edges[0]))
-    return Chart(f"Spread of {spec.header}", column_axis(spec), Axis("Rows"), [bars])
+    return Chart(f"Spread of {column_name(spec)}", column_axis(spec), Axis("Rows"), [bars])
 
 
 def correlation_map(table: TrainingTable) -> Chart:
@@ -116,5 +118,6 @@ def target_against(table: TrainingTable, column: int) -> Chart:
     points = Points(
         table.X[rows, column], table.y[rows], tips=[table.row_names[r] for r in rows], keys=table.rows[rows]
     )
-    title = f"The result against {spec.header}"
-    return Chart(title, column_axis(spec), column_axis(table.target), [points], thinning_note(len(table)).strip())
+    title = f"The result against {column_name(spec)}"
+    chart = Chart(title, column_axis(spec), column_axis(table.target), [points], thinning_note(len(table)).strip())
+    return converted_chart(chart, spec.unit, table.target.unit)

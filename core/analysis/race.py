@@ -10,7 +10,8 @@ from core.analysis.colours import colour_of
 from core.common.monitor import Point
 from core.common.records import Floats
 from core.concrete.columns import ColumnSpec
-from core.figures.axes import with_unit
+from core.figures.converting import converted_chart, titled
+from core.figures.display_units import difference
 from core.figures.figure import Axis, Chart, LazyFigure, Line, Mark, Points
 from core.models.measures import MEASURE_WORDS, Measure
 from core.training.curves import FINAL, Curve
@@ -86,17 +87,18 @@ def measures_of(runners: Sequence[Runner]) -> list[Measure]:
 
 def held_out_chart(runners: Sequence[Runner], target: ColumnSpec, view: RaceView) -> Chart | None:
     """None if there is nothing to draw."""
-    label = with_unit("Typical error (MAE)", target)
-    return _chart("Error on held-out mixes", label, HELD_OUT_CAPTION, runners, view, "held_out")
+    unit = difference(target.unit)
+    label = titled("Typical error (MAE)", unit)
+    chart = _chart("Error on held-out mixes", label, HELD_OUT_CAPTION, runners, view, "held_out")
+    return chart and converted_chart(chart, y=unit)
 
 
 def score_chart(runners: Sequence[Runner], target: ColumnSpec, view: RaceView, measure: Measure) -> Chart | None:
     """Of the methods whose score is `measure`. None if there is nothing to draw."""
     alike = [each._replace(curves=[curve for curve in each.curves if curve.measure is measure]) for each in runners]
-    label = MEASURE_WORDS[measure]
-    if measure is not Measure.EVIDENCE:
-        label = with_unit(label, target)
-    return _chart("The search's own score", label, SCORE_CAPTION, alike, view, "score")
+    unit = None if measure is Measure.EVIDENCE else difference(target.unit)
+    chart = _chart("The search's own score", titled(MEASURE_WORDS[measure], unit), SCORE_CAPTION, alike, view, "score")
+    return chart and converted_chart(chart, y=unit)
 
 
 def race_offers(runners: Sequence[Runner], target: ColumnSpec) -> list[LazyFigure]:

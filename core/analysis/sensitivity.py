@@ -7,9 +7,11 @@ import numpy as np
 from core.analysis.colours import colour_of
 from core.analysis.overview import inputs_as_numbers
 from core.common.records import Floats
-from core.figures.axes import column_axis, short_names, with_unit
+from core.figures.axes import short_names
+from core.figures.converting import column_axis, converted_chart, titled
+from core.figures.display_units import difference, to_display
 from core.figures.figure import Axis, Band, Bars, Cell, Chart, Colour, Line, Mark, Points, Table
-from core.figures.labels import label_of
+from core.figures.labels import label_of, unit_of
 from core.training.trained import TrainedModel
 
 MOST_BARS = 20
@@ -74,14 +76,14 @@ def _bars(
 
 def permutation_chart(model: TrainedModel) -> Chart:
     assert model.validation is not None
-    each = model.validation.importance
+    each = to_display(model.validation.importance, difference(model.table.target.unit))
     keys = model.validation.factors
     caption = "How much worse held-out predictions get when one thing is swapped for another mix's. Dots are folds."
     if set(keys) <= {spec.header for spec in model.table.inputs}:
         caption += " Inputs that move together share their importance."
     else:
         caption += f" {AT_CONSTANT_YIELD}"
-    label = with_unit("Rise in typical error", model.table.target)
+    label = titled("Rise in typical error", model.table.target.unit)
     names = [label_of(key, model.table.inputs) for key in keys]
     return _bars(f"{model.name}: which inputs matter", label, names, each.mean(axis=0), caption, each)
 
@@ -156,5 +158,6 @@ def effect_curve(model: TrainedModel, factor: int) -> Chart:
     caption = "What the model predicts for the tested mixes as this alone is changed. It is not proof of a cause."
     if len(factors.columns) < len(factors.keys):
         caption += f" {AT_CONSTANT_YIELD}"
-    y = Axis(with_unit("Predicted", table.target))
-    return Chart(f"{model.name}: effect of {label}", x, y, marks, caption)
+    y = Axis(titled("Predicted", table.target.unit))
+    chart = Chart(f"{model.name}: effect of {label}", x, y, marks, caption)
+    return converted_chart(chart, unit_of(factors.keys[factor], table.inputs), table.target.unit)

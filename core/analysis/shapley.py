@@ -10,9 +10,11 @@ from core.analysis.sensitivity import AT_CONSTANT_YIELD, factor_labels
 from core.common.formatting import given, number
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Floats, Ints
-from core.concrete.units import quantity
-from core.figures.axes import shorten, with_unit
+from core.figures.axes import shorten
+from core.figures.converting import converted_chart, titled
+from core.figures.display_units import difference, shown, to_display
 from core.figures.figure import Axis, Bars, Chart, Colour, Line, Mark, Points, Table, Text
+from core.figures.labels import unit_of
 from core.prediction.sheets import TypedMix, typed_rows
 from core.training.trained import TrainedModel
 
@@ -76,21 +78,21 @@ def _waterfall(model: TrainedModel, x: Floats, study: int) -> Chart:
     unit = model.table.target.unit
     height = np.array([-0.5, len(steps) - 0.5])
     marks: list[Mark] = [
-        Line(np.full(2, base), height, f"Average tested mix, {quantity(base, unit)}", "muted", dashed=True, width=1),
-        Line(np.full(2, value), height, f"This mix, {quantity(value, unit)}", "ink", width=1),
+        Line(np.full(2, base), height, f"Average tested mix, {shown(base, unit)}", "muted", dashed=True, width=1),
+        Line(np.full(2, value), height, f"This mix, {shown(value, unit)}", "ink", width=1),
     ]
     for is_up, colour in ((True, 4), (False, 0)):
         picked = (steps > 0) == is_up
         marks.append(Bars(places[picked], ends[picked], starts[picked], 0.6, True, colour=colour))
     for place, step in enumerate(steps.tolist()):
-        words = ("+" if step > 0 else "−") + number(abs(step), 2)
+        words = ("+" if step > 0 else "−") + number(to_display(abs(step), difference(unit)), 2)
         marks.append(Text(max(starts[place], ends[place]), place, words, anchor=(0, 0.5)))
     reach = np.r_[base, ends]
     span = np.ptp(reach) or abs(base) or 1.0
     limits = (reach.min() - 0.04 * span, reach.max() + 0.16 * span)
-    x_axis = Axis(with_unit("Predicted", model.table.target), limits=limits)
+    x_axis = Axis(titled("Predicted", unit), limits=limits)
     caption = "Shapley values, from the recipe alone: they explain the model, and do not prove a cause."
-    return Chart("", x_axis, Axis(ticks=ticks, inverted=True), marks, caption)
+    return converted_chart(Chart("", x_axis, Axis(ticks=ticks, inverted=True), marks, caption), unit)
 
 
 def _with_values(model: TrainedModel, x: Floats) -> list[str]:
@@ -99,7 +101,7 @@ def _with_values(model: TrainedModel, x: Floats) -> list[str]:
     values = factors.values(x[None])[0]
     names = []
     for place, label in factor_labels(model).items():
-        value = float(values[place])
+        value = to_display(float(values[place]), unit_of(factors.keys[place], model.table.inputs))
         spec = model.table.inputs[factors.columns[place]] if place in factors.columns else None
         if np.isnan(value):
             words = "not given"
@@ -120,34 +122,34 @@ def beeswarm(model: TrainedModel, monitor: Monitor = SILENT) -> Chart:
         monitor.progress(place / len(rows))
         shares[place] = shapley_values(model, table.X[row], int(table.study[row]), SWARM_STEPS, rng)
     order = np.argsort(-np.abs(shares).mean(axis=0), kind="stable")[:MOST_SHOWN]
-    shares = shares[:, order]
-    shown = [model.factors.varied[place] for place in order.tolist()]
-    thirds = _thirds(model, rows, shown)
-    heights = np.arange(len(shown)) + _spread_out(shares)
+    shares = to_display(shares[:, order], difference(table.target.unit))
+    drawn = [model.factors.varied[place] for place in order.tolist()]
+    thirds = _thirds(model, rows, drawn)
+    heights = np.arange(len(drawn)) + _spread_out(shares)
 
-    marks: list[Mark] = [Line(np.zeros(2), np.array([-0.5, len(shown) - 0.5]), colour="muted", width=1)]
+    marks: list[Mark] = [Line(np.zeros(2), np.array([-0.5, len(drawn) - 0.5]), colour="muted", width=1)]
     for third, (name, colour) in enumerate(_THIRDS):
         mixes = rows[np.nonzero(thirds == third)[0]]
         tips = [table.row_names[row] for row in mixes.tolist()]
         picked = thirds == third
         marks.append(Points(shares[picked], heights[picked], name, colour, tips, table.rows[mixes], size=5))
     labels = factor_labels(model)
-    x = Axis(with_unit("Shapley value", table.target))
-    y = Axis(ticks=[labels[place] for place in shown], inverted=True)
+    x = Axis(titled("Shapley value", table.target.unit))
+    y = Axis(ticks=[labels[place] for place in drawn], inverted=True)
     caption = f"Each point is one of {len(rows)} tested rows, coloured by how much of that thing it has."
     if len(model.factors.columns) < len(model.factors.keys):
         caption += f" {AT_CONSTANT_YIELD}"
     return Chart(f"{model.name}: Shapley values", x, y, marks, caption)
 
 
-def _thirds(model: TrainedModel, rows: Ints, shown: list[int]) -> Ints:
+def _thirds(model: TrainedModel, rows: Ints, drawn: list[int]) -> Ints:
     """0, 1 or 2 for each of these rows and factors: in which third of the factor's tested range its value lies."""
     factors = model.factors
-    values = factors.values(model.table.X)[:, shown]
+    values = factors.values(model.table.X)[:, drawn]
     low, high = np.nanquantile(values, [0.02, 0.98], axis=0)
     with np.errstate(all="ignore"):
         thirds = np.clip(np.nan_to_num(3 * (values[rows] - low) / (high - low), nan=1), 0, 2).astype(np.int64)
-    for place, factor in enumerate(shown):
+    for place, factor in enumerate(drawn):
         if factor in factors.columns and model.table.inputs[factors.columns[factor]].is_category:
             thirds[:, place] = 1
     return thirds

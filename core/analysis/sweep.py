@@ -11,7 +11,8 @@ from core.common.errors import InputError
 from core.common.formatting import given
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Record
-from core.figures.axes import with_unit
+from core.figures.converting import converted_chart, converted_table, titled
+from core.figures.display_units import difference
 from core.figures.figure import Axis, Cell, Chart, LazyFigure, Line, Mark, Points, Table
 from core.importing.numbers import parse_typed
 from core.training.choices import Choices, settings_of
@@ -174,8 +175,9 @@ def error_chart(swept: Swept) -> Chart:
         "spread of the folds may be chance, and the best of several tries is a little optimistic."
     )
     wide = folds.min() > 0 and folds.max() > 30 * max(training.min(), 0) > 0
-    y = Axis(with_unit("RMSE", swept.models[0].table.target), log=bool(wide))
-    return Chart(_title(swept), Axis(swept.sweep.label), y, marks, caption)
+    unit = difference(swept.models[0].table.target.unit)
+    y = Axis(titled("RMSE", unit), log=bool(wide))
+    return converted_chart(Chart(_title(swept), Axis(swept.sweep.label), y, marks, caption), y=unit)
 
 
 def time_chart(swept: Swept) -> Chart:
@@ -193,8 +195,8 @@ def sweep_table(swept: Swept) -> Table:
         rows.append(
             [given(value), scores.r2, scores.rmse, scores.mae, _training_rmse(trial), model.evaluations, model.seconds]
         )
-    errors = [with_unit(name, swept.models[0].table.target) for name in ("RMSE", "MAE", "Training RMSE")]
+    unit = difference(swept.models[0].table.target.unit)
+    errors = [titled(name, unit) for name in ("RMSE", "MAE", "Training RMSE")]
     headers = [swept.sweep.label, "R²", *errors, "Evaluations", "Time (s)"]
-    return Table(
-        _title(swept), headers, rows, "R², RMSE and MAE are on held-out mixes, with the same folds for every value."
-    )
+    caption = "R², RMSE and MAE are on held-out mixes, with the same folds for every value."
+    return converted_table(Table(_title(swept), headers, rows, caption), dict.fromkeys((2, 3, 4), unit))

@@ -14,6 +14,22 @@ PRESETS: dict[Preset, str] = {
     "recommended": "Recommended: changed to predict well",
     "published": "Published: the papers' own method",
 }
+RELATIONS = {"gt": "greater than", "ge": "greater than or equal to", "lt": "less than", "le": "less than or equal to"}
+
+
+class LimitError(InputError):
+    """A setting's `value` is beyond its `limit`. `relation` is one of `RELATIONS`."""
+
+    def __init__(self, message: str, field: str, declared: FieldInfo, relation: str, limit: float, value: Any) -> None:
+        super().__init__(message, field)
+        self.declared = declared
+        self.relation = relation
+        self.limit = limit
+        self.value = value
+
+    def __reduce__(self) -> tuple[type[InputError], tuple[str, str | None]]:
+        """It leaves a worker process as a plain fault."""
+        return InputError, (str(self), self.field)
 
 
 def setting(
@@ -22,6 +38,7 @@ def setting(
     help: str,
     *,
     unit: str = "",
+    is_difference: bool = False,
     published: Any = None,
     choices: Mapping[Any, str] | None = None,
     **limits: Any,
@@ -34,6 +51,8 @@ def setting(
         Its value in the recommended preset, or `...` if the user must give one.
     label, help
         What the form shows beside it, and its tooltip, in an engineer's words.
+    is_difference
+        It is a change or a standard deviation, which matters when a temperature is shown in another unit.
     published
         Its value in the published preset, where that differs.
     choices
@@ -41,11 +60,16 @@ def setting(
     limits
         `ge`, `gt`, `le` and `lt`.
     """
-    extra: dict[str, Any] = {"unit": unit, "published": published, "choices": dict(choices or {})}
+    extra: dict[str, Any] = {
+        "unit": unit,
+        "is_difference": is_difference,
+        "published": published,
+        "choices": dict(choices or {}),
+    }
     return Field(default, title=label, description=help, json_schema_extra=extra, **limits)
 
 
-def detail(field: FieldInfo, name: Literal["unit", "published", "choices"]) -> Any:
+def detail(field: FieldInfo, name: Literal["unit", "is_difference", "published", "choices"]) -> Any:
     """What `setting` was told beyond the default, label, help and limits."""
     extra = field.json_schema_extra
     return extra.get(name) if isinstance(extra, dict) else None
@@ -83,7 +107,10 @@ class Settings(Record):
             .partition(", unable")[0]
             .replace("valid integer", "whole number")
         )
-        return InputError(f"{label} {reason}, not {fault['input']}.", name)
+        message = f"{label} {reason}, not {fault['input']}."
+        for relation in fault.get("ctx", {}).keys() & RELATIONS.keys():
+            return LimitError(message, name, cls.model_fields[name], relation, fault["ctx"][relation], fault["input"])
+        return InputError(message, name)
 
     def describe(self, without: Collection[str] = ()) -> list[tuple[str, str]]:
         """Each label with its value in words, for a report. `without` names fields to leave out."""

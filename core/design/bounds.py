@@ -14,8 +14,9 @@ from core.concrete.composition import Basis
 from core.concrete.proportions import Proportion, Quantity
 from core.design.batching import Batching
 from core.design.request import DesignRequest, Range
+from core.figures.converting import column_name
 from core.figures.display_units import shown
-from core.figures.labels import label_of
+from core.figures.labels import label_of, unit_of
 from core.prediction.compliance import requirement_in_words
 from core.prediction.findings import is_between
 from core.prediction.recipe_limits import RecipeCheck
@@ -33,7 +34,7 @@ class Bound:
     """`low` and `high` start as the tested range. `usual` is where a condition or a category is held unless asked.
 
     A bound has a `column`, a `proportion`, or both if the column repeats the proportion. Its `key` is the column's
-    header, or else the proportion's key; its `label` is for showing.
+    header, or else the proportion's key; its `label` is for showing. `unit` is that of its numbers.
     """
 
     key: str
@@ -45,10 +46,13 @@ class Bound:
     proportion: Proportion | None = None
     usual: float = np.nan
     asked: bool = False
+    unit: str | None = None
 
     @classmethod
     def on(cls, batching: Batching, proportion: Proportion, kind: Kind, low: float, high: float) -> "Bound":
-        return cls(proportion.key, label_of(proportion.key, batching.table.inputs), kind, low, high, None, proportion)
+        key = proportion.key
+        inputs = batching.table.inputs
+        return cls(key, label_of(key, inputs), kind, low, high, None, proportion, unit=unit_of(key, inputs))
 
     @property
     def quantity(self) -> Quantity | None:
@@ -58,7 +62,7 @@ class Bound:
     def tested(self) -> str:
         if np.isnan(self.low):
             return "none"
-        return Range(low=self.shown(self.low), high=self.shown(self.high)).in_words()
+        return Range(low=self.shown(self.low), high=self.shown(self.high)).shown(self.unit).in_words()
 
     def shown(self, value: float) -> float:
         """A column's values are shown as they were typed, and a proportion's to three digits."""
@@ -84,13 +88,14 @@ def _column_bound(model: TrainedModel, batching: Batching, column: int) -> Bound
     spec = model.table.inputs[column]
     return Bound(
         key=spec.header,
-        label=spec.header,
+        label=column_name(spec),
         kind=_kind_of(spec, column in batching.composition.source_columns),
         low=float(model.range_check.low[column]),
         high=float(model.range_check.high[column]),
         column=column,
         proportion=batching.derived.get(column),
         usual=usual_value(model.table.X[batching.own_rows, column], spec),
+        unit=spec.unit,
     )
 
 
@@ -154,7 +159,7 @@ def _category(model: TrainedModel, bound: Bound, request: DesignRequest) -> floa
 
 
 def _narrowed(bound: Bound, wanted: Range, beyond_tests: bool) -> Bound:
-    wanted.check(bound.label, bound.key)
+    wanted.check(bound.label, bound.key, bound.unit)
     if bound.kind == "condition" and wanted.low != wanted.high:
         raise InputError(f"{bound.label} is a condition of the test: give it one value.", bound.key)
     if bound.kind in ("amount", "proportion") and min(wanted.low or 0, wanted.high or 0) < 0:
@@ -173,7 +178,8 @@ def _narrowed(bound: Bound, wanted: Range, beyond_tests: bool) -> Bound:
     else:
         high = max(low, high)
     if not low <= high or np.isnan(bound.low):
-        raise InputError(f"{bound.label} cannot be {wanted.in_words()}: the tests cover {bound.tested}.", bound.key)
+        asked = wanted.shown(bound.unit).in_words()
+        raise InputError(f"{bound.label} cannot be {asked}: the tests cover {bound.tested}.", bound.key)
     return replace(bound, low=low, high=high, asked=True)
 
 

@@ -6,15 +6,14 @@ import numpy as np
 
 from core.common.formatting import number
 from core.common.records import Floats
-from core.concrete.units import quantity
 from core.design.proposal import Batch, Design, MixFigures, Proposal
 from core.design.search import MET, MISSED
-from core.design.tables import CO2, COST, bound_title
-from core.figures.axes import level_line, short_name, thinned, with_unit
+from core.design.tables import BURDEN_UNITS, bound_title, burden_title
+from core.figures.axes import level_line, short_name, thinned
+from core.figures.converting import converted_chart, titled
+from core.figures.display_units import shown, to_display, unit_words
 from core.figures.figure import Axis, Bars, Chart, Line, Mark, Points, Text
 from core.figures.live import CurveLog
-
-BURDENS = {"co2": CO2, "cost": COST}
 
 
 def _burden(proposal: Proposal, mixes: MixFigures) -> Floats:
@@ -22,9 +21,11 @@ def _burden(proposal: Proposal, mixes: MixFigures) -> Floats:
 
 
 def _tips(proposal: Proposal, mixes: MixFigures, verb: str, rows: Iterable[int]) -> list[str]:
+    co2 = BURDEN_UNITS["co2"]
     return [
-        f"{mixes.names[row]}\n{verb} {quantity(mixes.result[row], proposal.target.unit)}\n"
-        f"{number(mixes.co2[row])} kg CO₂e/m³, cost {number(mixes.cost[row])} per m³"
+        f"{mixes.names[row]}\n{verb} {shown(mixes.result[row], proposal.target.unit)}\n"
+        f"{number(to_display(mixes.co2[row], co2))} {unit_words(co2).replace('/', ' CO₂e/')}, "
+        f"cost {shown(mixes.cost[row], BURDEN_UNITS['cost'])}"
         for row in rows
     ]
 
@@ -65,11 +66,12 @@ def _chart(
     marks += [
         Text(across_at, up_at, name.split()[-1]) for across_at, up_at, name in zip(x, y, mixes.names, strict=True)
     ]
+    objective = proposal.request.aims.objective
     axes = (
-        Axis(BURDENS[proposal.request.aims.objective], limits=across),
-        Axis(with_unit(short_name(proposal.target), proposal.target), limits=up),
+        Axis(burden_title(objective), limits=across),
+        Axis(titled(short_name(proposal.target), proposal.target.unit), limits=up),
     )
-    return Chart("", *axes, marks)
+    return converted_chart(Chart("", *axes, marks), BURDEN_UNITS[objective], proposal.target.unit)
 
 
 def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Chart:
@@ -87,12 +89,13 @@ def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Char
 
 def search_chart(curve: Floats, objective: str, met: bool) -> Chart:
     """`curve` has a generation and its score in each row. Until a mix meets it all, it shows how near one came."""
-    least = CO2 if objective == "co2" else COST.lower()
+    least = burden_title(objective) if objective == "co2" else burden_title(objective).lower()
     if met:
         score = f"Least {least} that meets it all"
     else:
         score = "Shortfall (%)"
-    return Chart("", Axis("Generation"), Axis(score), [Line(*curve.T), Points(*curve[-1:].T)])
+    chart = Chart("", Axis("Generation"), Axis(score), [Line(*curve.T), Points(*curve[-1:].T)])
+    return converted_chart(chart, y=BURDEN_UNITS[objective] if met else None)
 
 
 def live_chart(log: CurveLog, objective: str) -> Chart:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from core.common.errors import InputError
 from core.common.formatting import given
-from core.concrete.materials import is_assumed
+from core.concrete.materials import Material, is_assumed
 from core.concrete.proportions import Quantity
 from core.design.batching import Batching, composition_to_design
 from core.design.bounds import Bound, tested_bounds
 from core.design.request import DesignRequest
+from core.figures.display_units import as_given
 from core.figures.labels import ingredient_label
+from core.figures.setting_units import setting_unit
 from core.importing.names import find_name
 from core.training.trained import TrainedModel
 
@@ -76,12 +78,13 @@ class DesignChoices:
         meaning = batching.composition.ingredients[place].meaning
         words = []
         for figure, values in batching.usual.items():
+            value = given(as_given(values[place], setting_unit(Material.model_fields[figure])))
             if figure == "specific_gravity" and batching.weighed_by_density[place]:
                 words.append("by mix")
             elif is_assumed(meaning, figure):
-                words.append(f"{given(values[place])}†")
+                words.append(f"{value}†")
             else:
-                words.append(given(values[place]))
+                words.append(value)
         return words
 
     def _is_in_percent(self, bound: Bound) -> bool:

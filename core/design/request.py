@@ -23,7 +23,7 @@ class Aims(Settings):
         ge=100,
         le=1500,
     )
-    air: float | None = setting(None, "Air", "The part of the cubic metre that is left for air.", unit="%", ge=0, le=15)
+    air: float | None = setting(None, "Air", "The part of the volume that is left for air.", unit="%", ge=0, le=15)
     seed: int = setting(0, "Seed", "The same seed, model and settings give the same mixes.", ge=0, le=2**31 - 1)
 
 
@@ -47,13 +47,14 @@ class Range(Record):
     low: float | None = None
     high: float | None = None
 
-    def check(self, label: str, key: str) -> None:
+    def check(self, label: str, key: str, unit: str | None = None) -> None:
         if self.low is not None and self.high is not None and self.low > self.high:
-            raise InputError(f"{label}: the least, {given(self.low)}, is above the most, {given(self.high)}.", key)
+            least, most = (given(as_given(end, unit)) for end in (self.low, self.high))
+            raise InputError(f"{label}: the least, {least}, is above the most, {most}.", key)
 
     def shown(self, unit: str | None) -> "Range":
         """From `unit` to the one that the user reads."""
-        low, high = (end and as_given(end, unit) for end in (self.low, self.high))
+        low, high = (None if end is None else as_given(end, unit) for end in (self.low, self.high))
         return Range(low=low, high=high)
 
     def in_words(self) -> str:

@@ -28,7 +28,7 @@ _WHY_INFEASIBLE = {
     Constraint.ROOM_FOR_CEMENT: "Most of those tried leave no room for cement.",
     Constraint.ASKED_RANGE: "Most of those tried miss the range for {}.",
     Constraint.TESTED_RANGE: "Most of those tried miss the tested range for {}.",
-    Constraint.YIELD: "Most of those tried cannot fill a cubic metre.",
+    Constraint.YIELD: "Most of those tried do not have the right yield.",
     Constraint.TESTED_BLEND: "Most of those tried blend additions that were never tested together.",
     Constraint.RANGE_CHECK: "Most of those tried fail the range check.",
     Constraint.NEAR_A_TESTED_MIX: "Most of those tried lie far from every tested mix.",

@@ -7,13 +7,15 @@ import numpy as np
 from core.common.formatting import given, one_line
 from core.common.records import Floats
 from core.design.proposal import Batch, Design, MixFigures, Proposal
+from core.design.request import OBJECTIVES
 from core.design.wording import words_of
-from core.figures.axes import short_names, shorten, with_unit
+from core.figures.axes import short_names, shorten
+from core.figures.converting import column_name, titled
+from core.figures.display_units import as_given, display_unit, to_display
 from core.figures.figure import Cell, Given, Table
 from core.prediction.compliance import chance_in_words, screen_columns
 
-CO2 = "CO₂ (kg/m³)"
-COST = "Cost (per m³)"
+BURDEN_UNITS = {"co2": "kg/m3", "cost": "per m3"}
 Columns = dict[str, list[Cell]]
 
 
@@ -21,8 +23,16 @@ def _chances(chances: Floats) -> list[Cell]:
     return [None if np.isnan(chance) else chance_in_words(chance) for chance in chances.tolist()]
 
 
-def _exact(cells: list) -> list[Cell]:
-    return [Given(cell) if isinstance(cell, float) else cell for cell in cells]
+def _exact(cell: Cell, unit: str | None) -> Cell:
+    return Given(as_given(cell, unit)) if isinstance(cell, float) else cell
+
+
+def burden_title(objective: str) -> str:
+    return titled(OBJECTIVES[objective], BURDEN_UNITS[objective])
+
+
+def shown_burden(mixes: MixFigures, objective: str) -> Floats:
+    return to_display(mixes.burden(objective), BURDEN_UNITS[objective])
 
 
 def bound_title(design: Design) -> str:
@@ -32,20 +42,19 @@ def bound_title(design: Design) -> str:
 
 
 def _burdens(proposal: Design | Batch) -> Columns:
-    burdens: Columns = {CO2: proposal.mixes.co2.tolist()}
-    if isinstance(proposal, Design):
-        burdens[COST] = proposal.mixes.cost.tolist()
-    return burdens
+    objectives = list(OBJECTIVES) if isinstance(proposal, Design) else ["co2"]
+    return {burden_title(each): shown_burden(proposal.mixes, each).tolist() for each in objectives}
 
 
 def _answers(proposal: Design | Batch) -> Columns:
     """Those that are known for some mix."""
-    answers: Columns = {"Predicted": proposal.mixes.result.tolist()}
+    unit = proposal.target.unit
+    answers: Columns = {"Predicted": to_display(proposal.mixes.result, unit).tolist()}
     if isinstance(proposal, Design):
-        answers[bound_title(proposal)] = proposal.bound.tolist()
+        answers[bound_title(proposal)] = to_display(proposal.bound, unit).tolist()
     else:
-        answers["90% from"] = proposal.lower.tolist()
-        answers["90% to"] = proposal.upper.tolist()
+        answers["90% from"] = to_display(proposal.lower, unit).tolist()
+        answers["90% to"] = to_display(proposal.upper, unit).tolist()
         if proposal.trials.goal == "learn":
             answers["Doubt removed (%)"] = (100 * proposal.worth).tolist()
         else:
@@ -60,7 +69,7 @@ def _is_known(cell: Cell) -> bool:
 def mixes_table(proposal: Design | Batch, with_inputs: bool = True) -> Table:
     """A row for each mix. Inputs that are zero in all of them are left out."""
     mixes = proposal.mixes
-    caption = f"Results are of “{proposal.target.header}”."
+    caption = f"Results are of “{column_name(proposal.target)}”."
     if isinstance(proposal, Design):
         columns: list[tuple[str, Sequence[Cell]]]
         title = "Designed mixes" if proposal.met else "The nearest mixes"
@@ -74,7 +83,8 @@ def mixes_table(proposal: Design | Batch, with_inputs: bool = True) -> Table:
             columns.append(("w/b", [Given(ratio) for ratio in mixes.water_binder.round(2)]))
         for spec, name, values in zip(proposal.inputs, short_names(list(proposal.inputs)), mixes.X.T, strict=True):
             if values.any():
-                columns.append((with_unit(name, spec), _exact([spec.shown(value) for value in values.tolist()])))
+                cells = [_exact(spec.shown(value), spec.unit) for value in values.tolist()]
+                columns.append((titled(name, spec.unit), cells))
     rows = [list(row) for row in zip(mixes.names, *(cells for _, cells in columns), strict=True)]
     return Table(title, ["Mix", *(header for header, _ in columns)], rows, caption, keys=range(len(rows)))
 
@@ -86,13 +96,13 @@ def _has_ratio(proposal: Proposal) -> bool:
 
 def _recipe(proposal: Proposal, mixes: MixFigures, place: int) -> dict[str, Cell]:
     """One mix's masses and w/b, then those of its own columns that are not these masses again."""
-    masses = zip(proposal.ingredient_labels, mixes.masses[place].round(2), strict=True)
-    lines: dict[str, Cell] = {f"{name} (kg/m³)": Given(mass) for name, mass in masses}
+    masses = zip(proposal.ingredient_labels, mixes.masses[place], strict=True)
+    lines: dict[str, Cell] = {titled(name, "kg/m3"): Given(round(as_given(mass, "kg/m3"), 2)) for name, mass in masses}
     if np.isfinite(ratio := mixes.water_binder[place]) and not _has_ratio(proposal):
         lines["Water/binder"] = Given(round(ratio, 2))
-    for spec, cell in zip(proposal.inputs, _exact(proposal.cells(mixes.X[place])), strict=True):
-        if not (spec.header in proposal.ingredients and spec.unit == "kg/m3"):
-            lines[one_line(spec.header)] = cell
+    for spec, cell in zip(proposal.inputs, proposal.cells(mixes.X[place]), strict=True):
+        if not (spec.header in proposal.ingredients and display_unit(spec.unit) == display_unit("kg/m3")):
+            lines[one_line(column_name(spec))] = _exact(cell, spec.unit)
     return lines
 
 
@@ -122,9 +132,9 @@ def one_mix_table(proposal: Design | Batch, place: int) -> Table:
     if isinstance(proposal, Design) and (best := proposal.best_tested) is not None:
         tested = proposal.tested
         theirs: list[Cell] = [None] * len(_answers(proposal))
-        theirs += [float(tested.co2[best]), float(tested.cost[best])]
+        theirs += [float(shown_burden(tested, objective)[best]) for objective in OBJECTIVES]
         rows = [[header, their, cell] for (header, cell), their in zip(rows, theirs, strict=True)]
-        rows.insert(0, ["Measured", Given(f"{tested.result[best]:.5g}"), None])
+        rows.insert(0, ["Measured", Given(f"{as_given(tested.result[best], proposal.target.unit):.5g}"), None])
     # As text, so that a column of numbers with a chance among them lines up.
     lines = [[shorten(str(row[0]), 26), *map(recipes.text, row[1:])] for row in (*rows, *recipes.rows)]
     return Table("", recipes.headers, lines)

@@ -13,8 +13,10 @@ from core.design.assumptions import Assumptions, BatchBasis, DesignBasis, Materi
 from core.design.batching import CUBIC_METRE, FILLER_GRAVITY
 from core.design.proposal import Batch, Design, Proposal, ProposalWords
 from core.design.request import OBJECTIVES, Range
-from core.figures.display_units import shown
-from core.figures.labels import label_of
+from core.figures.converting import column_name
+from core.figures.display_units import as_given, chosen_units, difference, shown, shown_as_given
+from core.figures.labels import label_of, unit_of
+from core.figures.setting_units import setting_unit
 from core.prediction.compliance import (
     DOUBT_WORDS,
     chance_in_words,
@@ -26,10 +28,14 @@ from core.prediction.compliance import (
 )
 from core.prediction.findings import Compliance, Finding
 from core.prediction.specification import Requirement
-from core.training.scope import Doubt
+from core.training.scope import CUBIC_FEET_IN_A_YARD, Doubt
 
 _BURDENS = {"co2": "CO₂", "cost": "cost"}
-_FIGURES = {"specific_gravity": "specific gravity {}", "co2": "{} kg CO₂e/kg", "cost": "cost {} a tonne"}
+_FIGURES = {
+    "si": {"specific_gravity": "specific gravity {}", "co2": "{} kg CO₂e/kg", "cost": "cost {} a tonne"},
+    "us": {"specific_gravity": "specific gravity {}", "co2": "{} lb CO₂e/lb", "cost": "cost {} a ton"},
+}
+_WHOLE = {"si": "a cubic metre", "us": "a cubic yard"}
 _COMPOSITION = {
     Assumption.CEMENT_IS_THE_REST: "Cement is what the additions leave of the binder.",
     Assumption.RECYCLED_IS_IN_COARSE: (
@@ -189,10 +195,10 @@ def _aims(design: Design, basis: DesignBasis) -> Iterator[tuple[str, str]]:
     for test in basis.other_tests:
         source = f"{test.model_name} on {count(test.results, 'result')}"
         if test.error is not None:
-            source = f"{source}, held-out error ±{shown(test.error, test.result.unit, 2)}"
+            source = f"{source}, held-out error ±{shown(test.error, difference(test.result.unit), 2)}"
         if test.unset:
             source = f"{source}. For {_quoted(test.unset)}: aggregate to fill, no addition, or else typical"
-        yield f"Model of “{test.result.header}”", source
+        yield f"Model of “{column_name(test.result)}”", source
 
 
 def _batch_summary(batch: Batch, basis: BatchBasis) -> str:
@@ -226,14 +232,15 @@ def _cautions(proposal: Proposal, assumed: Assumptions) -> Iterator[str]:
     for each in assumed.departures:
         side = "under" if each.is_under else "over"
         mixes = count(each.mixes, "mix", "mixes")
-        beyond.append(f"{label_of(each.key, proposal.inputs)} {side} {given(each.limit)} in {mixes}")
+        limit = as_given(each.limit, unit_of(each.key, proposal.inputs))
+        beyond.append(f"{label_of(each.key, proposal.inputs)} {side} {given(limit)} in {mixes}")
     if beyond:
         yield f"Beyond usual practice: {'; '.join(beyond)}."
     if not assumed.has_aggregate:
         yield "The table has no aggregate, so CO₂ and cost are of the paste alone."
     elif assumed.litres_out is None:
         yield (
-            "The table's masses do not add up to a cubic metre, so volume is unchecked, "
+            f"The table's masses do not add up to {_WHOLE[chosen_units()]}, so volume is unchecked, "
             "and CO₂ and cost are of the paste alone."
         )
     if assumed.unweighed:
@@ -250,7 +257,7 @@ def _assumption_lines(proposal: Proposal, assumed: Assumptions) -> Iterator[tupl
     if assumed.laboratory is not None:
         yield "Laboratory", assumed.laboratory or "one with no tests here"
     if assumed.needs_binder:
-        yield "Binder content", f"{given(aims.binder or 0)} kg/m³; the model does not know its effect"
+        yield "Binder content", f"{shown_as_given(aims.binder or 0, 'kg/m3')}; the model does not know its effect"
     if isinstance(proposal, Batch):
         for requirement in proposal.specification.requirements:
             yield f"Requirement: {requirement.about.label}", limit_in_words(requirement)
@@ -273,10 +280,11 @@ def _range(used: RangeUsed, proposal: Proposal) -> str:
     if used.kind == "category":
         names = proposal.inputs[used.column or 0].categories or ()
         return names[int(used.low)]
+    unit = unit_of(used.key, proposal.inputs)
     if used.kind == "practice":
-        span = Range(low=used.low or None, high=used.high if np.isfinite(used.high) else None)
+        span = Range(low=used.low or None, high=used.high if np.isfinite(used.high) else None).shown(unit)
         return f"{span.in_words()}†, from usual practice, unless you give a range"
-    span = Range(low=used.low, high=used.high)
+    span = Range(low=used.low, high=used.high).shown(unit)
     if used.asked:
         return f"{span.in_words()}, as you asked"
     if used.kind == "condition":
@@ -289,6 +297,9 @@ def _volume(assumed: Assumptions) -> str:
         air = "the mix's own air content"
     else:
         air = f"{given(assumed.air)}% air"
+    if assumed.litres_out is not None and chosen_units() == "us":
+        out = CUBIC_FEET_IN_A_YARD * assumed.litres_out / CUBIC_METRE
+        return f"{CUBIC_FEET_IN_A_YARD} ± {number(out, 2)} ft³, with {air}"
     if assumed.litres_out is not None:
         return f"{CUBIC_METRE:g} ± {assumed.litres_out:g} L, with {air}"
     return (
@@ -298,14 +309,14 @@ def _volume(assumed: Assumptions) -> str:
 
 def _material(used: MaterialUsed, own: Material) -> str:
     parts = []
-    for figure, words in _FIGURES.items():
-        value = given(used.figures[figure])
+    for figure, words in _FIGURES[chosen_units()].items():
+        value = given(as_given(used.figures[figure], setting_unit(Material.model_fields[figure])))
         if getattr(own, figure) is not None:
             parts.append(f"{words.format(value)} (yours)")
         elif figure == "specific_gravity" and used.gravity == "each mix":
             parts.append("specific gravity from the mix's particle density")
         elif figure == "specific_gravity" and used.gravity == "fitted":
-            parts.append(f"{words.format(value)} (so that the tested mixes fill 1 m³)")
+            parts.append(f"{words.format(value)} (so that the tested mixes fill {_WHOLE[chosen_units()]})")
         elif is_assumed(used.meaning, figure):
             parts.append(words.format(f"{value}†"))
         else:

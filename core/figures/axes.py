@@ -1,17 +1,21 @@
 """Axes, labels and guide lines that many charts share."""
 
+import re
+
 import numpy as np
 
 from core.common.formatting import one_line
 from core.common.records import Floats
 from core.concrete.columns import ColumnSpec
-from core.concrete.units import pretty
-from core.figures.figure import Axis, Colour, Line
+from core.concrete.units import pretty, spellings
+from core.figures.display_units import is_converted
+from core.figures.figure import Colour, Line
 
 MOST_POINTS = 3000
 
 
 def with_unit(label: str, spec: ColumnSpec) -> str:
+    """For numbers that stay in the data's own unit."""
     return f"{label} ({pretty(spec.unit)})" if pretty(spec.unit) else label
 
 
@@ -20,7 +24,20 @@ def short_name(spec: ColumnSpec, longest: int = 30) -> str:
     header = one_line(spec.header)
     if not spec.unit:
         return shorten(header, longest)
+    if is_converted(spec.unit):
+        header = without_unit(spec) or header
     return shorten(header.replace("（", "(").replace("[", "(").partition("(")[0].strip() or header, longest)
+
+
+def without_unit(spec: ColumnSpec) -> str | None:
+    """The header less its unit and any brackets round that. None if the header does not spell the unit."""
+    header = one_line(spec.header)
+    plain = header.translate(str.maketrans("³²（）[]_", "32()() "))
+    unit = rf"(?<![a-z])(?:{spellings().get(spec.unit or '', '(?!)')})(?![a-z])"
+    for pattern in (rf"\({unit}[^()]*\)", rf"[, ]*{unit}(?=\))", unit):
+        if found := list(re.finditer(pattern, plain, re.IGNORECASE)):
+            return one_line(f"{header[: found[-1].start()]}{header[found[-1].end() :]}").strip(" ,_/-")
+    return None
 
 
 def short_names(specs: "tuple[ColumnSpec, ...] | list[ColumnSpec]") -> list[str]:
@@ -35,10 +52,6 @@ def shorten(text: str, longest: int) -> str:
     if len(text) <= longest:
         return text
     return f"{text[: longest - tail - 1]}…{text[-tail:]}"
-
-
-def column_axis(spec: ColumnSpec) -> Axis:
-    return Axis(one_line(spec.header), ticks=spec.categories or ())
 
 
 def level_line(level: float, start: float, end: float, name: str = "", colour: Colour = "muted") -> Line:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, TypeVar
 
-from core.common.formatting import given
+from core.common.formatting import given, number
 from core.concrete.columns import ColumnSpec
-from core.concrete.units import convert, pretty, quantity
+from core.concrete.units import convert, pretty
 
 UnitSystem = Literal["si", "us"]
 SYSTEMS: dict[UnitSystem, str] = {"si": "SI (kg/m³, MPa, mm)", "us": "US customary (lb/yd³, psi, in)"}
@@ -22,6 +22,7 @@ _SI_TO_US = {
     "GPa": "ksi",
     "mm": "in",
     "degC": "degF",
+    "degC difference": "degF difference",
     "kg": "lb",
     "l/m3": "gal/yd3",
     "ml/m3": "oz/yd3",
@@ -35,7 +36,8 @@ _COUNTERPARTS: dict[UnitSystem, dict[str, str]] = {
     "si": {us: si for si, us in _SI_TO_US.items()} | {"ksi": "MPa", "lb/ft3": "kg/m3"},
 }
 _OWN_FACTORS: dict[tuple[str | None, str | None], float] = {
-    ("L", "ft3"): 0.03531467,
+    ("degC difference", "degF difference"): 1.8,
+    ("L", "ft3"): 1 / 28.316846592,
     ("per m3", "per yd3"): 0.7645549,
     ("per tonne", "per ton"): 0.9071847,
 }
@@ -79,6 +81,20 @@ def display_unit(unit: str | None) -> str | None:
     return _COUNTERPARTS[_system].get(unit, unit)
 
 
+def is_converted(unit: str | None) -> bool:
+    return display_unit(unit) != unit
+
+
+def difference(unit: str | None) -> str | None:
+    """The unit of an error, a change or a standard deviation: 5 °C warmer is 9 °F warmer, and not 41."""
+    return f"{unit} difference" if unit in ("degC", "degF") else unit
+
+
+def si_unit_printed_as(words: str) -> str | None:
+    """Of those that have a counterpart."""
+    return next((unit for unit in _SI_TO_US if pretty(unit) == words), None)
+
+
 def to_display(values: _Values, unit: str | None) -> _Values:
     """A number or an array, from `unit` to the one in which it is shown."""
     return _converted(values, unit, display_unit(unit))
@@ -91,14 +107,14 @@ def from_display(values: _Values, unit: str | None) -> _Values:
 
 def as_given(value: float, unit: str | None) -> float:
     """A typed or measured value as it is shown: in full in its own unit, and rounded in another."""
-    if display_unit(unit) == unit:
+    if not is_converted(unit):
         return value
     return float(f"{to_display(value, unit):.{CONVERTED_DIGITS}g}")
 
 
 def shown(value: float, unit: str | None, digits: int = 3) -> str:
     """A computed number with its unit: "5076 psi"."""
-    return quantity(to_display(value, unit), display_unit(unit), digits)
+    return f"{number(to_display(value, unit), digits)} {unit_words(unit)}".strip()
 
 
 def shown_as_given(value: float, unit: str | None) -> str:
@@ -108,7 +124,7 @@ def shown_as_given(value: float, unit: str | None) -> str:
 
 def unit_words(unit: str | None) -> str:
     """The unit in which a value in `unit` is shown, as it is printed."""
-    return pretty(display_unit(unit))
+    return pretty(display_unit(unit)).removesuffix(" difference")
 
 
 def _converted(values: Any, source: str | None, target: str | None) -> Any:

@@ -5,11 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.common.formatting import count, percent
+from core.common.formatting import count, number, percent
 from core.common.records import Flags, Floats, Ints
 from core.concrete.columns import ColumnSpec
 from core.concrete.units import factor, quantity
 from core.figures.axes import short_name
+from core.figures.display_units import shown, to_display
 from core.training.distribution import Distribution
 from core.training.links import Link, error_of, shifted
 from core.training.trained import TrainedModel
@@ -161,7 +162,7 @@ class Evidence:
         lower, upper = (shifted(end, np.array(self.shift), self.link.log) for end in self.expected.interval(level))
         remarks = {}
         for place in np.flatnonzero(self.is_ordinary | self.is_spanned | self.is_queried).tolist():
-            span = f"{quantity(lower[place], None)} to {quantity(upper[place], unit)}"
+            span = f"{number(to_display(lower[place], unit))} to {shown(upper[place], unit)}"
             remarks[int(self.rows[place])] = self._remark(place, self._in_words(place, predicted), span)
         return remarks
 
@@ -170,7 +171,7 @@ class Evidence:
         table = readings.test.table
         name = "result" if readings.test is predicted else f"“{short_name(table.target, 60)}”"
         sign = {1: "over ", -1: "under ", 0: ""}[int(np.sign(readings.side[place]))]
-        words = f"{name} of {sign}{quantity(readings.result[place], table.target.unit, 4)}"
+        words = f"{name} of {sign}{shown(readings.result[place], table.target.unit, 4)}"
         time = table.time_input
         return f"{words} at {quantity(readings.time[place], time.unit)}" if time else words
 

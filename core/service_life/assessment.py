@@ -17,7 +17,7 @@ from core.service_life.inputs import Entry, LifeInputs, Review, Values, review
 from core.service_life.life365 import estimated_coefficient
 from core.service_life.life365_settings import Life365Concrete
 from core.service_life.methods import METHODS, Method
-from core.service_life.outcome import Outcome
+from core.service_life.outcome import Outcome, cover_in_words
 from core.training.trained import TrainedModel
 
 Mixes = Mapping[str, PredictedMix]
@@ -174,7 +174,6 @@ def _work_out(method: Method, structure: Structure, concrete: Concrete, mix: Pre
             cautious = method.evaluate(structure, plain, coefficient)
     outcome = method.evaluate(structure, concrete, coefficient)
     if structure.code_minimum is None and outcome.minimum_cover == THIN_COVER:
-        cautions.append(
-            f"No less than {THIN_COVER:g} mm is proposed, and codes ask for more: give the code minimum cover."
-        )
+        least = cover_in_words(THIN_COVER)
+        cautions.append(f"No less than {least} is proposed, and codes ask for more: give the code minimum cover.")
     return Result(coefficient, outcome, cautious, cautions)

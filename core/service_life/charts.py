@@ -7,6 +7,8 @@ import numpy as np
 from core.common.formatting import given
 from core.common.records import Floats
 from core.figures.axes import level_line, shorten
+from core.figures.converting import converted_chart, titled
+from core.figures.display_units import shown_as_given
 from core.figures.figure import Axis, Band, Bars, Chart, Line, Mark, Points
 from core.service_life.assessment import Assessment
 from core.service_life.common_settings import LONGEST_YEARS
@@ -49,7 +51,8 @@ def probability_chart(assessment: Assessment) -> Chart:
     structure = assessment.results[0][2].outcome.structure
     years = np.linspace(0, min(2 * structure.years, LONGEST_YEARS) ** 0.5, 200) ** 2
     marks, y, dashed = _probabilities(assessment, years, Outcome.probability_by, structure.years)
-    caption = f"With {given(structure.cover)} mm of nominal cover. The upright line is the design life.{dashed}"
+    cover = shown_as_given(structure.cover, "mm")
+    caption = f"With {cover} of nominal cover. The upright line is the design life.{dashed}"
     return Chart("", Axis("Time (years)", limits=(0, years[-1])), y, marks, caption)
 
 
@@ -60,7 +63,8 @@ def cover_chart(assessment: Assessment) -> Chart:
     covers = np.linspace(max(0.5 * min(needed), 0), 1.25 * max(needed), 200)
     marks, y, dashed = _probabilities(assessment, covers, Outcome.probability_with, structure.cover)
     caption = f"Within {given(structure.years)} years. The upright line is the cover given.{dashed}"
-    return Chart("", Axis("Nominal cover (mm)", limits=(covers[0], covers[-1])), y, marks, caption)
+    x = Axis(titled("Nominal cover", "mm"), limits=(covers[0], covers[-1]))
+    return converted_chart(Chart("", x, y, marks, caption), "mm")
 
 
 def profile_chart(assessment: Assessment, which: int) -> Chart:
@@ -82,7 +86,8 @@ def profile_chart(assessment: Assessment, which: int) -> Chart:
     ]
     caption = f"{name}: lines are at the mean values, and the band holds 80% of the cases after {after}."
     y = Axis(f"Chloride ({assessment.method.chloride_unit})", limits=(0, top))
-    return Chart("", Axis("Depth (mm)", limits=(0, depths[-1])), y, marks, caption)
+    x = Axis(titled("Depth", "mm"), limits=(0, depths[-1]))
+    return converted_chart(Chart("", x, y, marks, caption), "mm")
 
 
 def assumptions_chart(assessment: Assessment, which: int) -> Chart:
@@ -103,4 +108,5 @@ def assumptions_chart(assessment: Assessment, which: int) -> Chart:
     if swings:
         caption += f" {swings[order[0]].assumption} matters most."
     marks.append(_upright(base, -0.5, len(order) - 0.5))
-    return Chart("", Axis("Nominal cover needed (mm)"), Axis(ticks=ticks, inverted=True), marks, caption)
+    x = Axis(titled("Nominal cover needed", "mm"))
+    return converted_chart(Chart("", x, Axis(ticks=ticks, inverted=True), marks, caption), "mm")

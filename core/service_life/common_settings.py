@@ -9,6 +9,7 @@ from scipy.special import ndtr
 from core.common.errors import InputError
 from core.common.formatting import given
 from core.common.settings import Settings, setting
+from core.figures.display_units import is_converted, shown_as_given
 from core.importing.number_lists import read_list
 
 LONGEST_YEARS = 150
@@ -40,7 +41,8 @@ class Structure(Settings):
     code_minimum: float | None = setting(
         None,
         "Code minimum cover",
-        "The minimum cover that your code requires for this exposure. No less is ever proposed, or 20 mm if blank.",
+        "The minimum cover that your code requires for this exposure. No less is ever proposed, "
+        "or 20 mm (0.79 in) if blank.",
         unit="mm",
         ge=0,
         le=300,
@@ -70,14 +72,14 @@ class Structure(Settings):
         raise NotImplementedError
 
     def cautions(self) -> list[str]:
+        cover = shown_as_given(self.cover, "mm")
         if self.cover < THIN_COVER:
-            return [f"A cover of {given(self.cover)} mm is very thin: check that it is in millimetres."]
+            unit = "inches" if is_converted("mm") else "millimetres"
+            return [f"A cover of {cover} is very thin: check that it is in {unit}."]
         if self.code_minimum is None:
             return []
-        least = self.code_minimum + self.allowance
-        below = (
-            f"The cover of {given(self.cover)} mm is less than the code minimum plus the allowance, {given(least)} mm."
-        )
+        least = round(self.code_minimum + self.allowance, 9)
+        below = f"The cover of {cover} is less than the code minimum plus the allowance, {shown_as_given(least, 'mm')}."
         return [below] if self.cover < least else []
 
     @classmethod

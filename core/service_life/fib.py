@@ -15,12 +15,11 @@ from functools import lru_cache, partial
 import numpy as np
 from scipy.special import erfcinv
 
-from core.common.formatting import number
 from core.common.records import Floats
 from core.concrete.diffusion import DAYS_A_YEAR, MM2_A_YEAR, chloride_at
 from core.service_life.coefficient import Coefficient, generator
 from core.service_life.fib_settings import DEEPEST_CONVECTION, FibConcrete, FibStructure
-from core.service_life.outcome import Outcome, Profile, Swing, cover_for_target
+from core.service_life.outcome import Outcome, Profile, Swing, cover_for_target, shown_span
 
 KELVIN = 273.15
 TEST_KELVIN = 293.0
@@ -28,13 +27,13 @@ SAMPLES_FOR_BANDS = 4000
 SAMPLES_FOR_SWINGS = 25_000
 VARIABLES = {
     "ageing": ("Ageing exponent", ""),
-    "coefficient": ("Coefficient", " ×10⁻¹² m²/s"),
+    "coefficient": ("Coefficient", "1e-12 m2/s"),
     "surface": ("Surface chloride", "%"),
     "critical": ("Critical chloride", "%"),
-    "temperature": ("Temperature", " °C"),
-    "activation": ("Temperature constant", " K"),
-    "convection": ("Convection depth", " mm"),
-    "cover_error": ("Cover as built", " mm"),
+    "temperature": ("Temperature", "degC"),
+    "activation": ("Temperature constant", "K"),
+    "convection": ("Convection depth", "mm"),
+    "cover_error": ("Cover as built", "mm"),
 }
 
 
@@ -155,5 +154,5 @@ def _swings(structure: FibStructure, draws: Draws) -> tuple[float, list[Swing]]:
         low, high = np.quantile(getattr(draws, name), [0.1, 0.9])
         if low < high:
             at_low, at_high = (cover(replace(draws, **{name: np.array([value])})) for value in (low, high))  # type: ignore[arg-type]
-            swings.append(Swing(words, number(low, 2), number(high, 2) + unit, at_low, at_high))
+            swings.append(Swing(words, *shown_span(low, high, unit), at_low, at_high))
     return cover(draws), swings

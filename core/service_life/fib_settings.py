@@ -6,6 +6,7 @@ from pydantic import field_validator, model_validator
 
 from core.common.errors import InputError
 from core.common.settings import setting
+from core.figures.display_units import to_display
 from core.service_life.common_settings import Concrete, Structure, refuse_unusable_test
 
 OF_BINDER = "% binder"
@@ -43,8 +44,11 @@ def usual_ageing(binder: str, water_binder: float | None) -> tuple[float, float]
     return CAUTIOUS_AGEING
 
 
-def _check_beta(mean: float, sd: float, low: float, high: float, words: str, field: str) -> None:
+def _check_beta(
+    mean: float, sd: float, low: float, high: float, words: str, field: str, unit: str | None = None
+) -> None:
     """A beta distribution exists only for a mean inside its bounds and a small enough deviation."""
+    mean, sd, low, high = (to_display(figure, unit) for figure in (mean, sd, low, high))
     if not low < mean < high:
         raise InputError(f"{words} must lie between {low:g} and {high:g}, not at {mean:g}.", field)
     if sd >= (most := ((mean - low) * (high - mean)) ** 0.5):
@@ -81,12 +85,17 @@ class FibStructure(Structure):
     convection: float | None = setting(
         None,
         "Convection depth",
-        "The outer layer, which chloride crosses at once. Blank is 8.9 mm in splash and tidal zones, and 0 elsewhere.",
+        "The outer layer, which chloride crosses at once. Blank is 8.9 mm (0.35 in) in splash and tidal zones, and 0 "
+        "elsewhere.",
         unit="mm",
         ge=0,
     )
-    convection_sd: float = setting(5.6, "Convection depth, sd", "A beta distribution from 0 to 50 mm.", unit="mm", ge=0)
-    temperature_sd: float = setting(5, "Temperature, sd", "A normal distribution.", unit="°C", ge=0, le=20)
+    convection_sd: float = setting(
+        5.6, "Convection depth, sd", "A beta distribution from 0 to 50 mm (2 in).", unit="mm", ge=0
+    )
+    temperature_sd: float = setting(
+        5, "Temperature, sd", "A normal distribution.", unit="°C", is_difference=True, ge=0, le=20
+    )
     activation: float = setting(
         4800, "Temperature constant", "bₑ: how strongly warmth speeds diffusion.", unit="K", ge=0, le=15_000
     )
@@ -100,7 +109,9 @@ class FibStructure(Structure):
             self.critical, self.critical_sd, self.critical_low, self.critical_high, "Critical chloride", "critical"
         )
         if self.convection_depth:
-            _check_beta(self.convection_depth, self.convection_sd, 0, DEEPEST_CONVECTION, "The depth", "convection")
+            _check_beta(
+                self.convection_depth, self.convection_sd, 0, DEEPEST_CONVECTION, "The depth", "convection", "mm"
+            )
         if self.initial >= self.critical:
             raise InputError(f"Initial chloride must be below the critical content of {self.critical:g}%.", "initial")
         if self.surface <= self.initial:

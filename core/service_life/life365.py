@@ -13,14 +13,13 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from core.common.formatting import number
 from core.common.records import Floats
 from core.concrete.diffusion import DAYS_A_YEAR, MM2_A_YEAR, chloride_at
 from core.service_life.coefficient import Coefficient, generator
 from core.service_life.common_settings import LONGEST_YEARS
 from core.service_life.fib import KELVIN, TEST_KELVIN
 from core.service_life.life365_settings import Life365Concrete, Life365Structure
-from core.service_life.outcome import Outcome, Profile, Swing, cover_for_target
+from core.service_life.outcome import Outcome, Profile, Swing, cover_for_target, shown_span
 
 GAS_CONSTANT = 8.314
 REFERENCE_YEARS = 28 / DAYS_A_YEAR
@@ -149,15 +148,15 @@ def _swings(ingress: Ingress, stretch: Floats, cover_error: Floats) -> tuple[flo
 
     def swing(words: str, unit: str, name: str, ends: Floats, shown: Floats | None = None) -> Swing:
         low, high = ends if shown is None else shown
-        return Swing(words, number(low, 2), number(high, 2) + unit, *(cover(**{name: end}) for end in ends))
+        return Swing(words, *shown_span(low, high, unit), *(cover(**{name: end}) for end in ends))
 
     stretches = np.quantile(stretch, [0.1, 0.9])
     quarter = np.array([0.75, 1.25])
     return cover(), [
-        swing("Coefficient", " ×10⁻¹² m²/s", "stretch", stretches, ingress.coefficient * stretches**2),
-        swing("Cover as built", " mm", "cover_error", np.quantile(cover_error, [0.1, 0.9])),
+        swing("Coefficient", "1e-12 m2/s", "stretch", stretches, ingress.coefficient * stretches**2),
+        swing("Cover as built", "mm", "cover_error", np.quantile(cover_error, [0.1, 0.9])),
         swing("Decay exponent", "", "decay", np.clip(ingress.decay + np.array([-0.1, 0.1]), 0, 0.9)),
         swing("Surface chloride", "%", "surface", ingress.surface * quarter),
         swing("Critical chloride", "%", "critical", np.maximum(ingress.critical * quarter, ingress.structure.initial)),
-        swing("Change of temperature", " °C", "warming", np.array([-3.0, 3.0])),
+        swing("Change of temperature", "degC difference", "warming", np.array([-3.0, 3.0])),
     ]

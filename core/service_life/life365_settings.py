@@ -7,6 +7,7 @@ from pydantic import field_validator, model_validator
 
 from core.common.errors import InputError
 from core.common.settings import setting
+from core.figures.display_units import as_given, shown_as_given
 from core.importing.number_lists import read_list
 from core.service_life.common_settings import Concrete, Structure, refuse_unusable_test
 
@@ -67,7 +68,8 @@ class Life365Structure(Structure):
         if len(values) not in (1, 12):
             raise InputError(f"Give twelve monthly temperatures, or one for the year, not {len(values)}.")
         if odd := [value for value in values if not -40 <= value <= 50]:
-            raise InputError(f"A mean temperature must lie between -40 and 50 °C, not at {odd[0]:g}.")
+            span = f"{as_given(-40, 'degC'):g} and {shown_as_given(50, 'degC')}"
+            raise InputError(f"A mean temperature must lie between {span}, not at {as_given(odd[0], 'degC'):g}.")
         return text
 
     @model_validator(mode="after")
@@ -135,7 +137,7 @@ class Life365Concrete(Concrete):
     test_temperature: float | None = setting(
         None,
         "Immersed at",
-        "The solution's temperature. Blank is 20 °C, to which the result is corrected.",
+        "The solution's temperature. Blank is 20 °C (68 °F), to which the result is corrected.",
         unit="°C",
         ge=0,
         le=50,

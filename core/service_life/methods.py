@@ -6,6 +6,8 @@ from typing import Any
 
 from core.common.formatting import editable
 from core.common.settings import Settings
+from core.figures.setting_units import setting_unit
+from core.importing.typed_settings import shown_setting
 from core.service_life import fib, fib_settings, life365, life365_settings
 from core.service_life.coefficient import Coefficient
 from core.service_life.common_settings import Concrete, Structure
@@ -30,7 +32,8 @@ class Method:
     def blanks(self, form: type[Settings], values: Mapping[str, Any]) -> dict[str, str]:
         """What each blank field of a form stands for, in words."""
         usual = {name: field.default for name, field in form.model_fields.items() if not field.is_required()}
-        return {name: editable(value) for name, value in (usual | self.implied(values)).items() if name in usual}
+        blanks = usual | self.implied(values)
+        return {name: editable(shown_setting(blanks[name], setting_unit(form.model_fields[name]))) for name in usual}
 
 
 def _numbers(values: Mapping[str, Any], *names: str) -> dict[str, Any]:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from core.common.formatting import editable, given, number
 from core.common.records import Floats
+from core.figures.display_units import as_given, is_converted, to_display, unit_words
 from core.figures.figure import Given
 from core.service_life.common_settings import LONGEST_YEARS, Structure
 
@@ -118,10 +120,23 @@ def shown_years(years: float) -> float | str:
     return Given(np.floor(years * 10) / 10 if years < 30 else np.floor(years))
 
 
+def shown_span(low: float, high: float, unit: str) -> tuple[str, str]:
+    """The ends of a `Swing`, with the unit after the second."""
+    gap = "" if unit in ("", "%") else " "
+    return number(to_display(low, unit), 2), f"{number(to_display(high, unit), 2)}{gap}{unit_words(unit)}"
+
+
 def shown_cover(cover: float) -> float | str:
+    """A cover that is needed. In inches it is rounded up to a hundredth."""
     if cover > THICKEST_COVER:
-        return f"over {THICKEST_COVER}"
+        return f"over {given(as_given(THICKEST_COVER, 'mm'))}"
+    if is_converted("mm"):
+        return Given(np.ceil(round(100 * to_display(cover, "mm"), 6)) / 100)
     return Given(cover)
+
+
+def cover_in_words(cover: float) -> str:
+    return f"{editable(shown_cover(cover))} {unit_words('mm')}"
 
 
 def shown_percent(probability: float) -> float | str:

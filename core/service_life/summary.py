@@ -7,13 +7,23 @@ from typing import Any, NamedTuple
 
 from core.common.formatting import editable, given, number, one_line
 from core.common.settings import Settings
+from core.figures.converting import titled
 from core.figures.figure import Cell, Figure, Given, LazyFigure, Table
+from core.figures.setting_units import converted_error
+from core.importing.typed_settings import described
 from core.service_life import charts
 from core.service_life.assessment import Assessment, Result
 from core.service_life.common_settings import Concrete, Structure
 from core.service_life.inputs import Review
 from core.service_life.life365_settings import Life365Structure
-from core.service_life.outcome import Outcome, shown_cover, shown_percent, shown_reliability, shown_years
+from core.service_life.outcome import (
+    Outcome,
+    cover_in_words,
+    shown_cover,
+    shown_percent,
+    shown_reliability,
+    shown_years,
+)
 
 
 class Verdict(NamedTuple):
@@ -25,10 +35,6 @@ def _years(years: float) -> str:
     return f"{editable(shown_years(years))} years"
 
 
-def _millimetres(cover: float) -> str:
-    return f"{editable(shown_cover(cover))} mm"
-
-
 def verdict(result: Result) -> Verdict:
     outcome = result.outcome
     structure = result.outcome.structure
@@ -37,13 +43,13 @@ def verdict(result: Result) -> Verdict:
         code = ", unless your code asks for more"
     sentences = [
         f"At β = {given(structure.reliability)}, this {'meets' if outcome.meets_target else 'falls short of'} the "
-        f"design life of {given(structure.years)} years, which needs {_millimetres(outcome.nominal_cover)} of nominal "
-        f"cover ({_millimetres(outcome.minimum_cover)} minimum{code})."
+        f"design life of {given(structure.years)} years, which needs {cover_in_words(outcome.nominal_cover)} of "
+        f"nominal cover ({cover_in_words(outcome.minimum_cover)} minimum{code})."
     ]
     if cautious := result.cautious:
         sentences.append(
             f"With an ageing exponent of 0.30 in place of {outcome.exponent:.2f}: {_years(cautious.life)}, "
-            f"and {_millimetres(cautious.nominal_cover)}."
+            f"and {cover_in_words(cautious.nominal_cover)}."
         )
     if isinstance(structure, Life365Structure):
         sentences.append(
@@ -72,7 +78,7 @@ def obstacles(assessment: Assessment) -> list[str]:
     def words(review: Review[Any], form: type[Structure] | type[Concrete]) -> str:
         blank = ", ".join(f"“{form.model_fields[name].title}”" for name in form.basics if name in review.missing)
         if review.fault:
-            return str(review.fault)
+            return str(converted_error(review.fault))
         return f"Fill in {blank}." if blank else ""
 
     method = assessment.method
@@ -93,8 +99,8 @@ def comparison_table(assessment: Assessment) -> Table:
         "β": shown_reliability,
         "Life (years)": lambda outcome: shown_years(outcome.life),
         **({"At means (years)": lambda outcome: shown_years(outcome.typical_start)} if at_means else {}),
-        "Nominal cover needed (mm)": lambda outcome: shown_cover(outcome.nominal_cover),
-        "Minimum cover (mm)": lambda outcome: shown_cover(outcome.minimum_cover),
+        titled("Nominal cover needed", "mm"): lambda outcome: shown_cover(outcome.nominal_cover),
+        titled("Minimum cover", "mm"): lambda outcome: shown_cover(outcome.minimum_cover),
     }
     for place, name, result in assessment.results:
         for title, outcome in ((name, result.outcome), (f"{name}, cautious", result.cautious)):
@@ -126,7 +132,7 @@ def inputs_table(assessment: Assessment) -> Table:
         origins = dict.fromkeys(values, "given") | dict.fromkeys(facts, "from the mix")
         return [
             [part, title, one_line(words), origins.get(names[title], "default")]
-            for title, words in whole.describe()
+            for title, words in described(whole)
             if names[title] not in unused
         ]
 

@@ -15,6 +15,8 @@ from core.concrete.terms import Term
 from core.concrete.units import pretty
 from core.data.grouping import LEAST_MIXES
 from core.data.table import InputRows, TrainingTable
+from core.figures.converting import column_name
+from core.figures.display_units import as_given, to_display
 from core.models.inputs.features import Features
 from core.training.scope import Doubt, Scope
 
@@ -157,7 +159,11 @@ class RangeCheck(Record):
                 else:
                     terms = np.sort(np.argsort(parts[row])[-2:])
                 values = scaled[row] * self.numbers.scale + self.numbers.centre
-                named = " with ".join(f"{self.numbers.terms[t].name} {given(values[t])}" for t in terms)
+                specs = [inputs[self.numbers.terms[t].columns[0]] for t in terms]
+                pair = zip(specs, values[terms], strict=True)
+                named = " with ".join(
+                    f"{column_name(spec)} {given(as_given(value, spec.unit))}" for spec, value in pair
+                )
                 found[row] = [f"Untested combination: no tested mix like this one has {named}."]
         return found
 
@@ -165,7 +171,8 @@ class RangeCheck(Record):
         values = self._values(rows.X)
         outside = self._outside(rows.X)
         outside[outside[:, : len(inputs)].any(axis=1), len(inputs) :] = False
-        names = [spec.header for spec in inputs] + [term.name for term in self.recipe]
+        specs = [*inputs, *(_as_column(term) for term in self.recipe)]
+        names = [column_name(spec) for spec in specs]
         for row, column in np.argwhere(outside).tolist():
             value = values[row, column]
             if column < len(inputs) and (categories := inputs[column].categories) is not None:
@@ -176,7 +183,11 @@ class RangeCheck(Record):
                 yield row, f"{names[column]} “{name}” was never tested."
             else:
                 figures = (value, self.low[column], self.high[column])
-                value, low, high = (given(v) if column < len(inputs) else number(v, 4) for v in figures)
+                unit = specs[column].unit
+                if column < len(inputs):
+                    value, low, high = (given(as_given(figure, unit)) for figure in figures)
+                else:
+                    value, low, high = (number(to_display(figure, unit), 4) for figure in figures)
                 if self.is_sparse:
                     tested = "what was tested"
                 elif low != high:
@@ -217,6 +228,12 @@ def _recipe_terms(composition: Composition) -> Iterator[Term]:
     for name, term in ((binder, composition.binder), ("Water/binder", composition.water_binder)):
         if term and len(term.columns) > 1:
             yield term.named(name)
+
+
+def _as_column(term: Term) -> ColumnSpec:
+    """One of `_recipe_terms`. Saved models have its unit only in its name."""
+    unit = next((unit for unit in ("kg/m3", "kg", "lb") if term.name.endswith(f"({pretty(unit)})")), None)
+    return ColumnSpec(header=term.name, unit=unit)
 
 
 def _cells(scaled: Floats) -> Ints:

@@ -11,10 +11,12 @@ from core.concrete.meanings import TIMES
 from core.concrete.terms import Term
 from core.data.recorded import distinct_ages, is_tested_age
 from core.data.table import TrainingTable
+from core.figures.display_units import chosen_units
 
 USUAL_LITRES = (880.0, 1080.0)
 """What a cubic metre's ingredients can seem to take up, allowing for air and for other densities than the usual."""
 LITRES_MARGIN = 30.0
+CUBIC_FEET_IN_A_YARD = 27
 
 
 class Doubt(IntEnum):
@@ -94,6 +96,9 @@ class Scope(Record):
         """For one mix that `cannot_be_made`."""
         if self.volume and self.volume.fails(x[None])[0]:
             litres = self.volume.term.evaluate(x[None])[0]
+            if chosen_units() == "us":
+                feet = litres / 1000 * CUBIC_FEET_IN_A_YARD
+                return f"This mix cannot be made: its masses take up about {feet:.1f} ft³, not a cubic yard."
             return f"This mix cannot be made: its masses take up about {litres:.0f} litres, not a cubic metre."
         return "This mix cannot be made: its additions come to more than the whole binder."
 

@@ -61,7 +61,7 @@ class LabCalculatorDialog(QDialog):
 
     def _build_inputs(self) -> QFrame:
         fields = self.calculator.model_fields
-        self.form = SettingsForm(self.calculator, [name for name in fields if name != "readings"])
+        self.form = SettingsForm(self.calculator, [name for name in fields if name != "readings"], converts=False)
         self.form.changed.connect(self._calculate)
         self.readings = QPlainTextEdit(placeholderText=self.calculator.example, tabChangesFocus=True)
         self.readings.setAccessibleName(str(fields["readings"].title))

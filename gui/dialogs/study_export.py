@@ -37,7 +37,7 @@ class StudyExportDialog(QDialog):
         self._workspace = workspace
         self._name = name
         self._contents = contents
-        self.form = SettingsForm(PictureStyle)
+        self.form = SettingsForm(PictureStyle, converts=False)
         self.form.show_values(workspace.project.state.pictures)
         self.notice = Notice()
         self.progress = ProgressLine(self._stop)

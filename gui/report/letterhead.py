@@ -8,6 +8,7 @@ from PySide6.QtGui import QImageReader
 
 from core.common.errors import InputError
 from core.export.report.settings import ReportSettings
+from core.figures.display_units import chosen_units
 from gui.preferences import preferences
 
 REMEMBERED = ("laboratory", "author", "paper")
@@ -16,10 +17,17 @@ LOGO_SIZE = QSize(900, 300)
 """Enough to print sharply."""
 
 
+def _key(name: str) -> str:
+    """Each system of units has its own paper, so that the A4 of an earlier report is not taken for a choice."""
+    if name == "paper" and chosen_units() == "us":
+        return "report/us_paper"
+    return f"report/{name}"
+
+
 def remembered() -> ReportSettings:
     stored = preferences()
-    letter = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
-    values = {name: stored.value(f"report/{name}") for name in REMEMBERED if stored.contains(f"report/{name}")}
+    letter = chosen_units() == "us" or QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
+    values = {name: stored.value(_key(name)) for name in REMEMBERED if stored.contains(_key(name))}
     try:
         logo = base64.b64decode(str(stored.value("report/logo", "")))
         return ReportSettings.parse({"paper": "Letter" if letter else "A4", "logo": logo} | values)
@@ -30,7 +38,7 @@ def remembered() -> ReportSettings:
 def remember(settings: ReportSettings) -> None:
     stored = preferences()
     for name in REMEMBERED:
-        stored.setValue(f"report/{name}", getattr(settings, name))
+        stored.setValue(_key(name), getattr(settings, name))
     stored.setValue("report/logo", base64.b64encode(settings.logo).decode())
 
 

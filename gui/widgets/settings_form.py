@@ -10,7 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 from core.common.errors import InputError
 from core.common.formatting import editable
 from core.common.settings import Settings, detail
+from core.figures.display_units import unit_words
+from core.figures.setting_units import converted_error, setting_unit
 from core.importing.numbers import parse_typed
+from core.importing.typed_settings import shown_setting, stored_setting
 from gui.widgets.basics import combo, label, quietly, restyle, tooltip
 
 Field = QLineEdit | QComboBox | QCheckBox
@@ -20,12 +23,18 @@ class SettingsForm(QWidget):
     """A blank field stands for the setting's default. A fault is marked at its field, with the reason beneath.
 
     `names` picks and orders the settings; by default, all that have a label. `fields` holds the controls by name.
+    Values come and go in their declared units, whatever the units in which they are shown and typed.
     """
 
     changed = Signal()
 
-    def __init__(self, schema: type[Settings], names: Iterable[str] | None = None, optional: bool = False) -> None:
-        """In an `optional` form, choices and yes-or-no settings can be left at "Default" too."""
+    def __init__(
+        self, schema: type[Settings], names: Iterable[str] | None = None, optional: bool = False, converts: bool = True
+    ) -> None:
+        """In an `optional` form, choices and yes-or-no settings can be left at "Default" too.
+
+        One that `converts` nothing is always in its declared units.
+        """
         super().__init__()
         self._optional = optional
         self.schema = schema
@@ -34,12 +43,17 @@ class SettingsForm(QWidget):
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setSpacing(6)
         self._reasons = {}
+        self._captions = {}
+        self._units: dict[str, str] = {}
+        self._held: dict[str, tuple[str, Any]] = {}
+        """For a field with a unit, its text and the value that this stands for, so that rounding never alters it."""
         for name in names or [name for name, field in schema.model_fields.items() if field.title]:
             declared = schema.model_fields[name]
             field = self.fields[name] = self._control(declared)
-            unit = detail(declared, "unit")
-            caption = label(f"{declared.title} ({unit})" if unit else str(declared.title))
-            field.setAccessibleName(caption.text())
+            if converts and (unit := setting_unit(declared)):
+                self._units[name] = unit
+            caption = self._captions[name] = label()
+            self._name(name)
             for widget in (caption, field):
                 widget.setToolTip(tooltip(declared.description or ""))
             self._reasons[name] = label(role="fault", wrap=True)
@@ -59,7 +73,13 @@ class SettingsForm(QWidget):
                 elif isinstance(field, QCheckBox):
                     field.setChecked(bool(value))
                 elif self._read(name) != value:
-                    field.setText(editable(value))
+                    self._write(name, value)
+
+    def follow_units(self) -> None:
+        """Show the same values in the units that are now chosen."""
+        for name in self._units:
+            self._name(name)
+            self._write(name, self._read(name))
 
     def show_defaults(self, defaults: Mapping[str, str]) -> None:
         """Words shown in grey in each blank field."""
@@ -88,11 +108,31 @@ class SettingsForm(QWidget):
 
     def mark(self, error: InputError | None) -> None:
         """A fault of no field in particular is shown at the foot of the form."""
+        if error and error.field in self._units:
+            error = converted_error(error)
         at_fault = error and (error.field if error.field in self.fields else list(self.fields)[-1])
         for name, reason in self._reasons.items():
             restyle(self.fields[name], "fault", bool(error) and name == error.field)  # type: ignore[union-attr]
             reason.setText(str(error) if name == at_fault else "")
             self._form.setRowVisible(reason, name == at_fault)
+
+    def _name(self, name: str) -> None:
+        declared = self.schema.model_fields[name]
+        unit = unit_words(self._units[name]) if name in self._units else detail(declared, "unit")
+        words = f"{declared.title} ({unit})" if unit else str(declared.title)
+        self._captions[name].setText(words)
+        self.fields[name].setAccessibleName(words)
+
+    def _write(self, name: str, value: Any) -> None:
+        field = self.fields[name]
+        assert isinstance(field, QLineEdit)
+        field.setText(editable(shown_setting(value, self._units.get(name))))
+        self._held[name] = (field.text().strip(), value)
+
+    def _edit(self) -> None:
+        """What was typed is read at once, while the units are still those that it was typed in."""
+        self.given()
+        self.changed.emit()
 
     def _control(self, declared: FieldInfo) -> Field:
         choices = detail(declared, "choices")
@@ -109,7 +149,7 @@ class SettingsForm(QWidget):
             box.toggled.connect(self.changed)
             return box
         line = QLineEdit()
-        line.textEdited.connect(self.changed)
+        line.textEdited.connect(self._edit)
         return line
 
     def _read(self, name: str) -> Any:
@@ -119,6 +159,13 @@ class SettingsForm(QWidget):
         if isinstance(field, QCheckBox):
             return field.isChecked()
         text = field.text().strip()
+        if name not in self._units:
+            return self._typed(name, text)
+        if name not in self._held or self._held[name][0] != text:
+            self._held[name] = (text, stored_setting(self._typed(name, text), self._units[name]))
+        return self._held[name][1]
+
+    def _typed(self, name: str, text: str) -> Any:
         if self.schema.model_fields[name].annotation is str:
             value = None
         else:

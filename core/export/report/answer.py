@@ -10,11 +10,12 @@ from core.analysis.verdict import error_figure, error_in_words, mixes
 from core.common.formatting import count, given, number, percent
 from core.concrete.classes import RULE, scale_for
 from core.concrete.columns import ColumnSpec
-from core.concrete.units import pretty, quantity
+from core.concrete.units import pretty
 from core.export.report.document import Block, Callout, Heading, SmallPrint
 from core.export.report.requirements import compliance_blocks, one_row_for_each_mix, tally_callout
 from core.figures.axes import short_name, shorten
-from core.figures.display_units import shown_as_given
+from core.figures.converting import column_name, converted_cell
+from core.figures.display_units import as_given, is_converted, shown, shown_as_given, to_display, unit_words
 from core.figures.figure import Cell, Given, Table
 from core.prediction.compliance import headline_of, verdict_in_words
 from core.prediction.limits import model_for
@@ -44,7 +45,7 @@ def answer(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]
     blocks += [Heading("How far the model can be trusted"), *_trust(model, sheets, for_client=False)]
     for sheet in sheets:
         blocks.append(_predictions(model, sheet, class_rule(model.table.target) if sheet is sheets[0] else ""))
-        blocks += _as_given(sheet)
+        blocks += _as_given(model, sheet)
     return blocks + _scales(model, sheets)
 
 
@@ -59,7 +60,7 @@ def client_answer(model: TrainedModel, sheets: Sequence[PredictedSheet], recipes
             blocks += _one_prediction(model, sheet)
         else:
             blocks.append(_predictions(model, sheet, class_rule(model.table.target) if sheet is sheets[0] else ""))
-        blocks += _as_given(sheet)
+        blocks += _as_given(model, sheet)
     trust = _trust(model, sheets, for_client=True)
     blocks += [*recipes, *(block for block in trust if isinstance(block, Callout))]
     blocks.append(SmallPrint(" ".join(block for block in trust if isinstance(block, str))))
@@ -93,10 +94,26 @@ def _one_prediction(model: TrainedModel, sheet: PredictedSheet) -> list[Block]:
     return [f"{'  ·  '.join(parts)}{source}. {found.notes[0]}".strip()]
 
 
-def _as_given(sheet: PredictedSheet) -> list[Block]:
+def _as_given(model: TrainedModel, sheet: PredictedSheet) -> list[Block]:
     if sheet.headers and len(sheet.names) <= FEW_MIXES:
-        return [_side_by_side(sheet)]
+        return [_side_by_side(converted_sheet(model, sheet))]
     return []
+
+
+def converted_sheet(model: TrainedModel, sheet: PredictedSheet) -> PredictedSheet:
+    """With the columns that the model read as they stand in the units shown. Any other keeps its header and cells."""
+    headers = list(sheet.headers)
+    rows = [list(cells) for cells in sheet.cells]
+    for spec, read in zip(model.table.inputs, sheet.predictions.rows.X.T, strict=True):
+        if not (is_converted(spec.unit) and spec.header in headers):
+            continue
+        place = headers.index(spec.header)
+        pairs = list(zip(rows, read.tolist(), strict=True))
+        if all(row[place] in (None, value) for row, value in pairs):
+            headers[place] = column_name(spec)
+            for row, value in pairs:
+                row[place] = None if row[place] is None else as_given(value, spec.unit)
+    return replace(sheet, headers=headers, cells=rows)
 
 
 def _scales(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
@@ -123,7 +140,8 @@ def _headline(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> Callout:
             lead = f"Typical error {error_figure(model, scores)}"
         else:
             lead = "No error estimate"
-        return Callout("answer", lead, f"No mixes were predicted. This report describes the model of {target.header}.")
+        detail = f"No mixes were predicted. This report describes the model of {column_name(target)}."
+        return Callout("answer", lead, detail)
     if len(sheets) == 1 and len(sheets[0].names) == 1:
         value, detail = answer_in_words(model, sheets[0].predictions)
         if age := _age(model, sheets[0]):
@@ -133,7 +151,8 @@ def _headline(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> Callout:
     values = values[~np.isnan(values)]
     if not values.size:
         return Callout("answer", "No prediction")
-    lead = f"{count(values.size, 'prediction')}, from {number(values.min())} to {quantity(values.max(), target.unit)}"
+    least = number(to_display(values.min(), target.unit))
+    lead = f"{count(values.size, 'prediction')}, from {least} to {shown(values.max(), target.unit)}"
     if not (scale := scale_for(target.meaning, target.unit)):
         return Callout("answer", lead)
     tally = Counter(name for sheet in sheets for name in sheet.predictions.classes)
@@ -239,7 +258,7 @@ def _predictions(model: TrainedModel, sheet: PredictedSheet, rule: str) -> Table
     if not any(notes):
         del headers[-1], columns[-1]
     conditions = _conditions(model, sheet)
-    headers[1:1] = [spec.header for spec in conditions]
+    headers[1:1] = [column_name(spec) for spec in conditions]
     columns[1:1] = conditions.values()
     if found.distribution:
         caption = f"About {percent(found.level)} of test results should fall in the interval. "
@@ -261,7 +280,8 @@ def _conditions(model: TrainedModel, sheet: PredictedSheet) -> dict[ColumnSpec, 
         values = sheet.predictions.rows.X[:, column]
         if column == time or (spec.group == "condition" and len(np.unique(values)) > 1):
             names = dict(enumerate(spec.categories or ()))
-            found[spec] = [names.get(v) if names else None if np.isnan(v) else Given(v) for v in values.tolist()]
+            cells = [names.get(v) if names else None if np.isnan(v) else Given(v) for v in values.tolist()]
+            found[spec] = [converted_cell(cell, spec.unit) for cell in cells]
     return found
 
 
@@ -271,7 +291,7 @@ def _told_apart(model: TrainedModel, sheet: PredictedSheet) -> PredictedSheet:
     if len(set(names)) < len(names):
         names = [shorten(name, 16) for name in names]
         for spec, cells in _conditions(model, sheet).items():
-            words = [f"{given(c)} {pretty(spec.unit)}".strip() if isinstance(c, float) else c for c in cells]
+            words = [f"{given(c)} {unit_words(spec.unit)}".strip() if isinstance(c, float) else c for c in cells]
             names = [f"{name}, {word}" if word else name for name, word in zip(names, words, strict=True)]
     return replace(sheet, names=names)
 

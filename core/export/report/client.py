@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 
 from core.common.monitor import Monitor
+from core.concrete.columns import ColumnSpec
 from core.design.proposal import Batch, Design
 from core.design.tables import recipes_table
 from core.design.wording import not_held
 from core.export.report.document import Block
+from core.figures.converting import column_name
 from core.figures.figure import Table
 from core.importing.wording import listed, tokens
 from core.prediction.findings import Compliance
@@ -33,7 +36,7 @@ def client_sheet(
     private = [header for header in sheet.headers if is_confidential(header)]
     hidden = {*private, *sheet.predictions.rows.unused, model.table.study_header}
     columns = [column for column, header in enumerate(sheet.headers) if header not in hidden]
-    private += [spec.header for spec in model.table.inputs if is_confidential(spec.header)]
+    private += _confidential_names(model.table.inputs)
     notes = [_without_mention(note, private) for note in sheet.predictions.notes]
     return replace(
         sheet,
@@ -43,6 +46,11 @@ def client_sheet(
         predictions=replace(sheet.predictions, notes=notes),
         changes=(),
     )
+
+
+def _confidential_names(inputs: Sequence[ColumnSpec]) -> list[str]:
+    """Each as it was typed, and as it is shown in the other system of units."""
+    return [name for spec in inputs if is_confidential(spec.header) for name in (spec.header, column_name(spec))]
 
 
 def _without_mention(note: str, headers: list[str]) -> str:
@@ -64,6 +72,7 @@ def proposed_mixes(proposal: Design | Batch, places: list[int], compliance: Comp
     if isinstance(proposal, Design):
         proposal = proposal.replace(best_tested=None)
     recipes = recipes_table(proposal, places)
-    rows = [row for row in recipes.rows if not is_confidential(str(row[0]))]
+    private = _confidential_names(proposal.inputs)
+    rows = [row for row in recipes.rows if not (is_confidential(str(row[0])) or row[0] in private)]
     caption = f"This is a proposal, which has not been cast. {not_held(compliance)}"
     return [Table("Proportions", ["Ingredient or condition", *recipes.headers[1:]], rows, caption)]

@@ -18,6 +18,7 @@ from core.common.monitor import Monitor
 from core.export.methods import model_sentences, with_references
 from core.export.report.answer import FEW_MIXES
 from core.export.report.document import Block, Pair
+from core.figures.converting import column_name
 from core.figures.figure import Chart, Table
 from core.prediction.sheets import PredictedSheet
 from core.training.distribution import LEVELS
@@ -41,7 +42,8 @@ def data(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
         place = f"{table.source}, sheet “{origin.sheet}”"
     else:
         place = table.source
-    words = f"The model learned {table.target.header} from {count(len(table), 'row')} of {mixes(table.mix_count)}"
+    result = column_name(table.target)
+    words = f"The model learned {result} from {count(len(table), 'row')} of {mixes(table.mix_count)}"
     if (studies := len(np.unique(table.study[table.study >= 0]))) > 1:
         words += f", from {studies:,} studies"
     words += f". Of the {count(origin.rows_read, 'row')} in {place}, {int(own.sum()):,} were used"

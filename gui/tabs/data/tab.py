@@ -35,7 +35,7 @@ SIDE_WIDTH = 330
 class DataTab(Tab):
     step = Step.DATA
     title = "Data"
-    watches = frozenset({"prepared"})
+    watches = frozenset({"prepared", "units"})
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

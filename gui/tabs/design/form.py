@@ -6,6 +6,7 @@ from core.common.errors import InputError
 from core.common.formatting import given
 from core.design.choices import DesignChoices, request_for
 from core.design.request import Aims, DesignRequest, Trials
+from core.figures.display_units import chosen_units
 from core.prediction.compliance import requirement_in_words
 from gui.tabs.design.captioned_form import CAPTION_WIDTH, CaptionedForm
 from gui.tabs.design.grids import MaterialGrid, RangeGrid
@@ -20,7 +21,7 @@ RANGE_HINTS = {
 }
 MATERIAL_HINT = (
     "Grey figures are indicative: type your own over them. † marks Chlorcast's own assumption, not a published "
-    "value. Air and the aggregates' specific gravity start where the tested mixes fill a cubic metre."
+    "value. Air and the aggregates' specific gravity start where the tested mixes have the right yield."
 )
 NO_REQUIREMENTS = "Choose a specification, or press “Specify…” to write what the mix must meet."
 TRIALS_HINT = "The next tests keep to its limits on the recipe, and are made at its age."
@@ -37,6 +38,7 @@ class DesignForm(QTabWidget):
         self._choices: DesignChoices | None = None
         self._request = DesignRequest()
         self._trials = Trials()
+        self._system = chosen_units()
         self.specification = SpecificationBar(workspace)
         self.requirements = label(role="muted", wrap=True)
         self.fault = label(role="fault", wrap=True)
@@ -69,6 +71,11 @@ class DesignForm(QTabWidget):
         assert model is not None
         self.specification.refresh()
         self.fault.hide()
+        if self._system != chosen_units():
+            self._system = chosen_units()
+            self._choices = None
+            for form in (self.trials, self.aims):
+                form.follow_units()
         if self._choices is None or self._choices.model is not model or state.request is not self._request:
             self._request = state.request
             self._show_request(request_for(model, state.request))

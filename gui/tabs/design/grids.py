@@ -11,10 +11,31 @@ from core.concrete.materials import Material
 from core.design.bounds import Bound
 from core.design.choices import DesignChoices
 from core.design.request import DesignRequest, Range
+from core.figures.display_units import as_given, from_display, to_display, unit_words
+from core.figures.setting_units import converted_error, setting_unit
 from core.importing.numbers import parse_typed
 from gui.widgets.basics import combo, label, restyle, tooltip
 
 FIELD_WIDTH = 68
+
+
+class _NumberField(QLineEdit):
+    """Its values are in `unit`. One that was rounded to be shown in another unit reads back as it was."""
+
+    def __init__(self, value: float | None, unit: str | None, usual: float | None = None) -> None:
+        super().__init__()
+        self._unit = unit
+        self._unrounded = {as_given(each, unit): each for each in (usual, value) if each is not None}
+        if value is not None:
+            self.setText(editable(as_given(value, unit)))
+        if usual is not None:
+            self.setPlaceholderText(given(as_given(usual, unit)))
+
+    def value(self, near: float | None) -> float | None:
+        typed = parse_typed(self.text().strip(), near=near and to_display(near, self._unit))
+        if typed is None:
+            return None
+        return self._unrounded.get(typed, from_display(typed, self._unit))
 
 
 class _Grid(QWidget):
@@ -64,10 +85,12 @@ class _Grid(QWidget):
         self.reasons[key].hide()
 
     def _numbers(self, key: str, near: float | None = None) -> list[float | None]:
-        texts = [field.text().strip() for field in self.fields[key]]
-        numbers = [parse_typed(text, near=near) if text else None for text in texts]
-        for text, value in zip(texts, numbers, strict=True):
-            if text and value is None:
+        numbers = []
+        for field in self.fields[key]:
+            assert isinstance(field, _NumberField)
+            text = field.text().strip()
+            numbers.append(field.value(near) if text else None)
+            if text and numbers[-1] is None:
                 raise InputError(f"{self._labels[key]}: “{text}” is not a number.", key)
         return numbers
 
@@ -89,7 +112,7 @@ class RangeGrid(_Grid):
             span = request.ranges.get(bound.key, Range())
             ends = [(span.low, bound.low), (span.high, bound.high)]
             ends = [(span.low, bound.usual)] if bound.kind == "condition" else ends
-            fields = [QLineEdit(editable(own), placeholderText=given(bound.shown(usual))) for own, usual in ends]
+            fields = [_NumberField(own, bound.unit, bound.shown(usual)) for own, usual in ends]
             if bound.column is not None and bound.column == choices.model.table.time_column:
                 fields[0].setPlaceholderText(f"as specified, or {given(bound.usual)}")
             self._add(bound.key, bound.label, f"Tested: {bound.tested}. {_HINTS.get(bound.kind, '')}".strip(), fields)
@@ -101,7 +124,7 @@ class RangeGrid(_Grid):
             ends = self._numbers(bound.key, bound.high if bound.high > 0 else None)
             if any(end is not None for end in ends):
                 ranges[bound.key] = Range(low=ends[0], high=ends[-1])
-                ranges[bound.key].check(bound.label, bound.key)
+                ranges[bound.key].check(bound.label, bound.key, bound.unit)
         names = {key: chooser.currentData() for key, chooser in self.choosers.items()}
         return {"ranges": ranges, "categories": {key: value for key, value in names.items() if value is not None}}
 
@@ -123,10 +146,12 @@ _HINTS = {
 
 class MaterialGrid(_Grid):
     def __init__(self, choices: DesignChoices, request: DesignRequest) -> None:
-        super().__init__(("Specific\ngravity", "CO₂e\nkg/kg", "Cost\nper tonne"))
+        mass = unit_words("kg")
+        super().__init__(("Specific\ngravity", f"CO₂e\n{mass}/{mass}", f"Cost\n{unit_words('per tonne')}"))
+        units = {figure: setting_unit(declared) for figure, declared in Material.model_fields.items()}
         for key, words in choices.ingredients.items():
             own = request.materials.get(key, Material())
-            fields = [QLineEdit(editable(getattr(own, figure))) for figure in Material.model_fields]
+            fields = [_NumberField(getattr(own, figure), unit) for figure, unit in units.items()]
             self._add(key, words, "Type your supplier's figures over the grey ones.", fields)
         self.show_usual(choices)
 
@@ -144,5 +169,5 @@ class MaterialGrid(_Grid):
                 if (own := Material.parse(figures)) != Material():
                     materials[key] = own
             except InputError as error:
-                raise InputError(str(error), key) from None
+                raise InputError(str(converted_error(error)), key) from None
         return {"materials": materials}

@@ -108,6 +108,10 @@ class LifeInputsPanel(QTabWidget):
             self._show_values()
         self._show_choices()
 
+    def follow_units(self) -> None:
+        for form in (*self.structure.forms, *self.concrete.forms):
+            form.follow_units()
+
     def show_review(self, assessment: Assessment) -> None:
         """Mark the faults, and fix the fields that a predicted mix settles."""
         candidate = assessment.candidates[self.place]

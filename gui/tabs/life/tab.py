@@ -32,7 +32,7 @@ LEAST_CHART_HEIGHT = 300
 class LifeTab(Tab):
     step = Step.SERVICE_LIFE
     title = "Service life"
-    watches = frozenset({"life", "results", "selected", "form", "mixes", "prepared", "choices"})
+    watches = frozenset({"life", "results", "selected", "form", "mixes", "prepared", "choices", "units"})
 
     def build(self) -> QLayout:
         self.assessment: Assessment | None = None
@@ -91,6 +91,9 @@ class LifeTab(Tab):
 
     def refresh(self, changed: frozenset[str]) -> None:
         state = self.project.state
+        if "units" in changed:
+            for panel in self.panels.values():
+                panel.follow_units()
         self.method.setCurrentIndex(self.method.findData(state.life.method))
         self._forms.setCurrentWidget(self.panel)
         self.panel.show_case(state.life.case, usable_mixes(state.life, state.model, state.mixes, state.form))

@@ -25,7 +25,7 @@ from gui.workspace import Workspace
 class ResultsTab(Tab):
     step = Step.RESULTS
     title = "Results"
-    watches = MODEL_STATE | {"undrawn", "specification"}
+    watches = MODEL_STATE | {"undrawn", "specification", "units"}
 
     def need(self) -> Need | None:
         return self.need_model("see how well it predicts mixes that it has not seen")
@@ -86,9 +86,9 @@ class ResultsTab(Tab):
         assert model is not None
         self.bar.refresh()
         self.summary.show_headline(headline(model, self.project.out_of_date, self.warnings()))
-        if changed & {"results", "selected"}:
+        if changed & {"results", "selected", "units"}:
             self._draw_parity(model)
-        if changed & {"results", "selected", "specification"}:
+        if changed & {"results", "selected", "specification", "units"}:
             state = self.project.state
             offers = partial(model_offers, model, state.specification)
             self.error_words.setText("\n\n".join(error_in_words(model)))
@@ -96,9 +96,9 @@ class ResultsTab(Tab):
         self.study_button.setEnabled(not model.summary)
         if changed & {"results", "undrawn"}:
             self._list_drawn(results)
-        if "undrawn" in changed and "results" not in changed:
+        if "undrawn" in changed and not changed & {"results", "units"}:
             self._offer_comparisons(results)
-        if "results" in changed:
+        if changed & {"results", "units"}:
             self.verdict_words.setText("Comparing…")
             self.workspace.jobs.start(
                 "comparing", lambda _: compare(results.models, results.outside), partial(self._show, results)

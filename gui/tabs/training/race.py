@@ -48,13 +48,13 @@ class RacePanel(QWidget):
                 self._entries[chooser] = entries
                 fill_combo(chooser, entries.items(), chooser.currentData())
         self.measure.setVisible(len(measures) > 1)
-        self._draw()
+        self.draw()
 
     def _choose(self) -> None:
         self.was_touched = True
-        self._draw()
+        self.draw()
 
-    def _draw(self) -> None:
+    def draw(self) -> None:
         held_out = own_score = None
         if self._target:
             view = RaceView(

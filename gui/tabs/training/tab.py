@@ -10,6 +10,7 @@ from core.common.formatting import count
 from core.common.monitor import Monitor, Point
 from core.project.preparation import prepare, train_models
 from core.project.state import TrainingRun
+from core.training.trained import TrainedModel
 from gui.steps import Step
 from gui.tabs.base import Need, Tab
 from gui.tabs.training.race import RacePanel
@@ -32,12 +33,12 @@ class TrainingTab(Tab):
 
     step = Step.TRAINING
     title = "Training"
-    watches = frozenset({"results"})
+    watches = frozenset({"results", "units"})
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.live: LiveRace | None = None
-        self._outcomes: dict[str, str] = {}
+        self._outcomes: dict[str, TrainedModel] = {}
         self._has_run = False
         self._is_holding = False
         self._held_results: TrainingRun | None = None
@@ -82,6 +83,8 @@ class TrainingTab(Tab):
     def refresh(self, changed: frozenset[str]) -> None:
         """Results that this tab did not just make, such as those of an opened project, bring their own curves."""
         results = self.project.state.results
+        if "units" in changed:
+            self._follow_units()
         if results is None or self.workspace.jobs.is_busy(LANE) or results is self._shown_results:
             return
         self._forget()
@@ -91,6 +94,14 @@ class TrainingTab(Tab):
         self.race.show_race([Runner.of(model) for model in results.models], results.models[0].table.target)
         self.progress.end(" ")
         self._enable()
+
+    def _follow_units(self) -> None:
+        for place in range(self.plans.count()):
+            item = self.plans.item(place)
+            name = item.text().partition("\n")[0]
+            if name in self._outcomes:
+                item.setText(f"{name}\n{self._outcome(name)}")
+        self.race.draw()
 
     def train(self) -> None:
         state = self.project.state
@@ -160,9 +171,15 @@ class TrainingTab(Tab):
 
     def _note_outcomes(self, results: TrainingRun) -> None:
         for model in results.models:
-            self._outcomes[model.name] = "Not tested"
-            if trial := model.main_trial:
-                self._outcomes[model.name] = f"Typical error {typical_error(model, trial.held_out)}"
+            self._outcomes[model.name] = model
+
+    def _outcome(self, name: str, unfinished: str = "") -> str:
+        model = self._outcomes.get(name)
+        if model is None:
+            return unfinished
+        if trial := model.main_trial:
+            return f"Typical error {typical_error(model, trial.held_out)}"
+        return "Not tested"
 
     def _plot(self, points: list[Point]) -> None:
         if self.live:
@@ -182,7 +199,7 @@ class TrainingTab(Tab):
 
     def _show_plans(self, names: list[str], unfinished: str = "") -> None:
         self.plans.clear()
-        self.plans.addItems([f"{name}\n{self._outcomes.get(name, unfinished)}" for name in names])
+        self.plans.addItems([f"{name}\n{self._outcome(name, unfinished)}" for name in names])
 
     def _finish(self, results: TrainingRun) -> None:
         self._use(results)

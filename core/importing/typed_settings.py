@@ -1,0 +1,42 @@
+"""A setting's value between the unit in which it is stored, and that in which it is shown and typed."""
+
+from collections.abc import Callable
+from typing import Any
+
+from core.common.errors import InputError
+from core.common.formatting import editable
+from core.common.settings import Settings
+from core.figures.display_units import as_given, display_unit, is_converted, unit_words
+from core.figures.setting_units import setting_unit, typed_to_stored
+from core.importing.number_lists import read_list
+
+
+def shown_setting(value: Any, unit: str | None) -> Any:
+    if not is_converted(unit):
+        return value
+    return _each_number(value, unit, lambda number: as_given(number, unit))
+
+
+def stored_setting(typed: Any, unit: str | None) -> Any:
+    if not is_converted(unit):
+        return typed
+    return _each_number(typed, display_unit(unit), lambda number: typed_to_stored(number, unit))
+
+
+def described(settings: Settings) -> list[tuple[str, str]]:
+    """`Settings.describe`, in the units shown."""
+    converted = {}
+    for name, declared in type(settings).model_fields.items():
+        if is_converted(unit := setting_unit(declared)):
+            converted[declared.title] = f"{editable(shown_setting(getattr(settings, name), unit))} {unit_words(unit)}"
+    return [(title, converted.get(title, words)) for title, words in settings.describe()]
+
+
+def _each_number(value: Any, unit: str | None, convert: Callable[[float], float]) -> Any:
+    """Of a number, or of a list of them as text. Other text is left for the settings to refuse."""
+    if not isinstance(value, str):
+        return None if value is None else convert(value)
+    try:
+        return " ".join(editable(convert(number)) for number in read_list(value, near=10, unit=unit))
+    except InputError:
+        return value
