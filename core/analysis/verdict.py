@@ -4,10 +4,10 @@ import numpy as np
 
 from core.analysis.comparison import CONTROLS, IMPROVES_ON, Comparison, Contender, Contrast
 from core.common.formatting import count, number, percent
-from core.concrete.units import quantity
 from core.data.grouping import LEAST_MIXES
 from core.data.mixes import UNKNOWN_STUDY
 from core.data.periods import Period
+from core.figures.display_units import difference, shown
 from core.prediction.every_test import link_name
 from core.prediction.predictions import UNTESTED_NOTE
 from core.training.calibration import CALIBRATED_MIXES
@@ -45,7 +45,7 @@ def error_figure(model: TrainedModel, scores: Scores) -> str:
         share = f" ({number(scores.mape, 2)}%)"
     else:
         share = ""
-    return f"±{quantity(scores.mae, model.table.target.unit)}{share}"
+    return f"±{shown(scores.mae, difference(model.table.target.unit))}{share}"
 
 
 def error_in_words(model: TrainedModel, for_client: bool = False) -> list[str]:
@@ -140,11 +140,11 @@ def gains_in_words(model: TrainedModel) -> list[str]:
     """What each kind of measured result does for the prediction."""
     links: list[tuple[str, Link]] = [("a mix's own earlier result", model.early)] if model.early else []
     links += [(f"its “{link_name(model, link)}”", link) for link in model.links]
-    unit = model.table.target.unit
+    unit = difference(model.table.target.unit)
     lines = []
     for name, link in links:
         if link.without and link.with_early:
-            errors = f"from ±{quantity(link.without.mae, unit)} to ±{quantity(link.with_early.mae, unit)}"
+            errors = f"from ±{shown(link.without.mae, unit)} to ±{shown(link.with_early.mae, unit)}"
             lines.append(f"Given {name}, the typical error goes {errors} ({mixes(link.mixes)}).")
     if believed := [name for name, link in links if not link.mixes]:
         lines.append(f"Given {' or '.join(believed)}, it goes by what is known of such tests: too few mixes have both.")

@@ -20,6 +20,7 @@ from core.project.preparation import predict_sheet, prepared_for
 from core.project.reported_mixes import candidates, chosen_rows, default_choice, keys_named, listed, sheet_keys
 from core.project.reporting import PARTS, client_report, technical_report
 from core.project.state import ProjectState, TrainingRun
+from core.project.ticket_mixes import usual_paper
 from core.storage.model_file import load_model
 from core.training.model_set import ModelSet
 
@@ -43,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--units", type=str.lower, choices=list(SYSTEMS), help="by default, those of the data")
     parser.add_argument("--author", metavar="NAME")
     parser.add_argument("--logo", type=Path, metavar="PICTURE", help="a PNG or JPEG file")
-    parser.add_argument("--paper", type=str.capitalize, choices=["A4", "Letter"])
+    parser.add_argument("--paper", type=str.capitalize, choices=["A4", "Letter"], help="Letter with US units")
     parser.add_argument("--without", action="append", choices=list(PARTS), help="a section to leave out")
     add_sheet_arguments(parser)
     add_specification_arguments(parser)
@@ -65,11 +66,13 @@ def run(arguments: argparse.Namespace) -> None:
     state = open_model(arguments.model)
     inputs = (arguments.model, arguments.predict, *arguments.join, arguments.logo, *state.files_read)
     check_destination(out, tuple(REPORT_KINDS), *inputs, overwrite=arguments.overwrite)
-    state = state.model_copy(update={"report": _settings(state.report or ReportSettings(), arguments)})
+    system = arguments.units or state.unit_system
+    saved = state.report or ReportSettings(paper=usual_paper(system, None))
+    state = state.model_copy(update={"report": _settings(saved, arguments)})
     if state.model:
         specification = read_specification(ModelSet.of(state.model), arguments, state.specification)
         state = state.model_copy(update={"specification": specification})
-    with units_in_use(arguments.units or state.unit_system):
+    with units_in_use(system):
         _write(state, arguments)
 
 

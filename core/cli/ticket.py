@@ -10,14 +10,16 @@ from core.common.errors import InputError
 from core.common.files import check_destination, write_whole
 from core.design.ticket import MASS_BASES
 from core.design.ticket_batch import ticket_of
-from core.design.ticket_form import FORMS, figures_for, read_form
+from core.design.ticket_form import TicketForm, figures_for, read_form
 from core.design.ticket_recipe import Line, Resolver
 from core.design.ticket_tables import ticket_table
 from core.design.ticket_units import UNITS
 from core.export.ticket.page import TICKET_KINDS, TicketPage
 from core.export.ticket.workbook import ticket_workbook
+from core.figures.display_units import units_in_use
 from core.importing.numbers import parse_typed
 from core.importing.reading import SUFFIXES, read_workbook
+from core.importing.typed_settings import parse_typed_settings
 from core.importing.wording import name_key
 from core.prediction.sheets import read_sheet
 from core.project import ticket_mixes
@@ -100,10 +102,11 @@ def _page(state: ProjectState, choice: ticket_mixes.Choice, arguments: argparse.
     for name in ("binder", "water_binder", "sand_share"):
         if name in typed and name not in resolver.asked:
             raise InputError(f"{_option(name)} is not used: “{choice.name}” gives that itself.")
-    form = FORMS[system].parse(ticket_mixes.starting_values(state, choice, system) | typed)
+    with units_in_use(system):
+        form = parse_typed_settings(TicketForm, typed, ticket_mixes.starting_values(state, choice))
     if missing := [_option(name) for name in resolver.asked if getattr(form, name) is None]:
         raise InputError(f"“{choice.name}” does not give all that a batch needs: add {' and '.join(missing)}.")
-    settings, inputs = read_form(form, system, _figures(resolver.sketch(state.ticket), arguments), state.ticket)
+    settings, inputs = read_form(form, _figures(resolver.sketch(state.ticket), arguments), state.ticket)
     ticket = ticket_of(resolver.recipe(settings, inputs), settings, inputs)
     laboratory = arguments.laboratory or (state.report.laboratory if state.report else "")
     return TicketPage(ticket, system, laboratory, arguments.paper or ticket_mixes.usual_paper(system, state.report))

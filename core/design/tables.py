@@ -32,7 +32,7 @@ def burden_title(objective: str) -> str:
 
 
 def shown_burden(mixes: MixFigures, objective: str) -> Floats:
-    return to_display(mixes.burden(objective), BURDEN_UNITS[objective])
+    return to_display(mixes.co2 if objective == "co2" else mixes.cost, BURDEN_UNITS[objective])
 
 
 def bound_title(design: Design) -> str:

@@ -1,4 +1,4 @@
-"""A ticket's figures as they are typed, in either system of units."""
+"""A ticket's figures as they are asked for."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -7,15 +7,13 @@ from core.common.errors import InputError
 from core.common.settings import Settings, setting
 from core.design.ticket import MASS_BASES, MassBasis, Moisture, TicketInputs, TicketMaterial, TicketSettings
 from core.design.ticket_recipe import Kind, Line
-from core.design.ticket_units import UNITS
-from core.figures.display_units import UnitSystem
 
 _Schema = TypeVar("_Schema", bound=Settings)
 FIGURES: dict[str, Any] = TicketMaterial.model_fields | Moisture.model_fields
 """The declarations of what can be typed for an ingredient."""
 
 
-class MetricForm(TicketInputs):
+class TicketForm(TicketInputs):
     volume: float = setting(
         ..., "Trial volume", "How much is made, with what you allow for waste.", unit="L", gt=0, le=20_000
     )
@@ -25,18 +23,6 @@ class MetricForm(TicketInputs):
         "The state in which your mixes give the masses of aggregate. Their water is the free water in either case.",
         choices=MASS_BASES,
     )
-
-
-class CustomaryForm(MetricForm):
-    volume: float = setting(
-        ..., "Trial volume", "How much is made, with what you allow for waste.", unit="ft³", gt=0, le=700
-    )
-    binder: float | None = setting(
-        None, "Binder content", "The mix gives proportions, and no masses for a volume.", unit="lb/yd³", ge=170, le=2500
-    )
-
-
-FORMS: dict[UnitSystem, type[MetricForm]] = {"si": MetricForm, "us": CustomaryForm}
 
 
 def figures_for(line: Line) -> tuple[str, ...]:
@@ -49,10 +35,9 @@ def figures_for(line: Line) -> tuple[str, ...]:
 
 
 def read_form(
-    form: MetricForm, system: UnitSystem, figures: Mapping[Line, Mapping[str, Any]], before: TicketSettings
+    form: TicketForm, figures: Mapping[Line, Mapping[str, Any]], before: TicketSettings
 ) -> tuple[TicketSettings, TicketInputs]:
     """`figures` are by the names in `FIGURES`, and replace those of `before`. An `InputError` has the line's key."""
-    units = UNITS[system]
     materials = dict(before.materials)
     moisture = {}
     for line, typed in figures.items():
@@ -60,12 +45,12 @@ def read_form(
         materials[line.key] = _parse(TicketMaterial, dict(materials.get(line.key, TicketMaterial())) | lasting, line)
         moisture[line.key] = _parse(Moisture, {"moisture": typed.get("moisture")}, line)
     settings = TicketSettings(
-        volume=form.volume * units.volume.size,
+        volume=form.volume,
         basis=form.basis,
         materials={key: each for key, each in materials.items() if each != TicketMaterial()},
     )
     inputs = TicketInputs(
-        binder=form.binder and form.binder * units.content.size,
+        binder=form.binder,
         water_binder=form.water_binder,
         sand_share=form.sand_share,
         air=form.air,

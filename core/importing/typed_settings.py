@@ -1,14 +1,16 @@
 """A setting's value between the unit in which it is stored, and that in which it is shown and typed."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 from core.common.errors import InputError
 from core.common.formatting import editable
 from core.common.settings import Settings
 from core.figures.display_units import as_given, display_unit, is_converted, unit_words
-from core.figures.setting_units import setting_unit, typed_to_stored
+from core.figures.setting_units import converted_error, setting_unit, typed_to_stored
 from core.importing.number_lists import read_list
+
+_Schema = TypeVar("_Schema", bound=Settings)
 
 
 def shown_setting(value: Any, unit: str | None) -> Any:
@@ -21,6 +23,15 @@ def stored_setting(typed: Any, unit: str | None) -> Any:
     if not is_converted(unit):
         return typed
     return _each_number(typed, display_unit(unit), lambda number: typed_to_stored(number, unit))
+
+
+def parse_typed_settings(schema: type[_Schema], typed: Mapping[str, Any], others: Mapping[str, Any]) -> _Schema:
+    """`typed` are in the units shown, and override `others`, which are in the declared ones."""
+    values = {name: stored_setting(value, setting_unit(schema.model_fields[name])) for name, value in typed.items()}
+    try:
+        return schema.parse({**others, **values})
+    except InputError as error:
+        raise converted_error(error) from None
 
 
 def described(settings: Settings) -> list[tuple[str, str]]:

@@ -36,7 +36,7 @@ def client_sections(
         remarks = []
         written.append(Section("Predictions", client_answer(model, sheets, recipes)))
         if "mixes" not in left_out:
-            written.append(Section("The mixes in full", sections.mixes_given(sheets)))
+            written.append(Section("The mixes in full", sections.mixes_given(model, sheets)))
     if "life" not in left_out:
         own = state.model_copy(update={"life": chosen_life(state.life, chosen)})
         written.append(Section("Service life", life_blocks(own, monitor, in_brief=True)))

@@ -84,7 +84,7 @@ PARTS = {
     "comparison": Part("Comparison of models", _comparison, _has_rivals),
     "sensitivity": Part("Which inputs matter", lambda s: sections.importance(s.model, s.monitor), _has_rows),
     "life": Part("Service life", lambda s: life_blocks(s.state, s.monitor), lambda state: not state.life.is_blank),
-    "mixes": Part("The mixes in full", lambda s: sections.mixes_given(s.sheets)),
+    "mixes": Part("The mixes in full", lambda s: sections.mixes_given(s.model, s.sheets)),
 }
 """In the order of the technical report, after the predictions."""
 

@@ -14,7 +14,6 @@ from core.design.batching import Batching
 from core.design.proposal import Proposal
 from core.design.ticket_mix import TicketMix, recipe_columns
 from core.design.ticket_recipe import Figures
-from core.design.ticket_units import UNITS
 from core.export.report.settings import ReportSettings
 from core.export.ticket.page import Paper
 from core.figures.display_units import UnitSystem
@@ -204,13 +203,11 @@ def figures_of(state: ProjectState) -> Figures:
     return Figures(given, usual) if air is None else Figures(given, usual, air)
 
 
-def starting_values(state: ProjectState, choice: Choice | None, system: UnitSystem) -> dict[str, float | str]:
-    """For the form, in these units. The volume is that of the last ticket, or else that of the next tests."""
-    units = UNITS[system]
-    volume = units.volume.of(state.ticket.volume or state.trials.volume)
-    values: dict[str, float | str] = {"volume": float(f"{volume:.4g}"), "basis": state.ticket.basis}
+def starting_values(state: ProjectState, choice: Choice | None) -> dict[str, float | str]:
+    """For the form. The volume is that of the last ticket, or else that of the next tests."""
+    values: dict[str, float | str] = {"volume": state.ticket.volume or state.trials.volume, "basis": state.ticket.basis}
     if choice and choice.binder:
-        values["binder"] = round(units.content.of(choice.binder), 1)
+        values["binder"] = round(choice.binder, 1)
     return values
 
 

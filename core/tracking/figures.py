@@ -9,10 +9,11 @@ from scipy.special import ndtri
 from core.analysis.date_axis import date_axis
 from core.common.formatting import given, percent
 from core.common.records import Floats
-from core.concrete.units import pretty, quantity
 from core.data.periods import day_number
 from core.data.results import ABOVE, BELOW
-from core.figures.axes import level_line, short_name, with_unit
+from core.figures.axes import level_line, short_name
+from core.figures.converting import converted_cell, converted_table, titled
+from core.figures.display_units import as_given, shown, unit_words
 from core.figures.figure import Axis, Band, Cell, Chart, Figure, Given, LazyFigure, Line, Mark, Points, Table
 from core.tracking.findings import Shift, above_or_below
 from core.tracking.issues import Forecast
@@ -111,13 +112,14 @@ def _tip(record: TrackRecord, casting: list[Outcome]) -> str:
     lines = [casting[0].mix]
     for outcome in casting:
         age = f"{given(outcome.age)} d: " if outcome.age else ""
-        measured = quantity(float(np.mean(outcome.measured)), record.test.unit)
-        lines.append(f"{age}{measured}, predicted {quantity(outcome.expected.value, record.test.unit)}")
+        measured = shown(float(np.mean(outcome.measured)), record.test.unit)
+        lines.append(f"{age}{measured}, predicted {shown(outcome.expected.value, record.test.unit)}")
     return "\n".join(lines)
 
 
 def outcomes_table(record: TrackRecord) -> Table:
     """A row for each specimen, with the latest mixes first."""
+    unit = record.test.unit
     rows: list[list[Cell]] = []
     for outcome in sorted(record.current, key=lambda outcome: (outcome.cast, outcome.casting), reverse=True):
         forecast = outcome.forecast
@@ -130,7 +132,7 @@ def outcomes_table(record: TrackRecord) -> Table:
                     outcome.mix,
                     outcome.cast or None,
                     None if outcome.age is None else Given(outcome.age),
-                    f"{_SIGNS[side]}{given(value)}" if side else Given(value),
+                    f"{_SIGNS[side]}{given(as_given(value, unit))}" if side else Given(value),
                     forecast.value,
                     forecast.lower,
                     forecast.upper,
@@ -139,10 +141,11 @@ def outcomes_table(record: TrackRecord) -> Table:
                     *_origin(forecast),
                 ]
             )
-    numbers = [with_unit(name, record.test) for name in ("Measured", "Predicted", "From", "To")]
+    numbers = [titled(name, unit) for name in ("Measured", "Predicted", "From", "To")]
     headers = ["Mix", "Cast", "Age (d)", *numbers, "Miss (%)", "Interval", "Frozen", "By", "Model"]
     caption = tally_in_words(record.test, record.current)
-    return Table(f"{short_name(record.test, 60)}: results and predictions", headers, rows, caption)
+    table = Table(f"{short_name(record.test, 60)}: results and predictions", headers, rows, caption)
+    return converted_table(table, dict.fromkeys((3, 4, 5, 6), unit))
 
 
 def _placing(forecast: Forecast, value: float, side: int) -> str | None:
@@ -167,8 +170,9 @@ def waiting_table(log: PredictionLog) -> Table:
         issue = log.issues[place]
         forecast = issue.forecast(row)
         age = issue.age(row)
-        test = [short_name(issue.test, 60), None if age is None else Given(age), pretty(issue.test.unit)]
-        rows.append([issue.names[row], *test, forecast.value, forecast.lower, forecast.upper, *_origin(forecast)])
+        test = [short_name(issue.test, 60), None if age is None else Given(age), unit_words(issue.test.unit)]
+        figures = [converted_cell(each, issue.test.unit) for each in (forecast.value, forecast.lower, forecast.upper)]
+        rows.append([issue.names[row], *test, *figures, *_origin(forecast)])
     headers = ["Mix", "Test", "Age (d)", "Unit", "Predicted", "From", "To", "Frozen", "By", "Model"]
     caption = "Issued predictions stay as they are, whatever is trained later."
     if log.waiting_count > MOST_WAITING:

@@ -12,7 +12,7 @@ from core.common.formatting import given, one_line
 from core.common.monitor import Monitor
 from core.design.ticket import TicketSettings
 from core.design.ticket_batch import ticket_of
-from core.design.ticket_form import FORMS, read_form
+from core.design.ticket_form import TicketForm, read_form
 from core.design.ticket_recipe import Figures, Resolver
 from core.design.ticket_tables import ticket_table
 from core.export.ticket.page import TICKET_KINDS, TITLE, TicketPage
@@ -84,9 +84,9 @@ class TicketDialog(QDialog):
         self.chooser.setAccessibleName("Mix")
         self.chooser.setPlaceholderText("Finding the mixes…")
         self.chooser.setView(QListView(uniformItemSizes=True))
-        self.form = SettingsForm(FORMS[self._system], FIELDS)
+        self.form = SettingsForm(TicketForm, FIELDS)
         self.form.show_only(ALWAYS_SHOWN)
-        self.form.show_values(ticket_mixes.starting_values(self._state, None, self._system))
+        self.form.show_values(ticket_mixes.starting_values(self._state, None))
         self.materials = MaterialsGrid()
         self.table = TableView()
         self.summary = label(role="strong", wrap=True)
@@ -132,7 +132,7 @@ class TicketDialog(QDialog):
     def _pick(self) -> None:
         """The day's volume and moisture stay. What was asked of the last mix does not."""
         kept = {name: value for name, value in self.form.given().items() if name in ("volume", "basis")}
-        self.form.show_values(ticket_mixes.starting_values(self._state, self._choice, self._system) | kept)
+        self.form.show_values(ticket_mixes.starting_values(self._state, self._choice) | kept)
         try:
             self._resolver = Resolver(self._choice.ticket_mix(), self._found.figures)
             lines = self._resolver.sketch(TicketSettings())
@@ -163,7 +163,7 @@ class TicketDialog(QDialog):
             self._show(None, "Correct the marked field.")
             return
         try:
-            self._settings, inputs = read_form(form, self._system, self.materials.given(), self._settings)
+            self._settings, inputs = read_form(form, self.materials.given(), self._settings)
             self._is_read = True
             ticket = ticket_of(self._resolver.recipe(self._settings, inputs), self._settings, inputs)
         except InputError as error:

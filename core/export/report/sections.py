@@ -16,7 +16,7 @@ from core.analysis.verdict import error_in_words, mixes, verdict
 from core.common.formatting import count
 from core.common.monitor import Monitor
 from core.export.methods import model_sentences, with_references
-from core.export.report.answer import FEW_MIXES
+from core.export.report.answer import FEW_MIXES, converted_sheet
 from core.export.report.document import Block, Pair
 from core.figures.converting import column_name
 from core.figures.figure import Chart, Table
@@ -128,10 +128,10 @@ def importance(model: TrainedModel, monitor: Monitor) -> list[Block]:
     return blocks + [Pair(effects[start : start + 2]) for start in range(0, len(effects), 2)]
 
 
-def mixes_given(sheets: Sequence[PredictedSheet]) -> list[Block]:
+def mixes_given(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]:
     """Those that are too many for page one."""
     blocks: list[Block] = []
-    for sheet in (sheet for sheet in sheets if sheet.headers and len(sheet.names) > FEW_MIXES):
+    for sheet in (converted_sheet(model, sheet) for sheet in sheets if sheet.headers and len(sheet.names) > FEW_MIXES):
         columns = zip(sheet.headers, zip(*sheet.cells, strict=True), strict=True)
         kept = {h: cells for h, cells in columns if cells != tuple(sheet.names) and any(c is not None for c in cells)}
         rows = list(zip(sheet.names, *kept.values(), strict=True))

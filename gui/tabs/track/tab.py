@@ -36,7 +36,7 @@ EMPTY = "Predictions that you export, report or issue wait here for their result
 class TrackTab(Tab):
     step = Step.TRACK
     title = "Track"
-    watches = MODEL_STATE | {"log", "options"}
+    watches = MODEL_STATE | {"log", "options", "units"}
 
     def need(self) -> Need | None:
         return self.need_model("see whether its predictions come true")
@@ -76,7 +76,7 @@ class TrackTab(Tab):
             tally = tally_in_words(record.test, record.current) if record and record.current else ""
             return tally, tracking_offers(state.log, model)
 
-        if changed & {"log", "results", "selected"}:
+        if changed & {"log", "results", "selected", "units"}:
             self.workspace.jobs.start("tracking", summarise, lambda found: self._show(*found))
 
     def _say_verdict(self) -> None:
