@@ -11,7 +11,7 @@ from core.design.request import OBJECTIVES
 from core.design.wording import words_of
 from core.figures.axes import short_names, shorten
 from core.figures.converting import column_name, titled
-from core.figures.display_units import as_given, display_unit, to_display
+from core.figures.display_units import CONVERTED_DIGITS, as_given, display_unit, is_converted, to_display
 from core.figures.figure import Cell, Given, Table
 from core.prediction.compliance import chance_in_words, screen_columns
 
@@ -94,10 +94,18 @@ def _has_ratio(proposal: Proposal) -> bool:
     return any(np.allclose(values, proposal.mixes.water_binder, atol=0.006) for values in proposal.mixes.X.T)
 
 
+def _mass(proposal: Proposal, mass: float) -> Given:
+    """From kg/m³. A mass from a column in another unit is rounded as that column is."""
+    mass = to_display(mass, "kg/m3")
+    if any(is_converted(spec.unit) for spec in proposal.inputs if spec.header in proposal.ingredients):
+        mass = float(f"{mass:.{CONVERTED_DIGITS}g}")
+    return Given(round(mass, 2))
+
+
 def _recipe(proposal: Proposal, mixes: MixFigures, place: int) -> dict[str, Cell]:
     """One mix's masses and w/b, then those of its own columns that are not these masses again."""
     masses = zip(proposal.ingredient_labels, mixes.masses[place], strict=True)
-    lines: dict[str, Cell] = {titled(name, "kg/m3"): Given(round(as_given(mass, "kg/m3"), 2)) for name, mass in masses}
+    lines: dict[str, Cell] = {titled(name, "kg/m3"): _mass(proposal, mass) for name, mass in masses}
     if np.isfinite(ratio := mixes.water_binder[place]) and not _has_ratio(proposal):
         lines["Water/binder"] = Given(round(ratio, 2))
     for spec, cell in zip(proposal.inputs, proposal.cells(mixes.X[place]), strict=True):

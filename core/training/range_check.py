@@ -159,11 +159,7 @@ class RangeCheck(Record):
                 else:
                     terms = np.sort(np.argsort(parts[row])[-2:])
                 values = scaled[row] * self.numbers.scale + self.numbers.centre
-                specs = [inputs[self.numbers.terms[t].columns[0]] for t in terms]
-                pair = zip(specs, values[terms], strict=True)
-                named = " with ".join(
-                    f"{column_name(spec)} {given(as_given(value, spec.unit))}" for spec, value in pair
-                )
+                named = " with ".join(_with_value(self.numbers.terms[t], values[t], inputs) for t in terms)
                 found[row] = [f"Untested combination: no tested mix like this one has {named}."]
         return found
 
@@ -228,6 +224,11 @@ def _recipe_terms(composition: Composition) -> Iterator[Term]:
     for name, term in ((binder, composition.binder), ("Water/binder", composition.water_binder)):
         if term and len(term.columns) > 1:
             yield term.named(name)
+
+
+def _with_value(term: Term, value: float, inputs: Sequence[ColumnSpec]) -> str:
+    spec = next((spec for spec in inputs if spec.header == term.name), ColumnSpec(header=term.name))
+    return f"{column_name(spec)} {given(as_given(value, spec.unit))}"
 
 
 def _as_column(term: Term) -> ColumnSpec:

@@ -136,6 +136,15 @@ def test_the_same_mix_and_design_come_out_in_either_system(user, monkeypatch):
     assert np.array_equal(design(user, "us").mixes.X, in_si.mixes.X)
 
 
+def test_a_mix_out_of_range_is_told_so_in_the_units_shown(user):
+    train(user, "si")
+    switch(user, "us")
+    predict = user.tab("Predict").one_mix
+    user.type(predict.form.fields["Cement (kg/m3)"], "2000")
+    assert "Cement (lb/yd³) 2000 is outside the tested" in predict.note.text
+    assert "ft³, not a cubic yard" in predict.note.text
+
+
 def test_a_design_range_is_typed_in_pounds_and_an_untouched_one_does_not_drift(user):
     train(user, "si")
     form = user.tab("Design").form
