@@ -136,6 +136,17 @@ def test_the_same_mix_and_design_come_out_in_either_system(user, monkeypatch):
     assert np.array_equal(design(user, "us").mixes.X, in_si.mixes.X)
 
 
+def test_a_search_goes_on_when_the_switch_is_thrown(user, monkeypatch):
+    mix_tables.shorten_search(monkeypatch)
+    train(user, "si")
+    tab = user.tab("Design")
+    user.specify(tab.form.specification, {"least": "40", "age": "28"})
+    user.click(tab.find_button, wait=False)
+    switch(user, "us")
+    assert "CO₂ (lb/yd³)" in tab.view.table.figure.headers
+    assert "Out of date" not in tab.view.verdict.text
+
+
 def test_a_mix_out_of_range_is_told_so_in_the_units_shown(user):
     train(user, "si")
     switch(user, "us")
