@@ -87,7 +87,7 @@ def test_a_kept_mix_gives_its_prediction_and_its_age(user):
     save_model(coefficient_model(), user.folder / "m.chlormodel")
     user.open(user.folder / "m.chlormodel")
     page = user.tab("Predict").one_mix
-    user.type(page.form.fields["Age (days)"], "56")
+    user.type(page.strip.age, "56")
     user.click(page.keep_button)
     tab = open_tab(user)
     user.click(tab.panel.mixes_button)

@@ -105,7 +105,6 @@ def test_no_tab_or_report_keeps_a_unit_of_the_other_system(user, monkeypatch, ow
         user.tab(title)
 
     switch(user, other)
-    user.click(user.tab("Design").find_button)
     found = {title: words_on(user.tab(title)) for title in titles}
     user.tab("Data")
     found["Data"] = words_on(data.figures)

@@ -12,6 +12,7 @@ from core.design.mix_in_words import mix_in_words
 from core.design.proposal import Batch, Design
 from core.design.ticket_tables import weigh_out_table
 from core.design.wording import verdict_of, words_of
+from core.figures.display_units import chosen_units
 from core.figures.live import CurveLog
 from core.prediction.compliance import requirements_table
 from gui.widgets.basics import STRETCH, Part, button, card, column, combo, fill_combo, holder, label, row, scrolling
@@ -31,6 +32,7 @@ class ProposalView(QWidget):
         self, workspace: Workspace, actions: tuple[Part, ...], stop: Callable[[], object], keep: Callable[[int], object]
     ) -> None:
         super().__init__()
+        self._system = chosen_units()
         self.proposal: Design | Batch | None = None
         self._log = CurveLog()
         self._objective = "co2"
@@ -93,8 +95,10 @@ class ProposalView(QWidget):
             self.verdict.say("\n".join(verdict_of(proposal)), _kind_of(proposal))
         self.weighing.show_figure(weigh_out_table(proposal, litres))
         self.keep_button.setEnabled(not is_stale)
-        if was_shown:
+        if was_shown and self._system == chosen_units():
             return
+        self._system = chosen_units()
+        place = self.chooser.currentIndex() if was_shown else 0
         self.cautions.setText(" ".join(words_of(proposal).cautions))
         fill_combo(self.chooser, enumerate(proposal.mixes.names))
         self.table.show_figure(tables.mixes_table(proposal))
@@ -104,8 +108,9 @@ class ProposalView(QWidget):
         self.pages.setTabVisible(self.pages.count() - 1, is_design)
         if isinstance(proposal, Design):
             self.curve.show_figure(search_chart(proposal.curve, proposal.request.aims.objective, proposal.met))
-        self.choose(0)
-        self.pages.setCurrentIndex(0 if is_design else 1)
+        self.choose(place)
+        if not was_shown:
+            self.pages.setCurrentIndex(0 if is_design else 1)
 
     def choose(self, place: int) -> None:
         assert self.proposal is not None
