@@ -25,11 +25,10 @@ FRAME_MILLISECONDS = 180
 """The least time between two drawings of a running race, since each takes a core from the fits for a moment."""
 
 
-def _with_safest(run: object) -> object:
-    """Choose the model to use while still in the job. It takes a comparison, which would stall the window."""
+def _choose_model(run: object) -> None:
+    """Work out the model to use while still in the job. It takes a comparison, which would stall the window."""
     if isinstance(run, TrainingRun):
         _ = run.safest
-    return run
 
 
 class TrainingTab(Tab):
@@ -127,8 +126,14 @@ class TrainingTab(Tab):
             if current.data:
                 table = current.data.table
                 monitor.result(LiveRace(state.choices.for_table(table).plans(), table.target))
-            choosing = replace(monitor, on_result=lambda so_far: monitor.on_result(_with_safest(so_far)))
-            return _with_safest(train_models(state, current, choosing, workers, audits=True))
+
+            def hand_over(so_far: object) -> None:
+                _choose_model(so_far)
+                monitor.on_result(so_far)
+
+            results = train_models(state, current, replace(monitor, on_result=hand_over), workers, audits=True)
+            _choose_model(results)
+            return results
 
         self.workspace.jobs.start(
             LANE,
