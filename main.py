@@ -25,7 +25,7 @@ class Painter:
 
     def ticket(self, page: Any) -> bytes:
         self.require()
-        from gui.report.ticket import headless_ticket
+        from gui.report.headless import headless_ticket
 
         return headless_ticket(page)
 

@@ -82,6 +82,7 @@ def convertible(source: str | None, target: str | None) -> bool:
     return convert(1.0, source, target) is not None
 
 
+@cache
 def pretty(unit: str | None) -> str:
     """The unit as it is printed: kg/m³, ×10⁻¹² m²/s."""
     text = re.sub(r"1e(-?\d+)", lambda power: f"×10{superscript(int(power[1]))}", unit or "")

@@ -100,7 +100,7 @@ class TrainingTable(Record):
         X = self.X[:, [spec.group != "condition" for spec in self.inputs]]
         return row_groups(list((X if X.shape[1] else self.X).T))
 
-    @property
+    @cached_property
     def time_column(self) -> int | None:
         """The input that an age stands for: the age at the test, or else the time of exposure."""
         meanings = [None if spec.is_category else spec.meaning for spec in self.inputs]
@@ -117,7 +117,7 @@ class TrainingTable(Record):
         differs = (first != self.X) & ~(np.isnan(self.X) & np.isnan(first))
         return np.asarray(differs & np.array([spec.group != "condition" for spec in self.inputs]))
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """Twelve characters that change with any value, column, study or grouping that training sees."""
         specs = [

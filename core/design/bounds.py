@@ -1,5 +1,6 @@
 """How far each column and proportion may go: what was tested, narrowed by the user's ranges and specification."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -86,15 +87,17 @@ def tested_bounds(model: TrainedModel, batching: Batching) -> list[Bound]:
 
 def _column_bound(model: TrainedModel, batching: Batching, column: int) -> Bound:
     spec = model.table.inputs[column]
+    kind = _kind_of(spec, column in batching.composition.source_columns)
+    is_held = kind in ("condition", "category")
     return Bound(
         key=spec.header,
         label=column_name(spec),
-        kind=_kind_of(spec, column in batching.composition.source_columns),
+        kind=kind,
         low=float(model.range_check.low[column]),
         high=float(model.range_check.high[column]),
         column=column,
         proportion=batching.derived.get(column),
-        usual=usual_value(model.table.X[batching.own_rows, column], spec),
+        usual=usual_value(model.table.X[batching.own_rows, column], spec) if is_held else np.nan,
         unit=spec.unit,
     )
 
@@ -119,7 +122,10 @@ def _is_given_directly(proportion: Proportion, batching: Batching) -> bool:
 
 
 def _same(first: Floats, second: Floats) -> bool:
-    return first.shape == second.shape and any(np.allclose(first * scale, second) for scale in (1, 100))
+    if first.shape != second.shape:
+        return False
+    scales = [scale for scale in (1, 100) if math.isclose(first.sum() * scale, second.sum(), rel_tol=1e-4)]
+    return any(np.allclose(first * scale, second) for scale in scales)
 
 
 def asked_bounds(

@@ -1,5 +1,6 @@
 """Changing a mix so that it stays a mix: its proportions move at constant yield, with its CO₂ and cost in view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -76,10 +77,10 @@ class MixChanger:
             if field.low < field.high:
                 self.levers.append(Lever(field.spec.header, field, column=column))
 
-    def value_of(self, lever: Lever, mix: TypedMix) -> float:
-        """NaN if the mix does not give it."""
-        rows = typed_rows(self.model, [mix])
-        return float(self._values(lever, rows.X)[0])
+    def values_of(self, levers: Sequence[Lever], mix: TypedMix) -> dict[str, float]:
+        """By key, with NaN for one that the mix does not give."""
+        X = typed_rows(self.model, [mix]).X
+        return {lever.key: float(self._values(lever, X)[0]) for lever in levers}
 
     def moved(self, mix: TypedMix, lever: Lever, value: float) -> TypedMix | None:
         """None if no mix has that value, or if this one is too incomplete to be changed."""

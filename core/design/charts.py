@@ -1,6 +1,8 @@
 """Proposed mixes as charts. Clicking a proposed mix reports its place."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,14 +22,27 @@ def _burden(proposal: Proposal, mixes: MixFigures) -> Floats:
     return mixes.burden(proposal.request.aims.objective)
 
 
-def _tips(proposal: Proposal, mixes: MixFigures, verb: str, rows: Iterable[int]) -> list[str]:
-    co2 = BURDEN_UNITS["co2"]
-    return [
-        f"{mixes.names[row]}\n{verb} {shown(mixes.result[row], proposal.target.unit)}\n"
-        f"{number(to_display(mixes.co2[row], co2))} {unit_words(co2).replace('/', ' CO₂e/')}, "
-        f"cost {shown(mixes.cost[row], BURDEN_UNITS['cost'])}"
-        for row in rows
-    ]
+@dataclass(frozen=True)
+class _Tips(Sequence[str]):
+    """Each is worded only when its point is hovered over, since there may be thousands."""
+
+    proposal: Proposal
+    mixes: MixFigures
+    verb: str
+    rows: Sequence[int] | Floats
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, place: Any) -> Any:
+        mixes = self.mixes
+        row = self.rows[place]
+        co2 = BURDEN_UNITS["co2"]
+        return (
+            f"{mixes.names[row]}\n{self.verb} {shown(mixes.result[row], self.proposal.target.unit)}\n"
+            f"{number(to_display(mixes.co2[row], co2))} {unit_words(co2).replace('/', ' CO₂e/')}, "
+            f"cost {shown(mixes.cost[row], BURDEN_UNITS['cost'])}"
+        )
 
 
 def _window(values: Floats, around: Floats, reach: float) -> tuple[float, float]:
@@ -47,7 +62,7 @@ def _chart(
     mixes = proposal.mixes
     tested = proposal.tested
     rows = thinned(len(proposal.tested.names))
-    tips = _tips(proposal, tested, "Measured", rows)
+    tips = _Tips(proposal, tested, "Measured", rows)
     burden = _burden(proposal, tested)
     measured = Points(burden[rows], tested.result[rows], "Measured", "muted", tips, None, True, 5)
     across = _window(np.r_[x, *(m.x for m in marks if isinstance(m, Points))], burden, reach)
@@ -60,7 +75,7 @@ def _chart(
         name = "Next tests, predicted"
     else:
         name = f"Mixes, {bound_title(proposal).lower()}"
-    marks.append(Points(x, y, name, 0, _tips(proposal, mixes, "Predicted", range(len(x))), np.arange(len(x)), size=11))
+    marks.append(Points(x, y, name, 0, _Tips(proposal, mixes, "Predicted", range(len(x))), np.arange(len(x)), size=11))
     if chosen is not None:
         marks.insert(-1, Points(x[[chosen]], y[[chosen]], colour="ink", hollow=True, size=19))
     marks += [
@@ -83,7 +98,7 @@ def trade_off_chart(proposal: Design | Batch, chosen: int | None = None) -> Char
     marks: list[Mark] = [Line(burdens, bounds, "Trade-off", width=1)] if len(bounds) > 1 else []
     if (best := proposal.best_tested) is not None:
         place = _burden(proposal, proposal.tested)[[best]], proposal.tested.result[[best]]
-        marks.append(Points(*place, "Best tested", 1, _tips(proposal, proposal.tested, "Measured", [best]), size=11))
+        marks.append(Points(*place, "Best tested", 1, _Tips(proposal, proposal.tested, "Measured", [best]), size=11))
     return _chart(proposal, marks, x, proposal.bound, chosen, 0.7)
 
 

@@ -107,7 +107,8 @@ def request_for(model: TrainedModel, request: DesignRequest) -> DesignRequest:
     """The request without what was asked of an earlier model and means nothing to this one."""
     if request.study not in model.table.studies:
         request = request.replace(study=None)
-    if obstacle(model):
+    is_plain = not (request.ranges or request.categories or request.materials or request.aims.binder)
+    if is_plain or obstacle(model):
         return request
     choices = DesignChoices.of(model, request)
     categories = {bound.key for bound in choices.bounds if bound.kind == "category"}

@@ -19,8 +19,8 @@ def what_changed(state: ProjectState, prepared: Prepared | None) -> Changed:
         return ""
     if prepared and model.data_fingerprint != prepared.fingerprint:
         return "data"
-    learnt = [other.data_fingerprint for other in model.others]
-    if learnt and prepared and prepared.data and learnt != [table.fingerprint for table in prepared.data.others]:
+    learnt = tuple(other.data_fingerprint for other in model.others)
+    if learnt and prepared and prepared.data and learnt != prepared.other_fingerprints:
         return "data"
     if results.choices:
         ranked = results.outside.name if results.outside else ""

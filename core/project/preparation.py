@@ -45,6 +45,7 @@ class Prepared:
     programme: Programme | None = None
     data: TrainingData | None = None
     fingerprint: str = ""
+    other_fingerprints: tuple[str, ...] = ()
     outside: OutsidePredictions | None = None
     obstacle: str = ""
     records: tuple[TrackRecord, ...] | None = None
@@ -121,7 +122,8 @@ def _read(state: ProjectState, monitor: Monitor) -> Prepared:
         is_made_up = any(each.is_made_up and each.path.name == state.workbook.name for each in examples().values())
         data = replace(data, origin=data.origin.replace(is_made_up=is_made_up))
         prepared = replace(prepared, dataset=_with_problems(dataset, slips))
-        prepared = replace(prepared, data=data, fingerprint=data.table.fingerprint)
+        others = tuple(table.fingerprint for table in data.others)
+        prepared = replace(prepared, data=data, fingerprint=data.table.fingerprint, other_fingerprints=others)
         check_trainable(data.table)
         if state.outside_column:
             prepared = replace(prepared, outside=OutsidePredictions.of(dataset, data.table, state.outside_column))

@@ -25,10 +25,11 @@ class MixChooser(QWidget):
         super().__init__()
         self._workspace = workspace
         self._keys: list[MixKey] | None = None
+        self._ticked: set[int] = set()
         self.list = QListWidget()
         self.list.setUniformItemSizes(True)
         self.list.setAccessibleName("Mixes in the report")
-        self.list.itemChanged.connect(self._count)
+        self.list.itemChanged.connect(self._follow_tick)
         self.tally = label("Finding the mixes…", "strong", wrap=True)
         self.all_button = button("Tick all", partial(self._tick_all, Qt.CheckState.Checked), "link")
         self.none_button = button("None", partial(self._tick_all, Qt.CheckState.Unchecked), "link")
@@ -47,8 +48,7 @@ class MixChooser(QWidget):
 
     @property
     def chosen(self) -> list[MixKey]:
-        keys = enumerate(self._keys or ())
-        return [key for place, key in keys if self.list.item(place).checkState() == Qt.CheckState.Checked]
+        return [(self._keys or [])[place] for place in sorted(self._ticked)]
 
     @property
     def is_settled(self) -> bool:
@@ -63,6 +63,7 @@ class MixChooser(QWidget):
         tab = Tab.shown_in(self._workspace.window)
         ticked = default_choice(state, keys, tab.mixes_in_view(keys) if tab else None)
         self._keys = keys
+        self._ticked = {keys.index(key) for key in ticked}
         for key in keys:
             item = QListWidgetItem(one_line(f"{key.name}  ({place_in_words(key.place, state)})"))
             item.setCheckState(Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked)
@@ -71,7 +72,16 @@ class MixChooser(QWidget):
             self.list.setCurrentRow(keys.index(ticked[0]))
         self._count()
 
+    def _follow_tick(self, item: QListWidgetItem) -> None:
+        place = self.list.row(item)
+        if item.checkState() == Qt.CheckState.Checked:
+            self._ticked.add(place)
+        else:
+            self._ticked.discard(place)
+        self._count()
+
     def _tick_all(self, state: Qt.CheckState) -> None:
+        self._ticked = set(range(self.list.count())) if state == Qt.CheckState.Checked else set()
         with quietly(self.list):
             for place in range(self.list.count()):
                 self.list.item(place).setCheckState(state)

@@ -9,15 +9,17 @@ from PySide6.QtWidgets import QApplication
 
 from core.common.monitor import Monitor
 from core.export.report.document import Report
+from core.export.ticket.page import TicketPage
 from core.figures.figure import Chart
 from core.figures.style import PictureStyle
 from gui.charts.pictures import picture_files, styled_drawing
 from gui.report.charts import drawings
 from gui.report.pdf import pdf_bytes
+from gui.report.ticket import ticket_pdf
 from gui.system import missing_libraries
 
 
-def start_qt() -> None:
+def _start_qt() -> None:
     # Elsewhere the system's own platform needs no display, and the offscreen one would find no fonts.
     platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
     if QApplication.instance() is None:
@@ -27,12 +29,17 @@ def start_qt() -> None:
 
 
 def headless_pdf(report: Report) -> bytes:
-    start_qt()
+    _start_qt()
     return pdf_bytes(report, dict(drawings(report)))
 
 
+def headless_ticket(page: TicketPage) -> bytes:
+    _start_qt()
+    return ticket_pdf(page)
+
+
 def headless_pictures(charts: Mapping[str, Chart], style: PictureStyle, monitor: Monitor) -> dict[str, bytes]:
-    start_qt()
+    _start_qt()
     files: dict[str, bytes] = {}
     for place, (path, chart) in enumerate(charts.items()):
         monitor.progress(place / len(charts))

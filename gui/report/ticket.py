@@ -7,7 +7,6 @@ from core import __version__
 from core.common.formatting import one_line
 from core.export.spreadsheet import TINT, WARNING_TINT
 from core.export.ticket.page import FOOT, SPECIMEN_HEADERS, SPECIMEN_ROWS, TITLE, Grid, TicketPage
-from gui.report.headless import start_qt
 from gui.report.pdf import RESOLUTION, SIDE, paint, with_plain_letters
 from gui.report.typesetting import BODY, SMALL, STRONG, Mark, PageBox, Piece, Style, Typesetter, Words
 from gui.theme import LIGHT
@@ -45,11 +44,6 @@ def ticket_pdf(page: TicketPage) -> bytes:
     with QPainter(writer) as painter:
         paint(painter, layout.setter, Piece(height, [_scaled(mark, scale) for mark in layout.marks]), MARGIN)
     return with_plain_letters(bytes(buffer.data().data()))
-
-
-def headless_ticket(page: TicketPage) -> bytes:
-    start_qt()
-    return ticket_pdf(page)
 
 
 def _scaled(mark: Mark, scale: float) -> Mark:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from core.common.files import write_whole
@@ -58,7 +59,20 @@ class FigureView(QWidget):
         return view
 
     def show_figure(self, figure: Figure | None) -> None:
+        """It is drawn when it is first in view."""
         self.figure = figure
+        self._is_drawn = False
+        if self.isVisible():
+            self._draw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._is_drawn:
+            self._draw()
+        super().showEvent(event)
+
+    def _draw(self) -> None:
+        figure = self.figure
+        self._is_drawn = True
         if isinstance(figure, Chart):
             self.chart_view.show_chart(figure)
             self._stack.setCurrentWidget(self.chart_view)

@@ -124,10 +124,11 @@ class DesignForm(QTabWidget):
         parts = {self.air: air, self.seed: seed, self.aims: aims, self.trials: trials or not self.for_trials}
         faulty += [form for form, sound in parts.items() if not sound]
         request = self._request.replace(aims=aims or self._request.aims, **changes)
-        self._request = self._request if request == self._request else request
+        if request != self._request:
+            self._request = request
+            self._choices = DesignChoices.of(model, request_for(model, request))
         if trials not in (None, self._trials):
             self._trials = trials
-        self._choices = DesignChoices.of(model, request_for(model, self._request))
         self._project.update(request=self._request, trials=self._trials)
         self.arrange()
         return next(iter(faulty), None)

@@ -15,6 +15,8 @@ from core.prediction.sheets import NEW_LABORATORY, TypedMix
 from gui.widgets.basics import combo, label, quietly, restyle, tooltip
 
 STEPS = 100
+MOST_SLIDERS = 40
+"""A longer form is for typing in, and would be slow to open with a slider to each field."""
 STUDY_HELP = "Laboratories differ. One with no tests in the data gets a wider interval."
 LEVER_HELP = "The other proportions stay as they are, and the aggregates make room, so that the yield does not change."
 
@@ -68,6 +70,7 @@ class MixForm(QWidget):
         self._mix = mix
         self.study.setCurrentIndex(mix.study_in(self.model) + 1)
         _show_text(self.name, mix.name, typed_in)
+        proportions = self._changer.values_of(list(self._levers.values()), mix)
         for key, field in self.fields.items():
             value = mix.values.get(key)
             unit = self._ranges[key].spec.unit
@@ -75,7 +78,7 @@ class MixForm(QWidget):
                 field.setCurrentIndex(max(field.findData(value), 0))
                 continue
             if key in self._levers:
-                value = self._changer.value_of(self._levers[key], mix)
+                value = proportions[key]
                 text = "" if math.isnan(value) else number(to_display(value, unit))
             else:
                 text = editable(as_given(value, unit) if isinstance(value, float) else value)
@@ -108,7 +111,8 @@ class MixForm(QWidget):
         words = label(caption, wrap=True)
         self.tab_order.append(field)
         field.setAccessibleName(caption)
-        field.installEventFilter(self)
+        if isinstance(field, QComboBox):
+            field.installEventFilter(self)
         for widget in (words, field):
             widget.setToolTip(tooltip(tip))
         self._grid.addWidget(words, place, 0)
@@ -124,7 +128,7 @@ class MixForm(QWidget):
         header = field.spec.header
         if not field.spec.is_category:
             is_moved_above = bool(self._levers) and bool(field.spec.known and field.spec.known.is_amount)
-            self._add_number(header, field, "", has_slider=not is_moved_above)
+            self._add_number(header, field, "", has_slider=not is_moved_above and len(self._ranges) <= MOST_SLIDERS)
             return
         chooser = combo([(None, "Not known"), *zip(field.categories, field.categories, strict=True)])
         chooser.activated.connect(lambda: self._set(header, chooser.currentData(), chooser))
