@@ -1,6 +1,8 @@
 """Axes, labels and guide lines that many charts share."""
 
 import re
+from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,6 +21,7 @@ def with_unit(label: str, spec: ColumnSpec) -> str:
     return f"{label} ({pretty(spec.unit)})" if pretty(spec.unit) else label
 
 
+@lru_cache(maxsize=1024)
 def short_name(spec: ColumnSpec, longest: int = 30) -> str:
     """The header without its unit, on one line, to label a tick."""
     header = one_line(spec.header)
@@ -43,7 +46,8 @@ def without_unit(spec: ColumnSpec) -> str | None:
 def short_names(specs: "tuple[ColumnSpec, ...] | list[ColumnSpec]") -> list[str]:
     """Short names, except where two columns would share one."""
     names = [short_name(spec) for spec in specs]
-    return [name if names.count(name) == 1 else spec.header for name, spec in zip(names, specs, strict=True)]
+    uses = Counter(names)
+    return [name if uses[name] == 1 else spec.header for name, spec in zip(names, specs, strict=True)]
 
 
 def shorten(text: str, longest: int) -> str:

@@ -28,6 +28,8 @@ class Tab(QStackedWidget):
     step: ClassVar[Step]
     title: ClassVar[str]
     watches: ClassVar[frozenset[str]] = frozenset()
+    is_slow_to_fill = False
+    """Its controls are made in one turn of the event loop and filled in the next, so that neither holds it up."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -98,12 +100,18 @@ class Tab(QStackedWidget):
         if self._need:
             self.need_label.setText(self._need.words)
             self.need_button.setText(self._need.button)
+            self.need_button.show()
             self.setCurrentIndex(0)
             return
         if self.count() == 1:
             layout = self.build()
             layout.setContentsMargins(12, 10, 12, 10)
             self.addWidget(holder(layout))
+            if self.is_slow_to_fill:
+                self.need_label.clear()
+                self.need_button.hide()
+                self._soon.start()
+                return
         changed = self._pending
         self._pending = frozenset()
         if changed:

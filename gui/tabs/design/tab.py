@@ -32,6 +32,7 @@ INVITATIONS = {
 class DesignTab(Tab):
     step = Step.DESIGN
     title = "Design"
+    is_slow_to_fill = True
     watches = MODEL_STATE | {"specification", "units", "request", "trials", "design", "batch"}
 
     def need(self) -> Need | None:

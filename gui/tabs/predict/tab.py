@@ -25,6 +25,7 @@ OF_BOTH = {"results", "selected", "shift", "level", "specification", "units"}
 class PredictTab(Tab):
     step = Step.PREDICT
     title = "Predict"
+    is_slow_to_fill = True
     watches = MODEL_STATE | {"level", "specification", "units", "form", "mixes", "sheet", "request"}
 
     def need(self) -> Need | None:
