@@ -1,7 +1,6 @@
 from core.common.formatting import number
 from core.training.choices import Choices
 from gui.steps import Step
-from gui.tabs.results.tab import ResultsTab
 from tests import made_up
 
 
@@ -22,7 +21,7 @@ def test_the_verdict_follows_a_change_of_settings(user):
 
 
 def test_a_warning_reaches_the_verdict(user, monkeypatch):
-    monkeypatch.setattr(ResultsTab, "warnings", lambda _: ["Results have shifted."])
+    monkeypatch.setattr("gui.tabs.results.tab.shift_warning", lambda _: "Results have shifted.")
     user.open_made_up()
     user.train()
     assert "Results have shifted." in user.tab("Results").summary.words
