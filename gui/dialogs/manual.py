@@ -1,11 +1,12 @@
 """The manual, read from the pages that ship with the program."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextFrameFormat, QTextTable
-from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
+from PySide6.QtGui import QImage, QTextCharFormat, QTextCursor, QTextDocument, QTextFrameFormat, QTextTable
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidgetItem, QTextBrowser, QWidget
 
 from gui.theme import theme
 from gui.widgets.basics import column, quietly, row, side_list, size_dialog
@@ -13,33 +14,58 @@ from gui.workspace import Workspace
 from resources import RESOURCES
 
 PICTURE_WIDTH = 720
-PAGES = (
-    "walk-through",
-    "preparing-data",
-    "workbooks",
-    "reading-results",
-    "predicting",
-    "design",
-    "batch-ticket",
-    "tracking",
-    "service-life",
-    "reports",
-    "sharing",
-    "auto-model",
-    "methods",
-    "publishing",
-    "performance",
-    "file-formats",
-    "command-line",
-    "installing",
-    "architecture",
-)
+HEADING_SPACE = 16
+PARTS = {
+    "Tasks": (
+        "walk-through",
+        "workbooks",
+        "preparing-data",
+        "reading-results",
+        "few-tests",
+        "specifications",
+        "predicting",
+        "early-results",
+        "design",
+        "next-tests",
+        "batch-ticket",
+        "reports",
+        "tracking",
+        "service-life",
+        "test-calculators",
+        "sharing",
+        "publishing",
+    ),
+    "Reference": (
+        "glossary",
+        "window",
+        "import-rules",
+        "command-line",
+        "file-formats",
+        "installing",
+    ),
+    "Methods": (
+        "prediction-methods",
+        "auto-model",
+        "design-methods",
+        "tracking-methods",
+        "service-life-methods",
+        "methods",
+        "performance",
+        "architecture",
+    ),
+}
+PAGES = tuple(name for names in PARTS.values() for name in names)
 
 
 def manual_folder() -> Path:
     """Packages carry the pages inside `resources`; a checkout has them in `docs`."""
     packaged = RESOURCES / "manual"
     return packaged if packaged.is_dir() else RESOURCES.parent / "docs"
+
+
+def anchor_of(heading: str) -> str:
+    """What a link calls a heading, by GitHub's rule, so that the pages work there too."""
+    return re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
 
 
 class _ManualPage(QTextBrowser):
@@ -60,26 +86,56 @@ class ManualDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Chlorcast manual")
         size_dialog(self, 1040, 660)
-        self._paths = [manual_folder() / f"{name}.md" for name in PAGES]
         self.contents = side_list("Contents", 240)
-        self.contents.addItems(
-            [path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for path in self._paths]
-        )
+        self._items: dict[str, QListWidgetItem] = {}
+        for title, names in PARTS.items():
+            self._list_part(title, names)
         self.search = QLineEdit(placeholderText="Find on this page")
         self.search.setFixedWidth(240)
         self.search.returnPressed.connect(self._find)
         self.page = _ManualPage(openExternalLinks=True)
         self.page.sourceChanged.connect(self._shown)
-        self.contents.currentRowChanged.connect(
-            lambda place: self.page.setSource(QUrl.fromLocalFile(self._paths[place]))
-        )
-        self.contents.setCurrentRow(0)
+        self.contents.currentItemChanged.connect(lambda item: self.page.setSource(item.data(Qt.ItemDataRole.UserRole)))
+        self.contents.setCurrentItem(self._items[PAGES[0]])
         self.setLayout(row(column(self.contents, self.search), (self.page, 1), margin=10))
 
+    def _list_part(self, title: str, names: tuple[str, ...]) -> None:
+        heading = QListWidgetItem(title, self.contents)
+        heading.setFlags(Qt.ItemFlag.NoItemFlags)
+        font = heading.font()
+        font.setBold(True)
+        font.setCapitalization(font.Capitalization.AllUppercase)
+        heading.setFont(font)
+        for name in names:
+            path = manual_folder() / f"{name}.md"
+            first_line = path.read_text(encoding="utf-8").partition("\n")[0]
+            self._items[name] = QListWidgetItem(first_line.lstrip("# "), self.contents)
+            self._items[name].setData(Qt.ItemDataRole.UserRole, QUrl.fromLocalFile(path))
+
     def _shown(self, source: QUrl) -> None:
-        names = [path.name for path in self._paths]
         with quietly(self.contents):
-            self.contents.setCurrentRow(names.index(source.fileName()) if source.fileName() in names else -1)
+            self.contents.setCurrentItem(self._items[Path(source.fileName()).stem])
+        self._rule_tables()
+        self._mark_headings()
+        self.page.scrollToAnchor(source.fragment())
+
+    def _mark_headings(self) -> None:
+        """Qt's Markdown reader gives headings no anchors, and no space above them."""
+        block = self.page.document().begin()
+        while block.isValid():
+            if block.blockFormat().headingLevel():
+                anchor = QTextCharFormat()
+                anchor.setAnchor(True)
+                anchor.setAnchorNames([anchor_of(block.text())])
+                cursor = QTextCursor(block)
+                cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+                cursor.mergeCharFormat(anchor)
+                spacing = block.blockFormat()
+                spacing.setTopMargin(HEADING_SPACE)
+                cursor.setBlockFormat(spacing)
+            block = block.next()
+
+    def _rule_tables(self) -> None:
         document = self.page.document()
         document.setDocumentMargin(16)
         for table in document.rootFrame().childFrames():

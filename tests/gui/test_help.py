@@ -1,17 +1,38 @@
 import re
 
+from PySide6.QtCore import QPoint, Qt, QUrl
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from gui.dialogs.about import AboutDialog
-from gui.dialogs.manual import PAGES, ManualDialog, manual_folder
+from gui.dialogs.manual import PAGES, ManualDialog, anchor_of, manual_folder
 
 
 def test_the_manual_opens_offline_and_can_be_searched(user):
     user.menu("Manual")
     manual = user.frame.findChild(ManualDialog)
-    user.pick(manual.contents, "Predicting")
+    user.pick(manual.contents, "Testing and predicting")
     user.type(manual.search, "Mahalanobis\r")
     assert manual.page.textCursor().selectedText() == "Mahalanobis"
+    manual.close()
+
+
+def test_a_link_leads_to_its_heading_on_another_page(user):
+    user.menu("Manual")
+    manual = user.frame.findChild(ManualDialog)
+    manual.page.setSource(QUrl("predicting.md#a-sheet-of-mixes"))
+    user.wait()
+    assert manual.contents.currentItem().text() == "Predict a mix"
+    assert manual.page.cursorForPosition(QPoint(40, 8)).block().text() == "A sheet of mixes"
+    manual.close()
+
+
+def test_the_arrow_keys_pass_over_the_heading_of_a_part(user):
+    user.menu("Manual")
+    manual = user.frame.findChild(ManualDialog)
+    user.pick(manual.contents, "Publish a study")
+    QTest.keyClick(manual.contents, Qt.Key.Key_Down)
+    assert manual.page.source().fileName() == "glossary.md"
     manual.close()
 
 
@@ -23,7 +44,7 @@ def test_every_page_is_listed_and_every_link_leads_somewhere():
             assert (manual_folder() / (target or name)).exists(), (name, target)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", pages[target or name], re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+                assert anchor in [anchor_of(each) for each in headings], (name, target, anchor)
 
 
 def test_about_credits_the_reference_data(user):
