@@ -115,8 +115,12 @@ class ManualDialog(QDialog):
     def _shown(self, source: QUrl) -> None:
         with quietly(self.contents):
             self.contents.setCurrentItem(self._items[Path(source.fileName()).stem])
+        # Qt lays a long page out in steps, and loses paragraphs if a format changes between two of them.
+        document = self.page.document()
+        document.setLayoutEnabled(False)
         self._rule_tables()
         self._mark_headings()
+        document.setLayoutEnabled(True)
         self.page.scrollToAnchor(source.fragment())
 
     def _mark_headings(self) -> None:

@@ -27,6 +27,17 @@ def test_a_link_leads_to_its_heading_on_another_page(user):
     manual.close()
 
 
+def test_no_paragraph_of_a_long_page_is_left_undrawn(user):
+    user.menu("Manual")
+    manual = user.frame.findChild(ManualDialog)
+    user.pick(manual.contents, "Command line")
+    document = manual.page.document()
+    document.size()
+    blocks = [document.findBlockByNumber(number) for number in range(document.blockCount())]
+    assert [block.text() for block in blocks if block.text() and not block.layout().lineCount()] == []
+    manual.close()
+
+
 def test_the_arrow_keys_pass_over_the_heading_of_a_part(user):
     user.menu("Manual")
     manual = user.frame.findChild(ManualDialog)
