@@ -77,6 +77,11 @@ class MixChanger:
             if field.low < field.high:
                 self.levers.append(Lever(field.spec.header, field, column=column))
 
+    @property
+    def keeps_yield(self) -> bool:
+        """The table names every aggregate, so that they can make room."""
+        return self._factors is not None and self.model.table.composition.lists_whole_mix
+
     def values_of(self, levers: Sequence[Lever], mix: TypedMix) -> dict[str, float]:
         """By key, with NaN for one that the mix does not give."""
         X = typed_rows(self.model, [mix]).X

@@ -30,12 +30,12 @@ EASINGS = (1, 0.9, 0.8, 0.7, 0.6, 0.5)
 
 
 class Departure(Record):
-    """`mixes` of those proposed lie beyond usual practice's `limit` on the proportion with this `key`."""
+    """The proposed mixes at these `places` lie beyond usual practice's `limit` on the proportion with this `key`."""
 
     key: str
     limit: float
     is_under: bool
-    mixes: int
+    places: tuple[int, ...]
 
 
 def practice_bounds(batching: Batching, bounds: list[Bound]) -> list[Bound]:
@@ -63,9 +63,12 @@ def departures(batching: Batching, X: Floats) -> list[Departure]:
     """Where the laboratory's own tests, or the user's ranges, led beyond usual practice."""
     found = []
     for bound in _usual_bounds(batching):
-        values = _values(bound, batching, X)
-        if beyond := int(((values < 0.99 * bound.low) | (values > 1.01 * bound.high)).sum()):
-            found.append(Departure(key=bound.key, limit=bound.low or bound.high, is_under=bound.low > 0, mixes=beyond))
+        assert bound.proportion is not None
+        values = batching.value_of(bound.proportion, X)
+        if beyond := np.flatnonzero((values < 0.99 * bound.low) | (values > 1.01 * bound.high)).tolist():
+            found.append(
+                Departure(key=bound.key, limit=bound.low or bound.high, is_under=bound.low > 0, places=tuple(beyond))
+            )
     return found
 
 

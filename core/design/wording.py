@@ -1,6 +1,6 @@
 """What a proposal says of itself, in whole sentences: its verdict, what to bear in mind, and what was assumed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
@@ -227,15 +227,21 @@ def _batch_cautions(batch: Batch, basis: BatchBasis) -> Iterator[str]:
         yield "The intervals are uncalibrated: too few mixes or studies were tested."
 
 
-def _cautions(proposal: Proposal, assumed: Assumptions) -> Iterator[str]:
+def beyond_practice(proposal: Proposal, places: Collection[int]) -> str:
+    """Where the mixes at these places depart from usual practice, or ""."""
     beyond = []
-    for each in assumed.departures:
-        side = "under" if each.is_under else "over"
-        mixes = count(each.mixes, "mix", "mixes")
-        limit = as_given(each.limit, unit_of(each.key, proposal.inputs))
-        beyond.append(f"{label_of(each.key, proposal.inputs)} {side} {given(limit)} in {mixes}")
-    if beyond:
-        yield f"Beyond usual practice: {'; '.join(beyond)}."
+    for each in proposal.assumptions.departures if proposal.assumptions else ():
+        if mixes := len(set(each.places) & set(places)):
+            side = "under" if each.is_under else "over"
+            limit = as_given(each.limit, unit_of(each.key, proposal.inputs))
+            how_many = f" in {count(mixes, 'mix', 'mixes')}" if len(places) > 1 else ""
+            beyond.append(f"{label_of(each.key, proposal.inputs)} {side} {given(limit)}{how_many}")
+    return f"Beyond usual practice: {'; '.join(beyond)}." if beyond else ""
+
+
+def _cautions(proposal: Proposal, assumed: Assumptions) -> Iterator[str]:
+    if beyond := beyond_practice(proposal, range(len(proposal.mixes.names))):
+        yield beyond
     if not assumed.has_aggregate:
         yield "The table has no aggregate, so CO₂ and cost are of the paste alone."
     elif assumed.litres_out is None:

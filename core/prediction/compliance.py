@@ -23,11 +23,12 @@ DOUBT_WORDS = {
     Doubt.CANNOT_BE_MADE: "this mix cannot be made",
 }
 OBSTACLE_WORDS = {
-    Obstacle.NOT_LEARNT: "the model has no results of this test",
+    Obstacle.NOT_LEARNT: "the model has not learnt this test",
     Obstacle.OTHER_AGE: "the model's results of this test are not known to be at this age",
     Obstacle.OTHER_UNIT: "the unit of the model's results is not known to be this one",
     Obstacle.LACKS_INPUT: "the model of this test needs an input that these mixes do not give",
     Obstacle.NOT_IN_RECIPE: "the model's columns do not give it",
+    Obstacle.UNKNOWN_INGREDIENT: "a column of the data has no meaning, and may be part of the binder",
 }
 _VERDICT_WORDS = {
     Verdict.NOT_CHECKED: "Not checked",
@@ -231,8 +232,8 @@ def screen_columns(compliance: Compliance) -> list[tuple[str, Sequence[Cell]]]:
         return columns
     for finding, verdicts in zip(compliance.findings, compliance.verdicts.tolist(), strict=True):
         cells = [mark_of(verdict, _brief(finding, row, verdict)) for row, verdict in enumerate(verdicts)]
-        age = finding.requirement.age
-        columns.append((finding.requirement.about.label + (f", {given(age)} d" if age else ""), cells))
+        ages = {_age(finding, row) for row in np.unique(finding.age, return_index=True)[1].tolist()} - {""}
+        columns.append((", ".join([finding.requirement.about.label, *(ages if len(ages) == 1 else ())]), cells))
     return columns
 
 
@@ -252,7 +253,7 @@ def requirement_columns(compliance: Compliance) -> dict[str, list[Cell]]:
     if len(compliance.findings) == 1 and compliance.of_target:
         return {}
     columns: dict[str, list[Cell]] = {}
-    columns["predicted_verdict"] = [outcome_of(verdict) for verdict in compliance.overall.tolist()]
+    columns["predicted_verdict"] = [_VERDICT_WORDS[verdict].lower() for verdict in compliance.overall.tolist()]
     for place, (finding, verdicts) in enumerate(zip(compliance.findings, compliance.verdicts.tolist(), strict=True), 1):
         stem = f"predicted_{place}_{finding.requirement.test.replace(':', '_')}"
         unit = f" ({pretty(finding.unit)})" if finding.unit else ""

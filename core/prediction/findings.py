@@ -23,6 +23,7 @@ class Obstacle(IntEnum):
     OTHER_UNIT = 3
     LACKS_INPUT = 4
     NOT_IN_RECIPE = 5
+    UNKNOWN_INGREDIENT = 6
 
 
 class Verdict(IntEnum):
@@ -164,6 +165,15 @@ class Compliance(Record):
 
     def take(self, rows: Ints) -> Self:
         return self.replace(findings=tuple(each.take(rows) for each in self.findings), chance=self.chance[rows])
+
+    def doubted(self, doubt: Doubt) -> Self:
+        """With no chance left, for this reason."""
+        unknown = np.full(len(self.chance), np.nan)
+        findings = [
+            each.replace(chance=unknown, doubts=np.maximum(each.doubts, doubt)) if each.is_test else each
+            for each in self.findings
+        ]
+        return self.replace(findings=tuple(findings), chance=np.where(self.chance == 0, 0, unknown))
 
     @property
     def unchecked(self) -> list[Finding]:

@@ -6,7 +6,7 @@ from core.common.records import Floats
 from core.concrete.composition import Composition
 from core.concrete.meanings import meanings
 from core.concrete.proportions import Proportion, Quantity, proportion
-from core.concrete.units import factor
+from core.concrete.units import factor, kind_of
 from core.data.table import TrainingTable
 from core.prediction.findings import Finding, Obstacle, is_between
 from core.prediction.limits import Unchecked
@@ -33,6 +33,8 @@ class RecipeCheck:
         self.low = -np.inf if requirement.least is None else size * requirement.least
         self.high = np.inf if requirement.most is None else size * requirement.most
         self.proportion = proportion_for(requirement.subject, composition)
+        if _may_hide_binder(composition, requirement.subject):
+            raise Unchecked(Obstacle.UNKNOWN_INGREDIENT)
         is_of_other_masses = self.unit == "kg/m3" and composition.unit != "kg/m3"
         is_known = self.proportion or (self.unit == "%" and _names_every_ingredient(composition))
         if is_of_other_masses or not is_known or _leaves_out_binder(table, composition):
@@ -67,9 +69,20 @@ def proportion_for(subject: str, composition: Composition) -> Proportion | None:
     return proportion(composition, Quantity.SHARE_OF_BINDER, additions, binder)
 
 
+def _may_hide_binder(composition: Composition, subject: str) -> bool:
+    """A mass of something unknown may be a binder. An unknown share or bare number may at least be an addition."""
+    if any(each.meaning is None for each in composition.ingredients):
+        return True
+    if any(composition.columns[column].group == "binder" for column in composition.unweighed):
+        return True
+    is_on_every_addition = subject == ALL_ADDITIONS or (subject in meanings() and not composition.having(subject))
+    unknown = [spec for spec in composition.columns if spec.known is None and not spec.is_category]
+    return is_on_every_addition and any(kind_of(spec.unit) == "share" or spec.unit is None for spec in unknown)
+
+
 def _names_every_ingredient(composition: Composition) -> bool:
     """Only then does an addition with no column mean none of it."""
-    is_vague = any(each.meaning in (None, "other_addition") for each in composition.ingredients)
+    is_vague = any(each.meaning == "other_addition" for each in composition.ingredients)
     names_a_type = any(spec.is_category for spec in composition.columns)
     return composition.sums_binder and composition.lists_whole_mix and not (is_vague or names_a_type)
 

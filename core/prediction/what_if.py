@@ -24,12 +24,13 @@ from core.prediction.compliance import (
 )
 from core.prediction.every_test import name_at
 from core.prediction.predictions import Predictions
-from core.prediction.sheets import PredictedSheet, TypedMix, predict_typed
+from core.prediction.sheets import PredictedSheet, TypedMix, predict_typed, typed_rows
 from core.prediction.specification import Specification
 from core.prediction.verdicts import CheckedSheet, check_sheet
 from core.training.trained import TrainedModel
 
 NEAREST = 6
+BLENDED = 4
 MOST_SIDE_BY_SIDE = 25
 
 
@@ -106,6 +107,31 @@ def typical_mix(model: TrainedModel) -> TypedMix:
     distance = (np.abs(X - np.median(X, axis=0)) / (np.ptp(X, axis=0) + 1e-300)).sum(axis=1)
     row = int(rows[np.argmin(distance + np.isnan(table.X[rows]).sum(axis=1))])
     return mix_of(model, table.X[row])
+
+
+def starting_mix(model: TrainedModel) -> TypedMix:
+    """A blend of the tested mixes most like the typical one. A tested recipe itself may be another client's."""
+    typical = typical_mix(model)
+    if model.summary:
+        return typical
+    table = model.table
+    x = typed_rows(model, [typical]).X[0]
+    is_amount = np.array(
+        [bool(spec.known and (spec.known.is_amount or spec.group == "ratio")) for spec in table.inputs]
+    )
+    if not is_amount.any():
+        return typical
+    recipes = np.unique(np.nan_to_num(table.X[:, is_amount]), axis=0)
+    own = np.nan_to_num(x[is_amount])
+    distance = (np.abs(recipes - own) / (np.ptp(recipes, axis=0) + 1e-300)).sum(axis=1)
+    other_ingredients = ((recipes > 0) != (own > 0)).sum(axis=1)
+    blend = recipes[np.lexsort([distance, other_ingredients])[:BLENDED]].mean(axis=0)
+    x[is_amount] = np.where(np.isnan(x[is_amount]), np.nan, [_weighable(value) for value in blend.tolist()])
+    return mix_of(model, np.array([float(f"{value:.4g}") for value in model.derived_columns.settle(x[None])[0]]))
+
+
+def _weighable(amount: float) -> float:
+    return round(amount) if amount >= 100 else float(f"{amount:.3g}")
 
 
 def mix_of(model: TrainedModel, x: Floats) -> TypedMix:

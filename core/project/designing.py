@@ -23,6 +23,7 @@ from core.project.preparation import Prepared, prepared_for
 from core.project.state import ProjectState
 from core.project.tracking import predicting_model, shift_warning
 from core.training.model_set import ModelSet
+from core.training.scope import Doubt
 from core.training.trained import CHANGED_WORDS
 
 MOST_COLUMNS = 8
@@ -38,6 +39,13 @@ def plan_tests(state: ProjectState, prepared: Prepared | None, monitor: Monitor 
     model = predicting_model(state)
     names = prepared.dataset.row_names if prepared else ()
     return next_tests(model, state.specification, request_for(model, state.request), state.trials, names, monitor)
+
+
+def as_it_stands(proposal: Design | Batch, state: ProjectState) -> Design | Batch:
+    """A design claims no chance once the results have shifted, whenever it was found."""
+    if not (isinstance(proposal, Design) and shift_warning(state)):
+        return proposal
+    return proposal.replace(compliance=proposal.compliance.doubted(Doubt.SHIFTED))
 
 
 def why_out_of_date(proposal: Design | Batch, state: ProjectState, prepared: Prepared | None) -> str:
@@ -64,7 +72,8 @@ def export_out_of_date(
 ) -> str:
     """Why an export of these mixes is out of date: through their model, or in themselves."""
     prepared = prepared_for(state, prepared, monitor)
-    return CHANGED_WORDS[what_changed(state, prepared)] or why_out_of_date(proposal, state, prepared)
+    reason = CHANGED_WORDS[what_changed(state, prepared)] or why_out_of_date(proposal, state, prepared)
+    return f"{reason} {shift_warning(state)}".strip()
 
 
 def specification_blocks(state: ProjectState, sheets: Sequence[PredictedSheet], monitor: Monitor) -> list[Block]:
@@ -79,6 +88,7 @@ def proposal_blocks(proposal: Design | Batch | None, state: ProjectState, prepar
         return []
     stale = why_out_of_date(proposal, state, prepared)
     blocks: list[Block] = [Callout("warning", "Out of date.", stale)] if stale else []
+    proposal = as_it_stands(proposal, state)
     blocks += verdict_of(proposal)
     if cautions := words_of(proposal).cautions:
         blocks.append(Callout("warning", "Bear in mind.", " ".join(cautions)))

@@ -102,4 +102,4 @@ def _recipe_values(design: Content, requirement: Requirement) -> Any:
     X = np.nan_to_num(design["mixes"]["X"])
     composition = Composition(specs, X, design["request"]["aims"]["binder"] or 1.0)
     proportion = proportion_for(requirement.subject, composition)
-    return proportion.of(X) if proportion else np.full(len(X), np.nan)
+    return proportion.of(X).round(3) if proportion else np.full(len(X), np.nan)

@@ -48,7 +48,10 @@ def forget(name: str) -> None:
 
 
 def unlike_its_preset(specification: Specification) -> Specification:
-    """One that was changed no longer goes by the standard's name alone."""
+    """One that was changed no longer goes by the standard's name alone, nor by its note if nothing of it is left."""
+    sources = [each for each in presets().values() if each.note == specification.note]
+    if sources and not any(set(each.requirements) & set(specification.requirements) for each in sources):
+        specification = specification.replace(note="")
     preset = presets().get(specification.name)
     if preset is None or specification == preset:
         return specification

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QCheckBox, QDialog
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit
 
 from core.export.report.settings import AUDIENCES, REPORT_KINDS, ReportSettings
 from core.project.client_report import CLIENT_PARTS
@@ -17,6 +17,7 @@ from gui.workspace import Workspace
 
 LOGO_SIZE = QSize(150, 40)
 MIXES_HEIGHT = 84
+OF_ONE_CLIENT = ("project", "number", "revision", "curing", "remarks")
 PURPOSES = {
     "client": "It holds the ticked mixes and the model's error: no other mix, no training data and no costs.",
     "technical": "It holds every mix in the project, the tested mixes with their results, and costs. "
@@ -59,6 +60,10 @@ class ReportDialog(QDialog):
         self.save_button = button("Save report…", self._save, "primary")
         self.save_button.setDefault(True)
         self.preview = ReportPreview(workspace)
+        self._last = settings
+        client = self.form.fields["client"]
+        assert isinstance(client, QLineEdit)
+        client.textEdited.connect(self._forget_last_client)
         self.form.changed.connect(self._arrange)
         for box in self.sections.values():
             box.clicked.connect(self._arrange)
@@ -76,6 +81,15 @@ class ReportDialog(QDialog):
         left_out = (*unticked, *(key for key in self._left_out if key not in self.sections))
         settings: ReportSettings | None = self.form.parse(logo=self._logo, left_out=left_out)
         return settings
+
+    def _forget_last_client(self) -> None:
+        """What was written for one client must not go out to the next unseen."""
+        given = self.form.given()
+        if self._last.client and not str(given.get("client", "")).startswith(self._last.client):
+            stale = {name: "" for name in OF_ONE_CLIENT if given.get(name) == getattr(self._last, name)}
+            self.form.show_values(given | stale)
+            self._last = ReportSettings()
+            self._arrange()
 
     def _arrange(self) -> None:
         audience = self.audience.currentData()

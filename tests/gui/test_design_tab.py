@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLabel
 
 from core.design import search
 from core.design.wording import words_of
+from core.prediction.what_if import typical_mix
 from gui.dialogs.specification import SpecificationDialog
 from gui.steps import Step
 from tests import mix_tables
@@ -183,6 +184,8 @@ def test_a_limit_on_the_predict_tab_serves_the_mix_a_sheet_and_the_design(user, 
     user.type(dialog.lines[0].fields["most"], "9000")
     user.type(dialog.lines[0].fields["age"], "")
     user.click(dialog.done_button)
+    user.project.update(form=typical_mix(user.project.model))
+    user.wait()
     assert tab.one_mix.verdict.text.startswith("✓ Passes the limit. Measured")
     user.type(tab.one_mix.strip.age, "40")
     assert tab.one_mix.verdict.text.endswith("No chance is given: the model has no test at this age.")

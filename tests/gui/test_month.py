@@ -75,11 +75,16 @@ def test_the_month(user, monkeypatch):
     assert user.window.standing.text == "Results have shifted."
     assert "shifted" in user.tab("Results").error_words.text()
     assert "shifted" in user.tab("Design").view.verdict.text
+    assert design.view.requirements.figure.rows[-1][1] == "? In doubt"
+    user.will_pick_file(user.folder / "designs.csv")
+    user.click(design.export_button)
+    assert "likely" not in whole_text((user.folder / "designs.csv").read_bytes())
     predict = user.tab("Predict")
     user.type(predict.one_mix.form.fields["water_binder:"], "0.4")
     before = predict.one_mix.view.answer
     assert "No chance is given" in predict.one_mix.verdict.text
-    text = save_report(user, predict, user.folder / "shifted.pdf")
+    text = save_report(user, predict, user.folder / "shifted.pdf", client="Quay")
+    assert "R-104" not in text
     assert "Results have shifted" in text
     assert "Made-up 2" not in text
 

@@ -171,7 +171,8 @@ def check_nothing_is_stale(user):
 
     design = user.tab("Design")
     if design.proposal:
-        assert design.view.proposal is design.proposal
+        assert design.view.proposal.mixes is design.proposal.mixes
+        assert not (shift_warning(state) and getattr(design.view.proposal, "claims_confidence", False))
         assert design.view.verdict.text.startswith("Out of date") == bool(
             why_out_of_date(design.proposal, state, prepared)
         )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -44,8 +45,7 @@ def answer(model: TrainedModel, sheets: Sequence[PredictedSheet]) -> list[Block]
     blocks: list[Block] = [_headline(model, sheets), *_warnings(model, sheets)]
     blocks += [Heading("How far the model can be trusted"), *_trust(model, sheets, for_client=False)]
     for sheet in sheets:
-        blocks.append(_predictions(model, sheet, class_rule(model.table.target) if sheet is sheets[0] else ""))
-        blocks += _as_given(model, sheet)
+        blocks += [*_tables(model, sheet, with_classes=sheet is sheets[0]), *_as_given(model, sheet)]
     return blocks + _scales(model, sheets)
 
 
@@ -57,9 +57,9 @@ def client_answer(model: TrainedModel, sheets: Sequence[PredictedSheet], recipes
     blocks += compliance_blocks(model, checked)
     for sheet in sheets:
         if checked and is_one_row:
-            blocks += _one_prediction(model, sheet)
+            blocks += map(partial(_one_prediction, model), _at_every_age(sheet))
         else:
-            blocks.append(_predictions(model, sheet, class_rule(model.table.target) if sheet is sheets[0] else ""))
+            blocks += _tables(model, sheet, with_classes=sheet is sheets[0])
         blocks += _as_given(model, sheet)
     trust = _trust(model, sheets, for_client=True)
     blocks += [*recipes, *(block for block in trust if isinstance(block, Callout))]
@@ -86,14 +86,25 @@ def _verdict(model: TrainedModel, sheets: Sequence[CheckedSheet]) -> Callout:
     return Callout("answer", lead, verdict_in_words(compliance, 0, is_brief=True))
 
 
-def _one_prediction(model: TrainedModel, sheet: PredictedSheet) -> list[Block]:
+def _at_every_age(sheet: PredictedSheet) -> list[PredictedSheet]:
+    """A sheet that gives no ages was predicted at each at which the laboratory tests."""
+    return [sheet.at_age(age) for age in sheet.by_age] or [sheet]
+
+
+def _tables(model: TrainedModel, sheet: PredictedSheet, with_classes: bool) -> list[Block]:
+    first, *later = _at_every_age(sheet)
+    rule = class_rule(model.table.target) if with_classes else ""
+    return [_predictions(model, first, rule), *(_predictions(model, each, "") for each in later)]
+
+
+def _one_prediction(model: TrainedModel, sheet: PredictedSheet) -> str:
     """What the table of requirements does not show: the class, and the notes."""
     found = sheet.predictions
     value, detail = answer_in_words(model, found)
     parts = filter(None, (f"{subject_in_words(model, found)}: {value}", detail))
     scale = scale_for(model.table.target.meaning, model.table.target.unit)
     source = f" ({scale.title.partition(', ')[2] or scale.title})" if scale and found.classes[0] else ""
-    return [f"{'  ·  '.join(parts)}{source}. {found.notes[0]}".strip()]
+    return f"{'  ·  '.join(parts)}{source}. {found.notes[0]}".strip()
 
 
 def _as_given(model: TrainedModel, sheet: PredictedSheet) -> list[Block]:

@@ -9,7 +9,7 @@ from core.common.monitor import Monitor
 from core.concrete.columns import ColumnSpec
 from core.design.proposal import Batch, Design
 from core.design.tables import recipes_table
-from core.design.wording import not_held
+from core.design.wording import beyond_practice, not_held
 from core.export.report.document import Block
 from core.figures.converting import column_name
 from core.figures.figure import Table
@@ -74,5 +74,5 @@ def proposed_mixes(proposal: Design | Batch, places: list[int], compliance: Comp
     recipes = recipes_table(proposal, places)
     private = _confidential_names(proposal.inputs)
     rows = [row for row in recipes.rows if not (is_confidential(str(row[0])) or row[0] in private)]
-    caption = f"This is a proposal, which has not been cast. {not_held(compliance)}"
+    caption = f"This is a proposal, which has not been cast. {not_held(compliance)} {beyond_practice(proposal, places)}".strip()
     return [Table("Proportions", ["Ingredient or condition", *recipes.headers[1:]], rows, caption)]

@@ -9,8 +9,9 @@ from core.common.monitor import Monitor
 from core.design.choices import obstacle
 from core.design.proposal import Batch, Design
 from core.export.mix_files import save_mixes
-from core.project.designing import design_mixes, export_out_of_date, plan_tests, why_out_of_date
+from core.project.designing import as_it_stands, design_mixes, export_out_of_date, plan_tests, why_out_of_date
 from core.project.reported_mixes import MixKey, Place
+from core.project.tracking import shift_warning
 from gui.adding_results import add_results
 from gui.exports import TABLE_KINDS, export_report, export_ticket
 from gui.steps import Step
@@ -44,6 +45,7 @@ class DesignTab(Tab):
         self.design_button = button("Designed &mixes")
         self.trials_button = button("The &next tests")
         switch(self, self.design_button, self.trials_button).idClicked.connect(self._change_question)
+        self._standing: tuple[Design | Batch | None, str, Design | Batch | None] = (None, "", None)
         self.form = DesignForm(self.workspace)
         self.find_button = button("", self._find, "primary")
         self.export_button = button("", self._export)
@@ -99,7 +101,10 @@ class DesignTab(Tab):
             stale = why_out_of_date(proposal, state, self.project.prepared)
         else:
             stale = ""
-        self.view.show_proposal(proposal, state.trials.volume, stale, self._find)
+        shift = shift_warning(state)
+        if proposal is not self._standing[0] or shift != self._standing[1]:
+            self._standing = (proposal, shift, proposal and as_it_stands(proposal, state))
+        self.view.show_proposal(self._standing[2], state.trials.volume, stale, self._find)
 
     def _change_question(self, place: int) -> None:
         self.form.for_trials = bool(place)
@@ -161,7 +166,7 @@ class DesignTab(Tab):
 
         def save(monitor: Monitor) -> None:
             out_of_date = export_out_of_date(proposal, state, prepared, monitor)
-            save_mixes(proposal, state.trials.volume, path, out_of_date, decimal=decimal)
+            save_mixes(as_it_stands(proposal, state), state.trials.volume, path, out_of_date, decimal=decimal)
 
         if self.form.for_trials:
             remark = "Fill in its results, then press “Add results…”."

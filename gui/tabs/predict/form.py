@@ -18,6 +18,7 @@ STEPS = 100
 MOST_SLIDERS = 40
 """A longer form is for typing in, and would be slow to open with a slider to each field."""
 STUDY_HELP = "Laboratories differ. One with no tests in the data gets a wider interval."
+PASTE_HELP = "The data does not name every aggregate, so they stay as they are and the yield changes."
 LEVER_HELP = "The other proportions stay as they are, and the aggregates make room, so that the yield does not change."
 
 
@@ -55,9 +56,9 @@ class MixForm(QWidget):
             self.study.activated.connect(lambda: self._change(self._mix.replace(study=self.study.currentData())))
             self._add(model.table.study_word, self.study, STUDY_HELP)
         if self._levers:
-            self._add_heading("Proportions, at constant yield")
+            self._add_heading("Proportions, at constant yield" if changer.keeps_yield else "Proportions of the paste")
             for key, lever in self._levers.items():
-                self._add_number(key, lever.field, LEVER_HELP, has_slider=True)
+                self._add_number(key, lever.field, LEVER_HELP if changer.keeps_yield else PASTE_HELP, has_slider=True)
             self._add_heading("The mix as batched")
         for field in inputs:
             self._add_input(field)

@@ -13,7 +13,7 @@ from core.figures.display_units import chosen_units
 from core.prediction.every_test import every_test_table
 from core.prediction.form import at_specified_age, fits_model
 from core.prediction.sheets import TypedMix
-from core.prediction.what_if import MixView, typical_mix, view_of_mix
+from core.prediction.what_if import MixView, starting_mix, view_of_mix
 from core.project.tracking import predicting_model
 from gui.exports import export_predictions, export_ticket
 from gui.tabs.predict.form import MixForm
@@ -58,7 +58,9 @@ class OneMixPage(QWidget):
         self.fill_button = button("Fill the volume", self._fill, "link", "Scale the aggregates to the right yield.")
         self.keep_button = button("&Keep this mix", self._keep, tip="Keep it beside others, to compare or report.")
         self.ticket_button = button("&Batch ticket…", self._ticket, tip="What to weigh out for a trial of this mix.")
-        reset = button("Reset", lambda: self._project.update(form=None), tip="Go back to a typical tested mix.")
+        reset = button(
+            "Reset", lambda: self._project.update(form=None), tip="Go back to a mix like those that were tested."
+        )
         actions = row(self.keep_button, self.ticket_button, STRETCH, reset)
         fields = card("", (self._form_area, 1), row((self.balance, 1), self.fill_button), actions)
         fields.setFixedWidth(350)
@@ -124,7 +126,7 @@ class OneMixPage(QWidget):
         assert self.form is not None
         mix = state.form
         if mix is None or not fits_model(mix, model):
-            mix = at_specified_age(model, typical_mix(model), state.specification)
+            mix = at_specified_age(model, starting_mix(model), state.specification)
         elif state.specification is not self._specification:
             # The headline must not stand at another age than the chance beside it.
             mix = at_specified_age(model, mix, state.specification)

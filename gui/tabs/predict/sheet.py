@@ -12,9 +12,11 @@ from core.importing.reading import read_pasted, read_workbook
 from core.prediction.sheets import PredictedSheet, read_sheet
 from core.prediction.verdicts import check_sheet
 from core.prediction.what_if import predictions_table
+from core.project.issuing import issues_of
 from core.project.preparation import predict_sheet
 from core.project.state import SheetToPredict
 from core.project.tracking import predicting_model
+from core.tracking.issues import Issue
 from gui.exports import export_predictions
 from gui.hidden_rows import ask_about_hidden_rows
 from gui.model_exports import marker
@@ -162,9 +164,14 @@ class SheetPage(QWidget):
         if path is None:
             return
         mark = marker(workspace)
+        state = self._project.state
+
+        def save(_: Monitor) -> tuple[str, list[Issue]]:
+            return save_copy(mark(model), sheet, source, workbook, path), issues_of(state, [sheet], "Export")
+
+        def announce(found: tuple[str, list[Issue]]) -> None:
+            workspace.saved.emit(path, f"Saved {path.name}. {found[0]}")
+            workspace.issue(found[1])
+
         workspace.status.emit(f"Saving {path.name}…")
-        workspace.jobs.queue(
-            WRITING,
-            lambda _: save_copy(mark(model), sheet, source, workbook, path),
-            lambda remark: workspace.saved.emit(path, f"Saved {path.name}. {remark}"),
-        )
+        workspace.jobs.queue(WRITING, save, announce)

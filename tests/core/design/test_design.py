@@ -251,7 +251,7 @@ def test_little_binder_does_not_lead_to_a_mix_too_dry_to_cast():
         ({"ranges": {"Age (days)": (28, 56)}}, "Age (days)", "one value"),
         ({"limit": charge_limit(1500, age=7)}, "Age (days)", "the tests cover 28 to 56"),
         ({"limit": Specification()}, "specification", "Give the specification a limit"),
-        ({"limit": all_of(average_strength(30))}, "specification", "no results of this test"),
+        ({"limit": all_of(average_strength(30))}, "specification", "not learnt this test"),
         (
             {"ranges": {"Cement (kg/m3)": (None, 200)}, "limit": with_exposure_class(LIMIT, "XD1", False)},
             None,

@@ -14,8 +14,8 @@ from core.prediction.joint_chance import chance_of_all
 from core.prediction.sheets import predict_dataset, predict_typed, read_sheet
 from core.prediction.specification import Requirement
 from core.prediction.verdicts import check_sheet
-from core.prediction.what_if import typical_mix
-from core.storage.specifications import forget, keep, kept, presets, specification_named
+from core.prediction.what_if import starting_mix, typical_mix
+from core.storage.specifications import forget, keep, kept, presets, specification_named, unlike_its_preset
 from tests import mix_tables
 from tests.planted import write_rows
 from tests.specifications import all_of, average_strength, charge, specified_strength, verdicts
@@ -124,7 +124,7 @@ def test_an_exported_table_has_each_requirement_and_names_what_was_not_checked(t
     sheet = from_sheet(tmp_path, {}, charge(9000), specified_strength(25), slump)
     table = answers_table(mix_tables.model("strength"), sheet)
     row = dict(zip(table.headers, table.rows[0], strict=True))
-    assert row["predicted_verdict"] == "doubt"
+    assert row["predicted_verdict"] == "in doubt"
     assert "Not checked: Slump or slump flow 75 to 150 mm" in row["limit_note"]
     assert row["predicted_2_compressive_strength (MPa)"] == row["Predicted Strength at 28 d (MPa)"]
 
@@ -173,3 +173,28 @@ def test_specifications_are_kept_and_a_damaged_list_is_never_written_over(tmp_pa
     with pytest.raises(InputError, match="damaged"):
         keep(own)
     assert (tmp_path / "specifications.json").read_text() == "{"
+
+
+def test_a_mass_of_something_unknown_leaves_the_whole_recipe_unchecked():
+    model = mix_tables.model("masses")
+    inputs = [spec.replace(meaning=None) if spec.meaning == "fly_ash" else spec for spec in model.table.inputs]
+    model = model.replace(table=model.table.replace(inputs=tuple(inputs)))
+    wanted = all_of(
+        Requirement(subject="all_additions", unit="%", most=60), Requirement(subject="water_binder", most=1)
+    )
+    findings = check_sheet(model, predict_typed(model, [typical_mix(model)]), wanted).compliance.findings
+    assert [each.obstacle for each in findings] == [Obstacle.UNKNOWN_INGREDIENT] * 2
+
+
+@pytest.mark.parametrize("kind", ["masses", "ratios", "shares", "pounds"])
+def test_the_form_starts_on_a_mix_in_range_that_is_nobodys_recipe(kind):
+    model = mix_tables.model(kind)
+    found = predict_typed(model, [starting_mix(model)]).predictions
+    assert found.in_range[0]
+    assert not (found.rows.X[0] == model.table.X).all(axis=1).any()
+
+
+def test_a_presets_note_goes_with_the_last_of_its_requirements():
+    preset = presets()["CSA A23.1 C-1"]
+    assert unlike_its_preset(preset.replace(name="Pier")).note == preset.note
+    assert unlike_its_preset(preset.replace(name="Pier", requirements=(charge(900),))).note == ""

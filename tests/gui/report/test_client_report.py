@@ -26,7 +26,7 @@ from core.project.state import ProjectState, SheetToPredict, TrainingRun
 from core.service_life.inputs import Case, Entry, LifeInputs
 from core.storage.model_file import save_model
 from gui.report.headless import headless_pdf
-from tests import made_up
+from tests import made_up, months
 from tests.fixtures.make import CONCRETE, FIXTURES, SITE
 from tests.planted import INPUTS, SECRETS, secrets_in, whole_text, write_ledger, write_orders, write_rows
 from tests.reports import work_with
@@ -209,3 +209,10 @@ def test_the_design_workbook_is_marked_internal_and_names_no_tested_mix_or_file(
     save_mixes(state.design, 20, path := tmp_path / "design.xlsx")
     assert INTERNAL in whole_text(path.read_bytes())
     assert not re.search("Rival|SecretLedger", whole_text(path.read_bytes()))
+
+
+def test_a_sheet_with_no_ages_is_reported_at_each_age_that_is_tested(application):
+    state = months.laboratory().replace(sheet=SheetToPredict(workbook=months.next_month()))
+    text = whole_text(workbook_bytes(client_report(state, chosen=[MixKey(Place.SHEET, "Made-up 25")])))
+    assert "Predicted at 28 d" in text
+    assert "Predicted at 56 d" in text
