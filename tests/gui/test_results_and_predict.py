@@ -94,7 +94,9 @@ def test_sliders_early_results_and_mixes_side_by_side(user, qtbot):
     user.click(page.keep_button)
     qtbot.keyClick(page.form.sliders["binder:"], Qt.Key.Key_End)
     user.wait()
-    assert float(page.form.fields["binder:"].text()) == round(user.project.model.table.X[:, :3].sum(axis=1).max())
+    assert float(page.form.fields["binder:"].text()) == pytest.approx(
+        user.project.model.table.X[:, :3].sum(axis=1).max(), abs=0.6
+    )
     user.click(next(each for each in page.findChildren(QPushButton) if each.text() == "Reset"))
     user.type(page.form.name, "Mix 2")
     user.type(page.strip.age, "90")

@@ -74,5 +74,10 @@ def proposed_mixes(proposal: Design | Batch, places: list[int], compliance: Comp
     recipes = recipes_table(proposal, places)
     private = _confidential_names(proposal.inputs)
     rows = [row for row in recipes.rows if not (is_confidential(str(row[0])) or row[0] in private)]
-    caption = f"This is a proposal, which has not been cast. {not_held(compliance)} {beyond_practice(proposal, places)}".strip()
+    sentences = (
+        "This is a proposal, which has not been cast.",
+        not_held(compliance),
+        beyond_practice(proposal, places),
+    )
+    caption = " ".join(filter(None, sentences))
     return [Table("Proportions", ["Ingredient or condition", *recipes.headers[1:]], rows, caption)]
