@@ -281,7 +281,12 @@ def predictions_table(model: TrainedModel, sheet: PredictedSheet, with_inputs: b
     columns.append(("In range", np.where(np.isnan(found.value), "", in_range).tolist()))
     columns.append(("Note", found.notes))
     if compliance:
-        columns.append(("Against the specification", [verdict_in_words(compliance, row) for row in range(len(found))]))
+        columns.append(
+            (
+                "Against the specification",
+                [verdict_in_words(compliance, row, is_brief=True) for row in range(len(found))],
+            )
+        )
     if with_inputs:
         for other in sheet.other_ages:
             if other.predictions.notes != found.notes:

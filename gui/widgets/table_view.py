@@ -20,6 +20,7 @@ Index = QModelIndex | QPersistentModelIndex
 WIDEST_COLUMN = 420
 NARROWEST_WRAPPED = 190
 MOST_WRAPPED_ROWS = 200
+MOST_OVERFLOW = 1.3
 """A longer table keeps to one line a row, and a cell that is cut short is read in its tooltip."""
 _PADDING = 22
 _SPARE_PADDING = 4
@@ -57,7 +58,12 @@ def _shown(table: Table, cell: Cell) -> str:
 
 
 def _fitted(widths: list[int], least: list[int], room: int) -> list[int]:
-    """Spare room is shared equally. A shortage is taken from each column in proportion to what it can give."""
+    """Spare room is shared equally. A shortage is taken from each column in proportion to what it can give.
+
+    A table that must scroll sideways anyway is not squeezed, which would only make its rows tall.
+    """
+    if sum(least) > room * MOST_OVERFLOW:
+        return widths
     spare = room - sum(widths)
     if spare >= 0:
         return [width + spare // len(widths) for width in widths]

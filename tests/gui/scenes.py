@@ -13,7 +13,7 @@ from gui.errors import ErrorDialog
 from gui.menus import TOOLS
 from gui.widgets.table_view import TableView
 from gui.window import TABS
-from tests import made_up
+from tests import made_up, made_up_laboratory, months
 
 EXAMPLE = "made-up-charge"
 
@@ -172,6 +172,12 @@ def every_scene(user, folder):
         yield name, dialog
         dialog.close()
         user.wait()
+    track = user.tab("Track")
+    user.will_pick_file(made_up_laboratory.write(folder / "month.xlsx", first=36, **months.NEW_CEMENT))
+    user.click(track.add_button)
+    yield "Track, shifted", user.frame
+    user.pick(track.figures.list, "Results and predictions")
+    yield "Track, results", user.frame
     user.will_answer("Don't save")
     user.open(made_up.write_csv(folder / "three mixes.csv", mixes=3))
     user.train("auto")

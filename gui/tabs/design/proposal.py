@@ -21,7 +21,8 @@ from gui.widgets.notice import Notice
 from gui.widgets.progress_line import ProgressLine
 from gui.workspace import Workspace
 
-VERDICT_HEIGHT = 62
+VERDICT_HEIGHT = 70
+LEAST_CHART_HEIGHT = 250
 KEEP_HELP = "Keep it on the Predict tab, from where Service life can use it."
 
 
@@ -56,6 +57,7 @@ class ProposalView(QWidget):
         self.progress = ProgressLine(stop)
         self.live = FigureView(workspace, compact=True)
         self.recipe.setFixedWidth(330)
+        self.chart.setMinimumHeight(LEAST_CHART_HEIGHT)
         self.pages = QTabWidget()
         layouts = {
             "Requirements": column(self.mix_words, (self.requirements, 1), spacing=4),
@@ -67,7 +69,7 @@ class ProposalView(QWidget):
         }
         for title, layout in layouts.items():
             layout.setContentsMargins(0, 8, 0, 0)
-            self.pages.addTab(holder(layout), title)
+            self.pages.addTab(scrolling(layout), title)
         mix_line = row(self.chooser, self.keep_button, STRETCH, *actions)
         self._states = QStackedWidget()
         for layout in (

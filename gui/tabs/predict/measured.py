@@ -81,7 +81,7 @@ class MeasuredStrip(QWidget):
             restyle(line, "fault", isinstance(value, str))
 
     def _add(self, caption: str, unit: str | None, tip: str) -> QLineEdit:
-        line = QLineEdit(placeholderText="if measured")
+        line = QLineEdit(placeholderText="optional")
         line.setAccessibleName(caption)
         words = label(caption, "muted" if self._units or not self._model.table.time_input else "strong", wrap=True)
         words.setAlignment(Qt.AlignmentFlag.AlignBottom)

@@ -37,7 +37,8 @@ from gui.widgets.notice import Notice
 from gui.workspace import Workspace
 
 ANSWER_WIDTH = 265
-ANSWER_HEIGHT = 84
+ANSWER_HEIGHT = 80
+LEAST_CHART_HEIGHT = 230
 NO_SPECIFICATION = "Choose a specification above, or press “Specify…”, to see each requirement with its chance."
 VERDICT_KINDS = {"pass": "good", "doubt": "warning", "fail": "error"}
 
@@ -88,6 +89,8 @@ class OneMixPage(QWidget):
         self.steps = FigureView(self._workspace, compact=True)
         self.steps.key_clicked.connect(self._take_step)
         self.why = FigureView(self._workspace, compact=True)
+        for chart in (self.curve, self.why):
+            chart.setMinimumHeight(LEAST_CHART_HEIGHT)
         self.every_test = FigureView(self._workspace)
         self.nearest = FigureView(self._workspace)
         self.kept_chart = FigureView(self._workspace, compact=True)
@@ -111,7 +114,7 @@ class OneMixPage(QWidget):
         }
         for title, layout in layouts.items():
             layout.setContentsMargins(0, 6, 0, 0)
-            self.pages.addTab(holder(layout), title)
+            self.pages.addTab(scrolling(layout), title)
         self.pages.currentChanged.connect(self._explain)
         return self.pages
 
