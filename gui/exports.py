@@ -18,6 +18,7 @@ from gui.dialogs.report import ReportDialog
 from gui.dialogs.study_export import StudyExportDialog
 from gui.dialogs.ticket import TicketDialog
 from gui.model_exports import export_model, marker, save_calculator
+from gui.tabs.base import Tab
 from gui.workspace import WRITING, Workspace
 
 TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "Text for a spreadsheet"}
@@ -48,12 +49,13 @@ def export_report(workspace: Workspace) -> None:
     ReportDialog(workspace).open()
 
 
-def export_ticket(workspace: Workspace, mix: TypedMix | None = None) -> None:
+def export_ticket(workspace: Workspace) -> None:
     def issue(batched: TypedMix) -> None:
         state = workspace.project.state
         workspace.jobs.queue(WRITING, lambda _: issues_of_ticket(state, batched), workspace.issue)
 
-    dialog = TicketDialog(workspace, mix)
+    tab = Tab.shown_in(workspace.window)
+    dialog = TicketDialog(workspace, tab.mix_to_batch() if tab else None)
     dialog.saved.connect(issue)
     dialog.open()
 

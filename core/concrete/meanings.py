@@ -10,6 +10,8 @@ from resources import RESOURCES
 Group = Literal["binder", "water", "aggregate", "admixture", "total", "ratio", "property", "condition", "result"]
 TIMES = ("age", "exposure")
 STRENGTH = "compressive_strength"
+SLUMP = "slump"
+"""It is measured on fresh concrete, and so has no age."""
 
 
 @dataclass(frozen=True)

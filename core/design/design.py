@@ -102,7 +102,15 @@ def _sheet_of(space: DesignSpace, names: Sequence[str], X: Floats, is_new: bool)
     guessed = dict.fromkeys(range(len(X)), tuple(space.guessed)) if is_new and space.guessed else {}
     rows = InputRows(X, np.full(len(X), space.batching.study), {}, {}, guessed=guessed)
     source = "design" if is_new else ""
-    return PredictedSheet(source, names, [], [[]] * len(X), np.full(len(X), np.nan), predict(space.model, rows))
+    return PredictedSheet(
+        source,
+        names,
+        [],
+        [[]] * len(X),
+        np.full(len(X), np.nan),
+        predict(space.model, rows),
+        is_designed=[is_new] * len(X),
+    )
 
 
 def _ranking_burden(space: DesignSpace, objective: Objective, X: Floats) -> Floats:

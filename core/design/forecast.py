@@ -9,6 +9,7 @@ from core.common.monitor import Monitor
 from core.common.records import Floats
 from core.prediction.limits import LimitCheck
 from core.prediction.processes import process_of, second_opinions
+from core.prediction.selection import selection_allowance
 from core.training.trained import TrainedModel
 
 DISSENT = 2.5
@@ -29,9 +30,10 @@ class Forecast(NamedTuple):
 class Forecaster:
     """A search finds the places where a model happens to be too hopeful. Two things keep it from profiting by them.
 
-    The bound widens where the model is unsure. And where a second opinion expects worse than the model in use, the
-    bound moves: by the whole difference if that is large beside the margin, so that a lucky leaf or a trend carried
-    too far gains nothing, and by less if it is small, as the fits of noisy tests always differ a little.
+    The bound widens where the model is unsure, and moves by the `selection_allowance`. And where a second opinion
+    expects worse than the model in use, it may move farther: by the whole difference if that is large beside the
+    margin, so that a lucky leaf or a trend carried too far gains nothing, and by less if it is small, as the fits of
+    noisy tests always differ a little.
     """
 
     def __init__(self, test: TrainedModel, study: int, confidence: float, monitor: Monitor) -> None:
@@ -58,8 +60,9 @@ class Forecaster:
             floor = value - margin
             ceiling = value + margin
         differences = np.array([opinion.predict(X, study) - value for opinion in self._opinions])
-        downward = _allowance(np.abs(value - floor), -differences.min(axis=0))
-        upward = _allowance(np.abs(ceiling - value), differences.max(axis=0))
+        for_selection = selection_allowance(test, self._process, X, self._study)
+        downward = np.maximum(_allowance(np.abs(value - floor), -differences.min(axis=0)), for_selection)
+        upward = np.maximum(_allowance(np.abs(ceiling - value), differences.max(axis=0)), for_selection)
         below_ends = check.below_ends(mean, downward, upward) if mean and check else None
         return Forecast(floor - downward, ceiling + upward, below_ends)
 

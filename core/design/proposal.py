@@ -135,7 +135,13 @@ class Proposal(Record):
         if model.usual_study >= 0:
             usual = model.table.studies[model.usual_study]
         study = self.request.study or usual
-        return TypedMix(name=self.mixes.names[place], values=values, study=study, guessed=self.guessed)
+        return TypedMix(
+            name=self.mixes.names[place],
+            values=values,
+            study=study,
+            guessed=self.guessed,
+            is_designed=isinstance(self, Design),
+        )
 
     def kept_with(self, kept: tuple[TypedMix, ...], place: int, model: TrainedModel) -> tuple[TypedMix, ...]:
         """The Predict tab's mixes with one of these last. It never takes the place of another of the same name."""

@@ -7,7 +7,7 @@ import numpy as np
 from core.common.formatting import count, given, number
 from core.concrete.composition import Assumption
 from core.concrete.materials import Material, is_assumed
-from core.concrete.meanings import STRENGTH
+from core.concrete.meanings import SLUMP, STRENGTH
 from core.concrete.units import factor
 from core.design.assumptions import Assumptions, BatchBasis, DesignBasis, MaterialUsed, RangeUsed
 from core.design.batching import CUBIC_METRE, FILLER_GRAVITY
@@ -177,7 +177,7 @@ def not_held(compliance: Compliance | None) -> str:
     """What a designer must still see to, since the specification does not ask for it."""
     tests = {each.requirement.test for each in compliance.findings if not each.obstacle} if compliance else set()
     sentences = [] if STRENGTH in tests else ["Strength is unchecked."]
-    sentences.append("Cast a trial mix." if "slump" in tests else "Workability is not predicted: cast a trial mix.")
+    sentences.append("Cast a trial mix." if SLUMP in tests else "Workability is not predicted: cast a trial mix.")
     return " ".join(sentences)
 
 

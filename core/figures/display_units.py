@@ -15,6 +15,7 @@ from core.concrete.units import convert, pretty
 UnitSystem = Literal["si", "us"]
 SYSTEMS: dict[UnitSystem, str] = {"si": "SI (kg/m³, MPa, mm)", "us": "US customary (lb/yd³, psi, in)"}
 CONVERTED_DIGITS = 4
+TYPED_DIGITS = 6
 
 _SI_TO_US = {
     "kg/m3": "lb/yd3",
@@ -100,9 +101,11 @@ def to_display(values: _Values, unit: str | None) -> _Values:
     return _converted(values, unit, display_unit(unit))
 
 
-def from_display(values: _Values, unit: str | None) -> _Values:
-    """What the user typed, to `unit`."""
-    return _converted(values, display_unit(unit), unit)
+def from_display(value: float, unit: str | None) -> float:
+    """What the user typed, to `unit`. It is rounded, so that it can be read in a field if the units are switched."""
+    if not is_converted(unit):
+        return value
+    return float(f"{_converted(value, display_unit(unit), unit):.{TYPED_DIGITS}g}")
 
 
 def as_given(value: float, unit: str | None) -> float:

@@ -10,27 +10,17 @@ from core.common.settings import RELATIONS, LimitError, detail
 from core.figures.display_units import (
     CONVERTED_DIGITS,
     difference,
-    from_display,
     is_converted,
     si_unit_printed_as,
     to_display,
     unit_words,
 )
 
-_SOUND_DIGITS = 12
-"""Enough to lose nothing, and few enough that 122 °F is not a hair over 50 °C."""
-
 
 def setting_unit(declared: FieldInfo) -> str | None:
     """None if it is the same in either system."""
     unit = si_unit_printed_as(detail(declared, "unit") or "")
     return difference(unit) if detail(declared, "is_difference") else unit
-
-
-def typed_to_stored(value: float, unit: str | None) -> float:
-    if not is_converted(unit):
-        return value
-    return float(f"{from_display(value, unit):.{_SOUND_DIGITS}g}")
 
 
 def converted_error(error: InputError) -> InputError:

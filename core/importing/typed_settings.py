@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from core.common.errors import InputError
 from core.common.formatting import editable
 from core.common.settings import Settings
-from core.figures.display_units import as_given, display_unit, is_converted, unit_words
-from core.figures.setting_units import converted_error, setting_unit, typed_to_stored
+from core.figures.display_units import as_given, display_unit, from_display, is_converted, unit_words
+from core.figures.setting_units import converted_error, setting_unit
 from core.importing.number_lists import read_list
 
 _Schema = TypeVar("_Schema", bound=Settings)
@@ -22,7 +22,7 @@ def shown_setting(value: Any, unit: str | None) -> Any:
 def stored_setting(typed: Any, unit: str | None) -> Any:
     if not is_converted(unit):
         return typed
-    return _each_number(typed, display_unit(unit), lambda number: typed_to_stored(number, unit))
+    return _each_number(typed, display_unit(unit), lambda number: from_display(number, unit))
 
 
 def parse_typed_settings(schema: type[_Schema], typed: Mapping[str, Any], others: Mapping[str, Any]) -> _Schema:

@@ -21,6 +21,7 @@ DOUBT_WORDS = {
     Doubt.UNTESTED_MATERIAL: "the model has no test of this mix's ingredients, curing, age or test method",
     Doubt.UNTESTED_AGE: "the model has no test at this age",
     Doubt.CANNOT_BE_MADE: "this mix cannot be made",
+    Doubt.MISSED_BEFORE: "this recipe has been tested before, and did not meet the requirement",
 }
 OBSTACLE_WORDS = {
     Obstacle.NOT_LEARNT: "the model has not learnt this test",
@@ -50,6 +51,7 @@ _HEADLINES = {
     Verdict.IN_DOUBT: "Not shown to meet {}",
     Verdict.UNLIKELY: "Unlikely to meet {}",
 }
+_MEASURED = (Verdict.PASSES, Verdict.FAILS)
 ALL_REQUIREMENTS = "All requirements"
 
 
@@ -133,6 +135,8 @@ def rule_in_words(compliance: Compliance) -> str:
         f"“Likely” is a chance of at least {given(specification.confidence)}% for one casting, with test scatter.",
         "Only a measured result can pass.",
     ]
+    if compliance.has_designed:
+        sentences.append("A designed mix's chances are lowered, since a search favours mixes that the model flatters.")
     for finding in compliance.findings:
         sentences += _basis_of(finding)
     return " ".join([*dict.fromkeys(sentences), specification.note]).strip()
@@ -151,17 +155,20 @@ def verdict_in_words(compliance: Compliance, row: int, is_brief: bool = False) -
     if checked and all(np.isnan(each.value[row]) for each in checked) and any(each.is_test for each in checked):
         return ""
     if len(findings) == 1 and checked and checked[0].is_test:
-        return f"{measured_in_words(checked[0], row)} {_expectation(checked[0], row)}".strip()
+        is_settled = is_brief and compliance.overall[row] in _MEASURED
+        return f"{measured_in_words(checked[0], row)} {'' if is_settled else _expectation(checked[0], row)}".strip()
     sentences = list(_shortfalls(compliance, row))
     chance = compliance.chance[row]
-    if compliance.overall[row] == Verdict.MET:
+    overall = compliance.overall[row]
+    is_open = overall not in _MEASURED
+    if overall == Verdict.MET:
         sentences.append("The recipe meets every requirement.")
-    elif compliance.overall[row] == Verdict.PASSES:
+    elif overall == Verdict.PASSES:
         sentences.append("Every measured result passes.")
-    if chance > 0:
+    elif is_open and chance > 0:
         which = "those that could be checked" if compliance.unchecked else f"all {len(findings)} requirements"
         sentences.append(f"Chance of meeting {which}: {chance_in_words(chance)}.")
-    elif np.isnan(chance) and any(each.is_test for each in checked):
+    elif is_open and np.isnan(chance) and any(each.is_test for each in checked):
         doubt = Doubt(max(each.doubts[row] for each in checked))
         sentences.append(f"No chance is given: {DOUBT_WORDS[doubt]}." if doubt else "No confidence is claimed.")
     if compliance.unchecked:
@@ -206,6 +213,9 @@ def requirements_table(compliance: Compliance, row: int, title: str = "") -> Tab
         label = finding.requirement.about.label
         figures = [_age(finding, row), value_in_words(finding, row), _interval(finding, row)]
         chance = chance_in_words(finding.chance[row])
+        if verdict in _MEASURED:
+            figures[1:] = [_brief(finding, row, verdict), ""]
+            chance = UNKNOWN
         lines.append([label, mark_of(verdict), chance, _ends(finding.requirement), *figures])
         if remark := _remark(finding, row):
             remarks.append(f"{label}: {remark}")
@@ -217,7 +227,10 @@ def requirements_table(compliance: Compliance, row: int, title: str = "") -> Tab
 
 
 def overall_chance(compliance: Compliance, row: int) -> str:
-    return "none" if compliance.overall[row] == Verdict.NOT_MET else chance_in_words(compliance.chance[row])
+    """There is none to give beside a verdict that is settled."""
+    if compliance.overall[row] in (*_MEASURED, Verdict.NOT_MET):
+        return UNKNOWN
+    return chance_in_words(compliance.chance[row])
 
 
 def screen_columns(compliance: Compliance) -> list[tuple[str, Sequence[Cell]]]:
@@ -273,7 +286,7 @@ def _ends(requirement: Requirement) -> str:
     unit = requirement.unit
     least = requirement.least
     if requirement.subject == SPECIFIED_STRENGTH:
-        parts = [f"≥ {shown(requirement.held_least or 0, unit)} for f'c {_with_unit(least or 0, unit)}"]
+        parts = [f"≥ {shown(requirement.held_least or 0, unit)} (f'c {given(as_given(least or 0, unit))})"]
     elif least is None:
         parts = [f"≤ {_with_unit(requirement.most or 0, unit)}"]
     elif requirement.most is None:
@@ -301,8 +314,9 @@ def _interval(finding: Finding, row: int) -> str:
 
 
 def _brief(finding: Finding, row: int, verdict: int) -> str:
-    if verdict in (Verdict.PASSES, Verdict.FAILS):
-        return f"{shown(finding.measured[row], finding.unit)}, measured"
+    if verdict in _MEASURED:
+        side = {1: "over ", 0: "", -1: "under "}[int(finding.side[row])]
+        return f"{side}{shown(finding.measured[row], finding.unit)}, measured"
     if verdict == Verdict.NOT_CHECKED:
         return ""
     chance = "" if np.isnan(finding.chance[row]) else f", {chance_in_words(finding.chance[row])}"

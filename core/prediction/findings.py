@@ -150,12 +150,16 @@ class Finding(Record):
 
 
 class Compliance(Record):
-    """`chance` is that a new casting of each mix meets every requirement that could be checked, or NaN."""
+    """`chance` is that a new casting of each mix meets every requirement that could be checked, or NaN.
+
+    If it `has_designed` mixes, their chances allow for having been picked by a search.
+    """
 
     specification: Specification
     findings: tuple[Finding, ...]
     chance: Floats
     level: float
+    has_designed: bool = False
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:

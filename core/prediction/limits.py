@@ -10,6 +10,7 @@ from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Flags, Floats, Ints
 from core.concrete.composition import Composition
+from core.concrete.meanings import SLUMP
 from core.concrete.units import factor, pretty
 from core.data.programme import STANDARD_AGE
 from core.data.recorded import AGE_TOLERANCE, is_tested_age
@@ -37,6 +38,8 @@ class Unchecked(Exception):
 def tested_days(test: TrainedModel) -> tuple[float, ...]:
     """The ages at which a model has results, as far as they are known."""
     table = test.table
+    if table.time_column is None and table.target.meaning == SLUMP:
+        return ()
     if table.time_column is None:
         return (table.target.age,) if table.target.age else table.recorded.ages
     return tuple(time * _days_in_time_unit(test) for time in test.range_check.scope.times[table.time_column])

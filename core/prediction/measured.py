@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from core.common.records import Floats, Ints
+from core.common.records import Flags, Floats, Ints
 from core.data.grouping import row_groups
 from core.data.recorded import is_tested_age
 from core.prediction.every_test import measured_in
@@ -30,6 +30,12 @@ def measured_fields(check: LimitCheck, sheet: PredictedSheet, found: Predictions
         "side": np.sign(np.where(is_measured, readings.side, 0)).astype(np.int64),
         "is_queried": is_impossible & check.meets(readings.result),
     }
+
+
+def missed_before(check: LimitCheck, found: Predictions) -> Flags:
+    """The rows whose very recipe has been tested, with a mean beyond the limit. Its result may be another client's."""
+    earlier = _in_training(check, found)
+    return np.asarray(~np.isnan(earlier.result) & ~check.meets(earlier.result))
 
 
 def _in_sheet(check: LimitCheck, sheet: PredictedSheet, found: Predictions) -> Readings:

@@ -5,7 +5,7 @@ from typing import Any
 
 from core.common.errors import InputError
 from core.common.formatting import editable, given
-from core.concrete.meanings import STRENGTH
+from core.concrete.meanings import SLUMP, STRENGTH
 from core.concrete.units import convertible, factor
 from core.data.programme import STANDARD_AGE
 from core.figures.display_units import display_unit, shown
@@ -68,7 +68,7 @@ class RequirementForm:
         about = subject_called(subject)
         fields: set[str] = {"least", "most"} if about.ends == "both" else {about.ends}
         if about.is_test:
-            fields |= {"age", "specimens"}
+            fields |= {"specimens"} if subject == SLUMP else {"age", "specimens"}
         if about.is_test and specimens.strip() not in ("", "1"):
             fields.add("scatter")
         if subject == SPECIFIED_STRENGTH:

@@ -59,6 +59,7 @@ class PredictedSheet:
     if it `is_stacked`, several rows of different ages may share one.
 
     `readings` are the results of the mixes' other tests, and those that were typed beside a mix.
+    `is_designed` marks the rows that a search picked.
 
     A sheet that gives no ages is predicted at each of `by_age`, and `age` is the one that the other fields are of.
     """
@@ -78,6 +79,7 @@ class PredictedSheet:
     age: float | None = None
     by_age: Mapping[float, AtAge] = field(default_factory=dict)
     readings: Sequence[Readings] = ()
+    is_designed: Sequence[bool] = ()
 
     @property
     def age_label(self) -> str:
@@ -114,6 +116,7 @@ class PredictedSheet:
             places=self.places and [self.places[row] for row in rows],
             by_age={age: found.take(rows) for age, found in self.by_age.items()},
             readings=[each.take(rows) for each in self.readings],
+            is_designed=self.is_designed and [self.is_designed[row] for row in rows],
         )
 
     def tally(self) -> str:
@@ -144,6 +147,7 @@ class TypedMix(Record):
     early_time: float | None = None
     guessed: tuple[str, ...] = ()
     measured: dict[str, float] = {}
+    is_designed: bool = False
 
     def study_in(self, model: TrainedModel) -> int:
         if self.study == NEW_LABORATORY:
@@ -280,7 +284,14 @@ def predict_typed(model: TrainedModel, mixes: Sequence[TypedMix], level: float =
     names = [mix.name for mix in mixes]
     readings = (Readings.single(model, np.where(np.isnan(time), np.nan, result), time), *others)
     return PredictedSheet(
-        "", names, ["Mix", *headers], cells, np.full(len(mixes), np.nan), predictions, readings=readings
+        "",
+        names,
+        ["Mix", *headers],
+        cells,
+        np.full(len(mixes), np.nan),
+        predictions,
+        readings=readings,
+        is_designed=[mix.is_designed for mix in mixes],
     )
 
 

@@ -12,8 +12,10 @@ from core.prediction.every_test import predict_test
 from core.prediction.findings import Compliance, Finding, Obstacle
 from core.prediction.joint_chance import chance_of_all, error_correlations
 from core.prediction.limits import LimitCheck, Unchecked, tested_days
-from core.prediction.measured import measured_fields
+from core.prediction.measured import measured_fields, missed_before
+from core.prediction.processes import process_of
 from core.prediction.recipe_limits import RecipeCheck
+from core.prediction.selection import selection_allowance
 from core.prediction.sheets import PredictedSheet
 from core.prediction.specification import Specification
 from core.prediction.translation import Filler
@@ -87,7 +89,13 @@ class SpecificationCheck:
                 chance = np.where(np.isnan(finding.value), np.nan, chance)
                 chance[~np.isnan(finding.value) & ~finding.meets(finding.value)] = 0
         level = sheet.predictions.level
-        return Compliance(specification=self.specification, findings=tuple(findings), chance=chance, level=level)
+        return Compliance(
+            specification=self.specification,
+            findings=tuple(findings),
+            chance=chance,
+            level=level,
+            has_designed=any(sheet.is_designed),
+        )
 
 
 def check_sheet(
@@ -110,19 +118,31 @@ def _known_recipes(rows: InputRows) -> Floats:
     return X
 
 
+def _allowances(check: LimitCheck, sheet: PredictedSheet, X: Floats, study: Ints) -> Floats:
+    """For the rows that a search picked. A shared model has no rows to work one out from."""
+    allowances = np.zeros(len(X))
+    for row in () if check.test.summary else np.flatnonzero(sheet.is_designed).tolist():
+        allowances[row] = selection_allowance(check.test, process_of(check.test), X[[row]], int(study[row]))[0]
+    return allowances
+
+
 def _test_finding(check: LimitCheck, sheet: PredictedSheet, monitor: Monitor) -> tuple[Finding, Floats]:
     """With the chances below its ends, which are NaN where the interval has not been shown to hold."""
     table = check.test.table
     found = predict_test(check.translation, sheet, check.time, monitor)
     count = len(found)
+    measured = measured_fields(check, sheet, found)
+    is_gainsaid = missed_before(check, found) & (measured["specimens"] == 0) & (found.doubts == Doubt.NONE)
+    doubts = np.where(is_gainsaid, Doubt.MISSED_BEFORE, found.doubts)
     lower = upper = np.full(count, np.nan)
     below = np.full((2, count), np.nan)
     if found.distribution:
         X = np.where(np.isnan(found.value)[:, None], check.test.stand_in_row, found.rows.X)
         mean = check.averaged(found.distribution, X, found.rows.study)
         lower, upper = mean.interval(found.level)
-        holds = mean.calibrated & (found.doubts == Doubt.NONE) & ~np.isnan(found.value)
-        below = np.where(holds, check.below_ends(mean), np.nan)
+        holds = mean.calibrated & (doubts == Doubt.NONE) & ~np.isnan(found.value)
+        allowance = _allowances(check, sheet, X, found.rows.study)
+        below = np.where(holds, check.below_ends(mean, allowance, allowance), np.nan)
     if table.time_input:
         when = {"age": found.rows.X[:, table.time_column], "age_unit": table.time_input.unit}
     else:
@@ -140,9 +160,9 @@ def _test_finding(check: LimitCheck, sheet: PredictedSheet, monitor: Monitor) ->
         lower=lower,
         upper=upper,
         chance=below[1] - below[0],
-        doubts=found.doubts,
+        doubts=doubts,
         in_range=found.in_range,
         **when,
-        **measured_fields(check, sheet, found),
+        **measured,
     )
     return finding, below

@@ -29,18 +29,18 @@ def client_sections(
     """`sheets` are the `client_sheets`."""
     settings = state.report or ReportSettings()
     left_out = settings.left_out
-    remarks: list[Block] = [Heading("Remarks"), settings.remarks] if settings.remarks else []
-    written = []
-    if model := state.model:
-        recipes = [*_recipes(state, sheets, chosen), *remarks]
-        remarks = []
-        written.append(Section("Predictions", client_answer(model, sheets, recipes)))
-        if "mixes" not in left_out:
-            written.append(Section("The mixes in full", sections.mixes_given(model, sheets)))
+    life: list[Block] = []
     if "life" not in left_out:
         own = state.model_copy(update={"life": chosen_life(state.life, chosen)})
-        written.append(Section("Service life", life_blocks(own, monitor, in_brief=True)))
-    written.append(Section("Remarks", remarks[1:]))
+        life = life_blocks(own, monitor, in_brief=True)
+    remarks: list[Block] = [Heading("Remarks"), settings.remarks] if settings.remarks else []
+    model = state.model
+    if model is None or (life and not sheets):
+        return [Section("Service life", life + remarks)] if life else []
+    written = [Section("Predictions", client_answer(model, sheets, [*_recipes(state, sheets, chosen), *remarks]))]
+    if "mixes" not in left_out:
+        written.append(Section("The mixes in full", sections.mixes_given(model, sheets)))
+    written.append(Section("Service life", life))
     return [section for section in written if section.blocks]
 
 

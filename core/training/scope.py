@@ -31,6 +31,7 @@ class Doubt(IntEnum):
     UNTESTED_MATERIAL = 6
     UNTESTED_AGE = 7
     CANNOT_BE_MADE = 8
+    MISSED_BEFORE = 9
 
 
 class Balance(Record):

@@ -26,13 +26,14 @@ class Flow:
         self._figures = count(1)
 
     def sections(self, report: Report) -> list[list[Piece]]:
-        """A client report is short, so its sections are not numbered and the first needs no heading."""
+        """A client report is short, so its sections are not numbered, and its answer needs no heading."""
         sections = []
         for place, section in enumerate(report.sections, 1):
             title = f"{place}  {section.title}" if report.is_internal else section.title
             heading = self._setter.paragraph(title, SECTION, 20 if place > 1 else 10, keep=True)
             pieces = [piece for block in section.blocks for piece in self._pieces(block)]
-            sections.append(heading + pieces if report.is_internal or place > 1 else pieces)
+            opens_with_answer = place == 1 and not report.is_internal and isinstance(section.blocks[0], Callout)
+            sections.append(pieces if opens_with_answer else heading + pieces)
         return sections
 
     def _pieces(self, block: Block) -> list[Piece]:

@@ -72,28 +72,20 @@ def lay_out(report: Report, drawn: Mapping[Chart, Drawing], monitor: Monitor) ->
         opening.append(flow.callout(Callout("warning", f"{INTERNAL}.", INTERNAL_REASON)))
     opening += answer
     rest = [piece for section in others for piece in section]
-    pages = paginate(opening, height, above_signatures)
-    signed = 1
-    if not report.is_internal and _needs_signing(pages[1:]):
-        pages = paginate(opening, above_signatures, above_signatures)
-        signed = len(pages)
-    # What is signed holds the answer alone.
-    if len(pages) > signed:
-        pages = paginate(opening + rest, height, above_signatures)
+    # Every page of a client report is signed. Of the technical report only the first is, and holds the answer alone.
+    later_height = height if report.is_internal else above_signatures
+    pages = paginate(opening, later_height, above_signatures)
+    if len(pages) > 1:
+        pages = paginate(opening + rest, later_height, above_signatures)
     elif rest:
-        pages += paginate(rest, height, height)
+        pages += paginate(rest, later_height, later_height)
     for number, page in enumerate(pages, 1):
         if number > 1:
             page.insert(0, (-24, page_frame.running_head(setter, report)))
-        if number <= signed:
+        if number == 1 or not report.is_internal:
             page.append((above_signatures, signatures))
         page.append((height + 12, page_frame.foot(setter, report, number, len(pages))))
     return setter, pages
-
-
-def _needs_signing(pages: Sequence[Page]) -> bool:
-    """A table of the answer that runs on to a further page is signed there too."""
-    return any(piece.header for page in pages for _, piece in page)
 
 
 def page_images(

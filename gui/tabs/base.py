@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
+from core.prediction.sheets import TypedMix
 from core.project.reported_mixes import MixKey
 from gui.start_screen import ICON
 from gui.steps import Step
@@ -78,6 +79,10 @@ class Tab(QStackedWidget):
 
     def mixes_in_view(self, keys: list[MixKey]) -> list[MixKey] | None:
         """Of the project's mixes, those that the user is looking at. None if the tab points to none in particular."""
+        return None
+
+    def mix_to_batch(self) -> TypedMix | None:
+        """The one that the user is looking at."""
         return None
 
     def need_data(self) -> Need | None:

@@ -41,7 +41,7 @@ class SpecificationBar(QWidget):
         names = ["No specification", *(each.name for each in self._offered[1:])]
         if current.requirements and current not in self._offered:
             self._offered.insert(1, current)
-            names.insert(1, f"{current.name}, as in this project" if current.name else "This project's requirements")
+            names.insert(1, f"{current.name}, as in this project" if current.name else "This project's own")
         fill_combo(self.chooser, enumerate(names), self._offered.index(current) if current.requirements else 0)
         self.chooser.view().setMinimumWidth(self.chooser.view().sizeHintForColumn(0) + 30)
         self.chooser.setToolTip(tooltip(specification_in_words(current) if current.requirements else HELP))

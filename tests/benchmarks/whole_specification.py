@@ -27,7 +27,7 @@ from tests.specifications import all_of, charge, specified_strength
 MIXES, CASTINGS = 60, 20_000
 SCATTERS = (0.12, 0.06)
 STRENGTH = ColumnSpec(header="Strength at 28 d (MPa)", meaning="compressive_strength", unit="MPa", age=28)
-REQUIRED_AVERAGE = 32 + 8.3
+MARGIN = 8.3
 
 
 class Case(NamedTuple):
@@ -35,13 +35,15 @@ class Case(NamedTuple):
 
     law: str
     limit: float
+    strength: float
     correlation: float
 
 
 CASES = {
-    "independent": Case("ternary", 1400, 0.0),
-    "opposed": Case("binary", 2200, -0.6),
-    "alike": Case("ternary", 1200, 0.6),
+    "strength binds": Case("ternary", 1400, 32, 0.0),
+    "both bind, errors opposed": Case("binary", 1950, 25, -0.6),
+    "both bind, errors alike": Case("ternary", 1000, 25, 0.6),
+    "an addition turns harmful": Case("curved", 2000, 30, -0.3),
 }
 
 
@@ -61,16 +63,19 @@ def whole_specification(name, model_name, seed):
     programme = programme_of(dataset)
     (model,) = train(TrainingData.of(dataset, programme).with_other_tests(programme), [TrainingPlan(model=model_name)])
     ratio = Requirement(subject="water_binder", most=0.45)
-    specification = all_of(charge(case.limit, age=28), specified_strength(32, age=28), ratio)
+    specification = all_of(charge(case.limit, age=28), specified_strength(case.strength, age=28), ratio)
     found = design(ModelSet.of(model), specification, DesignRequest())
     charges, strengths = cast(case, np.repeat(found.mixes.X[:1], CASTINGS, axis=0), rng)
-    meets = (charges <= case.limit) & (strengths >= REQUIRED_AVERAGE) & (found.mixes.water_binder[0] <= 0.45 + 1e-9)
+    meets = (
+        (charges <= case.limit) & (strengths >= case.strength + MARGIN) & (found.mixes.water_binder[0] <= 0.45 + 1e-9)
+    )
     return {
         "found a mix": found.met,
+        "CO2": found.mixes.co2[0],
         "claimed chance": found.compliance.chance[0],
         "true chance of meeting all": meets.mean(),
         "true chance of the charge": np.mean(charges <= case.limit),
-        "true chance of the strength": np.mean(strengths >= REQUIRED_AVERAGE),
+        "true chance of the strength": np.mean(strengths >= case.strength + MARGIN),
     }
 
 
@@ -78,11 +83,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=40)
     parser.add_argument("--model", default="auto")
+    parser.add_argument("--case", choices=list(CASES), action="append")
+    parser.add_argument("--first-seed", type=int, default=0)
     arguments = parser.parse_args()
     with threadpool_limits(1):
-        for name in CASES:
-            runs = [whole_specification(name, arguments.model, seed) for seed in range(arguments.seeds)]
-            print(f"{name} errors, {len(runs)} seeds")
+        for name in arguments.case or CASES:
+            runs = [
+                whole_specification(name, arguments.model, seed)
+                for seed in range(arguments.first_seed, arguments.first_seed + arguments.seeds)
+            ]
+            print(f"{name}, {len(runs)} seeds")
             for measure in runs[0]:
                 values = np.array([run[measure] for run in runs], dtype=float)
                 print(f"  {measure}: mean {values.mean():.3f}, least {values.min():.3f}", flush=True)

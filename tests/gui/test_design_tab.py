@@ -132,7 +132,7 @@ def test_strength_is_held_from_the_projects_own_column(user, opened):
     user.specify(tab.form.specification, {"most": "1500"}, {"least": "32"})
     user.click(tab.find_button)
     assert (user.project.state.design.compliance.findings[1].chance >= 0.9).all()
-    assert tab.view.requirements.figure.rows[1][3] == "≥ 40.3 MPa for f'c 32 MPa"
+    assert tab.view.requirements.figure.rows[1][3] == "≥ 40.3 MPa (f'c 32)"
     assert "unchecked" not in tab.view.cautions.text()
 
 

@@ -109,7 +109,13 @@ def _one_prediction(model: TrainedModel, sheet: PredictedSheet) -> str:
 
 def _as_given(model: TrainedModel, sheet: PredictedSheet) -> list[Block]:
     if sheet.headers and len(sheet.names) <= FEW_MIXES:
-        return [_side_by_side(converted_sheet(model, sheet))]
+        table = _side_by_side(converted_sheet(model, sheet))
+        designed = [name for name, is_designed in zip(sheet.names, sheet.is_designed, strict=False) if is_designed]
+        return [
+            replace(
+                table, caption=f"A proposal, to be confirmed by a trial mix: {', '.join(designed)}." if designed else ""
+            )
+        ]
     return []
 
 

@@ -48,7 +48,7 @@ def one_row_for_each_mix(model: TrainedModel, sheet: CheckedSheet) -> CheckedShe
 def tally_callout(sheets: Sequence[CheckedSheet]) -> Callout:
     """How many mixes have each verdict."""
     verdicts = np.concatenate([sheet.compliance.overall for sheet in sheets]).tolist()
-    names = {name for sheet in sheets for name in sheet.names}
+    names = {(place, name) for place, sheet in enumerate(sheets) for name in sheet.names}
     lead = f"{count(len(names), 'mix', 'mixes')} against {title_of(sheets[0].compliance.specification)}"
     tally = [f"{mark_of(verdict)}: {verdicts.count(verdict):,}" for verdict in Verdict if verdict in verdicts]
     return Callout("answer", lead, "   ".join(tally))

@@ -9,6 +9,7 @@ from core.common.monitor import Monitor
 from core.design.choices import obstacle
 from core.design.proposal import Batch, Design
 from core.export.mix_files import save_mixes
+from core.prediction.sheets import TypedMix
 from core.project.designing import as_it_stands, design_mixes, export_out_of_date, plan_tests, why_out_of_date
 from core.project.reported_mixes import MixKey, Place
 from core.project.tracking import shift_warning
@@ -55,7 +56,9 @@ class DesignTab(Tab):
             tip="Add a filled-in sheet of these mixes to your data.",
         )
         self.report_button = button("Export report…", partial(export_report, self.workspace))
-        self.ticket_button = button("&Batch ticket…", self._ticket, tip="What to weigh out for a trial of this mix.")
+        self.ticket_button = button(
+            "&Batch ticket…", partial(export_ticket, self.workspace), tip="What to weigh out for a trial of this mix."
+        )
         self.view = ProposalView(self.workspace, (self.ticket_button, self.export_button), self._stop, self._keep)
         beside = label("  Find"), self.design_button, self.trials_button
         self.bar = ModelBar(self.workspace, beside, (self.add_button, self.report_button))
@@ -81,6 +84,11 @@ class DesignTab(Tab):
             return None
         place = Place.BATCH if self.form.for_trials else Place.DESIGN
         return [MixKey(place, self.proposal.mixes.names[self.view.chooser.currentIndex()])]
+
+    def mix_to_batch(self) -> TypedMix | None:
+        if self.currentIndex() and self.proposal and (model := self.project.model):
+            return self.proposal.typed_mix(self.view.chooser.currentIndex(), model)
+        return None
 
     def refresh(self, changed: frozenset[str]) -> None:
         self.bar.refresh()
@@ -148,10 +156,6 @@ class DesignTab(Tab):
             mixes = proposal.kept_with(state.mixes, place, state.model)
             self.project.update(mixes=mixes)
             self.workspace.status.emit(f"{mixes[-1].name} is kept on the Predict tab, under “Side by side”.")
-
-    def _ticket(self) -> None:
-        if self.proposal and (model := self.project.model):
-            export_ticket(self.workspace, self.proposal.typed_mix(self.view.chooser.currentIndex(), model))
 
     def _export(self) -> None:
         proposal = self.proposal

@@ -179,3 +179,4 @@ def typed_value(text: str, near: float, unit: str | None) -> float | str | None:
 def _show_text(line: QLineEdit, text: str, typed_in: QWidget | None) -> None:
     if line is not typed_in and line.text() != text:
         line.setText(text)
+        line.setCursorPosition(0)

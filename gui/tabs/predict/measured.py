@@ -18,7 +18,8 @@ from gui.tabs.predict.form import typed_value
 from gui.widgets.basics import label, restyle, tooltip
 
 ACROSS = 6
-SHORTEST = 20
+SHORTEST = 22
+LONGEST = 36
 EARLY_HELP = "If this mix has been cast and tested at an earlier age, that result sharpens the prediction."
 MEASURED_HELP = "If this mix has been cast and has had this test, its result sharpens the prediction of the others."
 
@@ -60,7 +61,8 @@ class MeasuredStrip(QWidget):
             unit = test.table.target.unit
             self.measured[link.key] = self._add(titled(link_name(model, link), unit), unit, MEASURED_HELP)
             self.measured[link.key].textEdited.connect(partial(self._read_measured, link.key, test.typical_result))
-        self._grid.setColumnStretch(ACROSS, SHORTEST * max(ACROSS - len(self._units), 0))
+        for column in range(ACROSS):
+            self._grid.setColumnStretch(column, max(self._grid.columnStretch(column), SHORTEST))
 
     @property
     def lines(self) -> list[QLineEdit]:
@@ -87,7 +89,7 @@ class MeasuredStrip(QWidget):
         words.setAlignment(Qt.AlignmentFlag.AlignBottom)
         band, column = divmod(len(self._units), ACROSS)
         # A long caption gets the room to stand on two lines.
-        self._grid.setColumnStretch(column, max(self._grid.columnStretch(column), len(caption), SHORTEST))
+        self._grid.setColumnStretch(column, max(self._grid.columnStretch(column), min(len(caption), LONGEST)))
         for place, widget in enumerate((words, line)):
             widget.setToolTip(tooltip(tip))
             self._grid.addWidget(widget, 2 * band + place, column)

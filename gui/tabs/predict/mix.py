@@ -58,7 +58,9 @@ class OneMixPage(QWidget):
         self.balance = label(wrap=True)
         self.fill_button = button("Fill the volume", self._fill, "link", "Scale the aggregates to the right yield.")
         self.keep_button = button("&Keep this mix", self._keep, tip="Keep it beside others, to compare or report.")
-        self.ticket_button = button("&Batch ticket…", self._ticket, tip="What to weigh out for a trial of this mix.")
+        self.ticket_button = button(
+            "&Batch ticket…", partial(export_ticket, workspace), tip="What to weigh out for a trial of this mix."
+        )
         reset = button(
             "Reset", lambda: self._project.update(form=None), tip="Go back to a mix like those that were tested."
         )
@@ -95,6 +97,7 @@ class OneMixPage(QWidget):
         self.nearest = FigureView(self._workspace)
         self.kept_chart = FigureView(self._workspace, compact=True)
         self.kept_table = FigureView(self._workspace, compact=True)
+        self.kept_table.setMinimumHeight(LEAST_CHART_HEIGHT)
         self.nearest.key_clicked.connect(self._workspace.show_row)
         self.remove_button = button("Remove", self._remove, tip="Remove the selected mix.")
         self.export_button = button("Export…", self._export, tip="Save these mixes and their predictions.")
@@ -245,10 +248,6 @@ class OneMixPage(QWidget):
     def _fill(self) -> None:
         assert self.form is not None
         self._project.update(form=self._changer.filled(self.form.mix))
-
-    def _ticket(self) -> None:
-        assert self.form is not None
-        export_ticket(self._workspace, self.form.mix)
 
     def _keep(self) -> None:
         """A mix with the name of a kept one takes its place."""

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLayout, QStackedWidget
 
 from core.common.formatting import percent
+from core.prediction.sheets import TypedMix
 from core.project.reported_mixes import MixKey, Place
 from core.project.tracking import shift_warning
 from core.training.distribution import LEVELS
@@ -57,6 +58,11 @@ class PredictTab(Tab):
     def mixes_in_view(self, keys: list[MixKey]) -> list[MixKey] | None:
         if self.currentIndex() and self.sheet.isVisible():
             return [key for key in keys if key.place is Place.SHEET]
+        return None
+
+    def mix_to_batch(self) -> TypedMix | None:
+        if self.currentIndex() and self.one_mix.isVisible() and self.one_mix.form:
+            return self.one_mix.form.mix
         return None
 
     def refresh(self, changed: frozenset[str]) -> None:

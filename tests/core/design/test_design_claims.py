@@ -12,7 +12,9 @@ from core.export.mix_files import save_mixes
 from core.importing.dataset import Column
 from core.importing.programme import training_table
 from core.prediction.findings import Verdict
+from core.prediction.sheets import predict_typed
 from core.prediction.specification import Requirement
+from core.prediction.verdicts import check_sheet
 from core.storage.specifications import presets
 from core.training.model_set import ModelSet
 from core.training.train import TrainingData, train
@@ -87,6 +89,17 @@ def test_a_specification_with_no_limit_on_the_models_own_result_is_designed_for(
 
 
 def test_designs_on_a_law_with_two_results_meet_it_all_about_as_often_as_they_claim():
-    runs = [whole_specification("opposed", "gp", seed) for seed in range(3)]
+    runs = [whole_specification("both bind, errors opposed", "gp", seed) for seed in range(3)]
     assert min(run["claimed chance"] for run in runs) >= 0.9
     assert np.mean([run["true chance of meeting all"] for run in runs]) > 0.85
+
+
+def test_a_design_has_one_chance_on_every_page_and_it_allows_for_the_search():
+    model = mix_tables.model("masses")
+    found = design(ModelSet(model), LIMIT, DesignRequest())
+    mix = found.typed_mix(0, model)
+    as_designed, as_typed = check_sheet(
+        model, predict_typed(model, [mix, mix.replace(is_designed=False)]), LIMIT
+    ).compliance.chance
+    assert as_designed == pytest.approx(found.compliance.chance[0])
+    assert as_designed < as_typed

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import ndtr
@@ -14,8 +16,9 @@ from core.prediction.joint_chance import chance_of_all
 from core.prediction.sheets import predict_dataset, predict_typed, read_sheet
 from core.prediction.specification import Requirement
 from core.prediction.verdicts import check_sheet
-from core.prediction.what_if import starting_mix, typical_mix
+from core.prediction.what_if import mix_of, starting_mix, typical_mix
 from core.storage.specifications import forget, keep, kept, presets, specification_named, unlike_its_preset
+from core.training.scope import Doubt
 from tests import mix_tables
 from tests.planted import write_rows
 from tests.specifications import all_of, average_strength, charge, specified_strength, verdicts
@@ -143,7 +146,7 @@ def test_the_table_is_in_the_chosen_units():
     compliance = checked(specified_strength(30), Requirement(subject="binder", unit="kg/m3", least=340)).compliance
     with units_in_use("us"):
         strength, binder, _ = requirements_table(compliance, 0).rows
-    assert strength[3] == "≥ 5555 psi for f'c 4351 psi"
+    assert strength[3] == "≥ 5555 psi (f'c 4351)"
     assert binder[5] == "674.2 lb/yd³"
 
 
@@ -198,3 +201,21 @@ def test_a_presets_note_goes_with_the_last_of_its_requirements():
     preset = presets()["CSA A23.1 C-1"]
     assert unlike_its_preset(preset.replace(name="Pier")).note == preset.note
     assert unlike_its_preset(preset.replace(name="Pier", requirements=(charge(900),))).note == ""
+
+
+def test_a_recipe_that_failed_before_gets_no_chance_though_its_result_is_not_told():
+    model = mix_tables.model("strength")
+    strength = model.others[0]
+    mix = mix_of(model, strength.table.X[0])
+    sheet = replace(predict_typed(model, [mix]), source="a client's report")
+    compliance = check_sheet(model, sheet, all_of(average_strength(strength.table.y[0] + 0.1, age=28))).compliance
+    assert compliance.doubts[0] == Doubt.MISSED_BEFORE
+    assert np.isnan(compliance.chance[0])
+    assert np.isnan(compliance.findings[0].measured[0])
+
+
+def test_a_measured_verdict_stands_beside_the_measured_value_and_no_chance(tmp_path):
+    sheet = from_sheet(tmp_path, {"Strength (MPa)": 28}, charge(9000), average_strength(30, age=28))
+    _, strength, whole = requirements_table(sheet.compliance, 0).rows
+    assert strength[1:3] == whole[1:3] == ["✗ Fails", "–"]
+    assert strength[5] == "28 MPa, measured"

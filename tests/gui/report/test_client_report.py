@@ -216,3 +216,11 @@ def test_a_sheet_with_no_ages_is_reported_at_each_age_that_is_tested(application
     text = whole_text(workbook_bytes(client_report(state, chosen=[MixKey(Place.SHEET, "Made-up 25")])))
     assert "Predicted at 28 d" in text
     assert "Predicted at 56 d" in text
+
+
+def test_a_report_on_a_service_life_alone_signs_that_life(state):
+    report = client_report(state, chosen=[MixKey(Place.LIFE, "Concrete 2")])
+    first = PdfReader(io.BytesIO(headless_pdf(report))).pages[0].extract_text()
+    assert "Concrete 2" in first
+    assert "Prepared by" in first
+    assert "No mixes were predicted" not in first
