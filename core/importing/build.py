@@ -15,7 +15,7 @@ from core.data.grouping import is_recipe
 from core.importing.amending import left_out_rows, with_added_rows, with_corrections
 from core.importing.cells import NO_CELL, CellTable, Problem
 from core.importing.dataset import Dataset
-from core.importing.dates import with_ages_from_dates
+from core.importing.dates import is_day_first, with_ages_from_dates
 from core.importing.doubts import Doubt
 from core.importing.finding.grid import line_name
 from core.importing.gathering import (
@@ -28,7 +28,8 @@ from core.importing.gathering import (
     target_series,
 )
 from core.importing.interpreting import values
-from core.importing.interpreting.checks import check, settle_water_ratio
+from core.importing.interpreting.bookkeeping import is_mix_reference
+from core.importing.interpreting.checks import check, check_unknown_masses, settle_water_ratio
 from core.importing.interpreting.column_meanings import settle_meanings
 from core.importing.interpreting.column_units import settle_units, stated_unit
 from core.importing.interpreting.draft import Draft
@@ -86,10 +87,11 @@ def _choices(table: CellTable, options: ReadOptions) -> list[ColumnChoice]:
 def _row_names(table: CellTable, drafts: Sequence[Draft]) -> tuple[str, ...]:
     places = [line_name(line, table.turned) for line in table.lines.tolist()]
     labels = [draft for draft in drafts if draft.role == "label"]
-    labels = [each for each in labels if each.header.says("mix") or (each.category and not each.header.says("study"))]
-    if not labels:
+    names = [each for each in labels if each.header.says("mix") or (each.category and not each.header.says("study"))]
+    names = names or [each for each in labels if is_mix_reference(each, drafts)]
+    if not names:
         return tuple(places)
-    label = max(labels, key=lambda draft: (draft.category, draft.header.says("mix")))
+    label = max(names, key=lambda draft: (draft.category, draft.header.says("mix")))
     shown = (f"Mix {name:.15g}" if isinstance(name, float) else name for name in label.finish().shown())
     return tuple(name or place for name, place in zip(shown, places, strict=True))
 
@@ -154,6 +156,8 @@ def interpret(
         if draft.role != "label":
             draft.values[table.overfull] = np.nan
     settle_water_ratio(drafts)
+    if not predicting:
+        check_unknown_masses(drafts)
     left_out = left_out_rows(table, options)
     problems = [*table.problems, *_row_problems(table, left_out), *check(drafts, left_out)]
     for draft in drafts:
@@ -212,6 +216,7 @@ def _layout(dataset: Dataset, table: CellTable, options: ReadOptions) -> Remembe
         options=lasting.replace(recipe_once=_has_recipes_once(dataset, cells)),
         headers=tuple(column.header for column in table.columns if not column.is_added),
         sources=tuple(header for header in table.headers if header in cells.stacked_from),
+        is_day_first=is_day_first(table),
     )
     is_tested = dataset.has_result & ~dataset.left_out
     for index, column in enumerate(dataset.columns):

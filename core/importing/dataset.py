@@ -12,6 +12,7 @@ from core.concrete.columns import ColumnSpec, Role
 from core.data.periods import Period
 from core.importing.cells import CellTable, Problem
 from core.importing.doubts import Doubts
+from core.importing.finding.grid import line_name
 from core.importing.lexicon import Kind
 from core.importing.remembered import RememberedLayout
 from core.importing.workbook import BLANK, NUMBER
@@ -140,6 +141,11 @@ class Dataset:
         if self.cells is None:
             return ", ".join(self.row_names[row] for row in rows)
         return self.cells.places(rows)
+
+    def is_place(self, name: str) -> bool:
+        """Whether one of `row_names` only says where a row lies."""
+        cells = self.cells
+        return cells is not None and any(name == line_name(line, cells.turned) for line in cells.lines.tolist())
 
     @property
     def hidden_places(self) -> str:

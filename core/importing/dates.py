@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 
 from core.common.records import Flags, Floats, Ints
-from core.importing.cells import CellTable
+from core.importing.cells import CellTable, Problem
 from core.importing.finding.ages_once import names_specimens
 from core.importing.headers import Header, read_parts
 from core.importing.lexicon import Kind
@@ -23,12 +23,30 @@ _LEAST_AGE_RATIO = 1.25
 """Tests that lie closer in age than this were all meant for one day."""
 
 
-def cast_dates(table: CellTable) -> np.ndarray:
-    """Each row's, as `datetime64[D]`. NaT is a date that is not given, or that may be day-first or month-first."""
+def cast_dates(table: CellTable, usually_day_first: bool | None = None) -> np.ndarray:
+    """Each row's, as `datetime64[D]`. NaT is a date that is not given, or that may be day-first or month-first.
+
+    `usually_day_first` is the laboratory's habit, which counts if the table's own dates show no order.
+    """
     days = np.full(len(table), np.nan)
     if (column := cast_column(table)) is not None:
-        days = _days(table, column)
+        days = _days(table, column, usually_day_first)
     return np.datetime64(DAY_ZERO.date()) + days.astype("timedelta64[D]")
+
+
+def unread_cast_dates(table: CellTable, usually_day_first: bool | None) -> list[Problem]:
+    """A problem for the cast dates that are not known, because either number may be the day."""
+    column = cast_column(table)
+    if column is None:
+        return []
+    rows = np.isnan(_days(table, column, usually_day_first)) & np.isfinite(_days(table, column, True))
+    if not rows.any():
+        return []
+    message = (
+        f"{table.headers[column]}: “{table.text(int(rows.argmax()), column)}” is not used, because nothing shows "
+        "which number is the day. Write such dates as 2026-08-10."
+    )
+    return [table.problem("unknown", rows, column, message)]
 
 
 def with_ages_from_dates(table: CellTable) -> CellTable:
@@ -115,27 +133,39 @@ def cast_column(table: CellTable) -> int | None:
     headers = {index: read_parts(table.columns[index].parts) for index in _date_columns(table)}
     untested = [index for index, header in headers.items() if not header.says("tested")]
     called = [index for index in untested if headers[index].says("cast")]
+    called += [index for index in untested if _is_date_of_batch(headers[index])]
     plain = [index for index in untested if headers[index].says_only("unused", "mix") and not table.sheet_of(index)]
     if called or len(plain) == 1:
         return (called or plain)[0]
     return None
 
 
-def _days(table: CellTable, column: int) -> Floats:
+def _is_date_of_batch(header: Header) -> bool:
+    """Such as "Batch date", but not "Cement batch date"."""
+    return header.says("cast_alone") and header.says_only("cast_alone", "unused", "mix", "of")
+
+
+def is_day_first(table: CellTable) -> bool | None:
+    """The order that suits more of the dates that are typed as text, or None if neither does."""
+    codes = {code for index in _date_columns(table) for code in np.unique(table.columns[index].codes).tolist()}
+    texts = [table.lexicon.texts[code] for code in codes if code >= 0]
+    day_first = np.isfinite([_day_number(text, is_day_first=True) for text in texts]).sum()
+    month_first = np.isfinite([_day_number(text, is_day_first=False) for text in texts]).sum()
+    return None if day_first == month_first else bool(day_first > month_first)
+
+
+def _days(table: CellTable, column: int, usually_day_first: bool | None = None) -> Floats:
     """Whole days from `DAY_ZERO`. A date such as 3/4/2026 is read in the one order that suits all the table's dates."""
     cells = table.columns[column]
     days = np.floor(np.where(cells.codes == DATE, cells.numbers, np.nan))
-    codes = np.unique(np.concatenate([table.columns[index].codes for index in _date_columns(table)]))
-    texts = {code: table.lexicon.texts[code] for code in codes[codes >= 0].tolist()}
-    day_first = {code: _day_number(text, is_day_first=True) for code, text in texts.items()}
-    month_first = {code: _day_number(text, is_day_first=False) for code, text in texts.items()}
-    surplus = np.isnan(list(month_first.values())).sum() - np.isnan(list(day_first.values())).sum()
-    for row in np.flatnonzero(cells.codes >= 0).tolist():
-        code = int(cells.codes[row])
-        if surplus > 0 or day_first[code] == month_first[code]:
-            days[row] = day_first[code]
-        elif surplus < 0:
-            days[row] = month_first[code]
+    order = is_day_first(table)
+    if order is None:
+        order = usually_day_first
+    for code in np.unique(cells.codes[cells.codes >= 0]).tolist():
+        day_first = _day_number(table.lexicon.texts[code], is_day_first=True)
+        month_first = _day_number(table.lexicon.texts[code], is_day_first=False)
+        if order is not None or day_first == month_first:
+            days[cells.codes == code] = day_first if order else month_first
     return days
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from core.concrete.meanings import Meaning, meanings
 from core.concrete.units import kind_of, units_for
+from core.importing.gradings import find_grading
 from core.importing.stated_methods import with_stated_method
 from core.importing.wording import any_of, listed, tokens
 
@@ -120,8 +121,10 @@ def read_meaning(text: str, unit: str | None) -> HeaderMeaning:
     """The words outside brackets come first. `text` has no unit left in it."""
     if _DESIGNATION.search(text):
         material = read_meaning(_DESIGNATION.sub(" ", text), unit)
-        if material.spelt_out and meanings()[material.candidates[0]].is_ingredient:
-            return material
+        if len(material.candidates) == 1 and meanings()[material.candidates[0]].is_ingredient:
+            return replace(material, spelt_out=True)
+    if graded := _graded_aggregate(text, unit):
+        return graded
     text = _NO_RATIO.sub(" ", text)
     whole = stem_of(text, unit)
     outside = stem_of(BRACKETS.sub(" ", text), unit)
@@ -147,8 +150,33 @@ def read_meaning(text: str, unit: str | None) -> HeaderMeaning:
     )
 
 
+def _graded_aggregate(text: str, unit: str | None) -> HeaderMeaning | None:
+    """The mass of an aggregate of which the header gives a size, and says nothing else."""
+    grading = find_grading(text)
+    if grading is None or not _may_be_mass(unit):
+        return None
+    rest, found = listed("graded", "rock").subn(" ", grading.words)
+    if not found or bare(listed("grading").sub(" ", rest)) or listed("summary").search(rest):
+        return None
+    return HeaderMeaning((grading.meaning,), spelt_out=grading.meaning != "total_aggregate")
+
+
+def _may_be_mass(unit: str | None) -> bool:
+    return unit is None or kind_of(unit) in ("mass", "batch")
+
+
+def _named_by_kind(text: str, unit: str | None) -> str | None:
+    """The material of a header that gives only its size or its type, such as "20 mm" or "Type IL"."""
+    grading = find_grading(text)
+    if grading and not bare(grading.words) and grading.meaning != "total_aggregate":
+        return None if grading.may_be_serial and unit is None else grading.meaning
+    return "cement" if listed("cement_kind").fullmatch(tokens(text)) else None
+
+
 def hinted_meaning(text: str, unit: str | None) -> str | None:
     """For words with no meaning as a whole: the ingredient that they qualify, or the result whose symbol they hold."""
+    if _may_be_mass(unit) and (material := _named_by_kind(text, unit)):
+        return material
     words = stem_of(BRACKETS.sub(" ", text), unit)
     if "/" in words or listed("baseline").search(words):
         return None

@@ -74,6 +74,12 @@ class Header:
         """Whether an ingredient is among its words, as in "Cement D50"."""
         return names_ingredient(self.stem)
 
+    @property
+    def may_refer_to_mix(self) -> bool:
+        """Such as "Ref.", "Lab no." or "Trial", but not "Source" or a bare "No."."""
+        is_reference = self.says("study") and ("ref" in self.stem or self.says("label"))
+        return (is_reference or self.says("trial")) and self.says_only("study", "label", "trial")
+
     def says(self, purpose: str) -> bool:
         """Whether it holds a word from one of the vocabulary's lists."""
         return bool(listed(purpose).search(self.stem))

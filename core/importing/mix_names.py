@@ -56,7 +56,7 @@ def name_columns(columns: Sequence[Column]) -> Iterator[Column]:
     for column in columns:
         header = read_header(column.spec.header)
         if column.role == "label":
-            is_name = header.says("mix") or not header.says("study")
+            is_name = header.says("mix") or header.may_refer_to_mix or not header.says("study")
         else:
             is_name = column.role in ("input", "ignored") and header.says("mix") and header.says_only("label")
         if is_name:

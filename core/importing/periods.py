@@ -27,7 +27,7 @@ def cast_days(dataset: Dataset) -> Floats:
     """Each row's cast date, in days since 1970, or NaN."""
     if dataset.cells is None:
         return np.full(len(dataset), np.nan)
-    return day_numbers(cast_dates(dataset.cells))
+    return day_numbers(cast_dates(dataset.cells, dataset.layout.is_day_first))
 
 
 def studies_of(dataset: Dataset, days: Floats) -> Studies:

@@ -23,6 +23,8 @@ class RememberedLayout(Record):
         The headers that were stacked into the result to predict.
     time_meaning, times
         If the sheet of mixes had no column of ages: the meaning of the input that held them, and its usual values.
+    is_day_first
+        The order of day and month in the dates that were typed as text, if they showed it.
     """
 
     options: ReadOptions = ReadOptions()
@@ -30,6 +32,7 @@ class RememberedLayout(Record):
     sources: tuple[str, ...] = ()
     time_meaning: str = ""
     times: tuple[float, ...] = ()
+    is_day_first: bool | None = None
 
     def fits(self, headers: list[str]) -> bool:
         return 2 * len(set(headers) & set(self.headers)) > min(len(headers), len(self.headers))

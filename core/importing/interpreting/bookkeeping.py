@@ -71,6 +71,17 @@ def names_recipes(draft: Draft, drafts: Sequence[Draft]) -> bool:
     return len(np.unique(names * (recipes.max() + 1) + recipes[named])) <= 1.15 * count
 
 
+def is_mix_reference(draft: Draft, drafts: Sequence[Draft]) -> bool:
+    """A "Ref.", "Lab no." or "Trial no." that goes with one recipe is the mix's own. A trial's needs no third row."""
+    header = draft.header
+    if not header.may_refer_to_mix:
+        return False
+    recipes = recipe_groups(drafts)
+    if header.says("trial") and recipes is not None and settles(draft.cell_groups, recipes):
+        return True
+    return names_recipes(draft, drafts)
+
+
 def has_name_for_each_recipe(draft: Draft, drafts: Sequence[Draft]) -> bool:
     """Whether names and recipes pair off, but for a few, as when a mix is cast again under a new name."""
     recipes = recipe_groups(drafts)

@@ -135,6 +135,24 @@ def _check_volume(drafts: Sequence[Draft], explained: Flags) -> list[Problem]:
     return problems
 
 
+def check_unknown_masses(drafts: Sequence[Draft]) -> None:
+    """Adds a problem to each column that a recipe weighs without knowing what it is."""
+    inputs = [draft for draft in drafts if draft.role == "input" and not draft.category]
+    if all(draft.known for draft in inputs):
+        return
+    X = np.column_stack([draft.values for draft in inputs])
+    ingredients = Composition([draft.finish().spec for draft in inputs], X).ingredients
+    if not any(ingredient.meaning for ingredient in ingredients):
+        return
+    unknown = {ingredient.key for ingredient in ingredients if ingredient.meaning is None}
+    for draft in inputs:
+        if draft.name in unknown and len(draft.sizes):
+            draft.assume(
+                "is not a known material, so it is left out of the binder, w/cm and yield, and counts as much CO₂ as "
+                "cement. Click the column and choose its Meaning, or set its Role to Not used if it is no ingredient."
+            )
+
+
 def _check_repeats(drafts: Sequence[Draft], explained: Flags) -> list[Problem]:
     inputs = [draft.values for draft in drafts if draft.role in ("input", "study")]
     target = next((draft for draft in drafts if draft.role == "target" and not draft.category), None)

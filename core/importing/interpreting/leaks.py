@@ -1,6 +1,7 @@
 """Find columns with unknown names that restate the result (its logarithm, its class) or measure it a second time."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -32,17 +33,44 @@ _NEARBY = 4
 """How many columns from its errors a fit may stand."""
 
 
-def possible_roles(draft: Draft, target: Draft, drafts: Sequence[Draft]) -> list[Role]:
-    """The likeliest first, for an input of unknown meaning. Its values need not be settled yet."""
-    inputs = [other for other in drafts if other.role == "input" and other is not draft]
-    known = [other for other in inputs if other.known and not other.category]
+class _Inputs:
+    """What is asked of every input of numbers, worked out once, from the rows that have a result."""
+
+    def __init__(self, inputs: Sequence[Draft], target: Draft) -> None:
+        self._numeric = [draft for draft in inputs if not draft.category]
+        self._tested = np.flatnonzero(np.isfinite(target.likely_values))
+        self.known = [draft for draft in self._numeric if draft.known]
+
+    @cached_property
+    def filled(self) -> dict[Draft, Floats]:
+        return {draft: _filled(draft, self._tested) for draft in self._numeric}
+
+    @cached_property
+    def chosen(self) -> list[Draft]:
+        """The unknown columns that were set, such as a dose or a count of cycles, and not measured."""
+        rows = _thinned(self._tested)
+        unknown = [draft for draft in self._numeric if not draft.known]
+        return [draft for draft in unknown if not looks_measured(self.filled[draft][rows], np.arange(len(rows)))]
+
+
+def possible_roles(inputs: Sequence[Draft], target: Draft, drafts: Sequence[Draft]) -> dict[Draft, list[Role]]:
+    """For each input, the likeliest first. Their values need not be settled yet."""
+    shared = _Inputs(inputs, target)
+    return {draft: _roles(draft, target, drafts, shared) for draft in inputs}
+
+
+def _thinned(rows: Ints) -> Ints:
+    return rows[:: len(rows) // _MOST_ROWS + 1]
+
+
+def _roles(draft: Draft, target: Draft, drafts: Sequence[Draft], inputs: _Inputs) -> list[Role]:
+    known = inputs.known
     if draft.known or target.category or not (target.known or known):
         return ["input"]
     results = target.likely_values
     if draft.category:
         return ["result"] if _grades(draft, results) else ["input"]
-    rows = np.flatnonzero(np.isfinite(draft.likely_values) & np.isfinite(results))
-    rows = rows[:: len(rows) // _MOST_ROWS + 1]
+    rows = _thinned(np.flatnonzero(np.isfinite(draft.likely_values) & np.isfinite(results)))
     values = draft.likely_values[rows]
     results = results[rows]
     nearby = [other for other in drafts if 0 < abs(other.index - draft.index) <= _NEARBY and other is not target]
@@ -51,7 +79,7 @@ def possible_roles(draft: Draft, target: Draft, drafts: Sequence[Draft]) -> list
         return ["result"]
     if len(rows) < _FEWEST_RESULTS or not known:
         return ["input"]
-    X = np.column_stack([_filled(other, rows) for other in known])
+    X = np.column_stack([inputs.filled[other][rows] for other in known])
     agreement = abs(_correlation(_ranks(values), _ranks(results)))
     # In a series that varies one thing, that thing may well put the results in order.
     rival = max(abs(_correlation(_ranks(column), _ranks(results))) for column in X.T)
@@ -61,9 +89,8 @@ def possible_roles(draft: Draft, target: Draft, drafts: Sequence[Draft]) -> list
         return ["input"]
     u = _normal_scores(values)
     y = _normal_scores(results)
-    # Other unknown columns that were set, such as a dose or a count of cycles, explain their part too.
-    unknown = [_filled(other, rows) for other in inputs if not other.known and not other.category]
-    X = np.column_stack([X, *(column for column in unknown if not looks_measured(column, np.arange(len(rows))))])
+    # Other unknown columns that were set explain their part too.
+    X = np.column_stack([X, *(inputs.filled[other][rows] for other in inputs.chosen if other is not draft)])
     if _measures_again(u, y, X) or _follows_specimens(u, results, X) or _scatters_about_zero(values, results, X):
         return ["result", "input"]
     return ["input"]
@@ -188,8 +215,9 @@ def _grades(draft: Draft, results: Floats) -> bool:
 
 
 def _filled(draft: Draft, rows: Ints) -> Floats:
-    """Its numbers on these rows, with zero for a gap in an addition, and the median for any other."""
+    """All its numbers, with zero for a gap in an addition, and the median of these rows for any other."""
     values = draft.likely_values[rows]
     given = np.isfinite(values)
     is_none = not given.any() or (draft.known and draft.known.optional)
-    return np.where(given, values, 0.0 if is_none else np.median(values[given]))
+    usual = 0.0 if is_none else np.median(values[given])
+    return np.where(np.isfinite(draft.likely_values), draft.likely_values, usual)

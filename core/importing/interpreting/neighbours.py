@@ -110,7 +110,8 @@ def _hinted(draft: Draft, drafts: Sequence[Draft]) -> str | None:
     unit = draft.header.unit or cell_unit(draft)
     if not known.is_amount:
         return known.key if draft.likely_size >= known.plausible[0] or kind_of(known.unit) == "coefficient" else None
-    if _having(drafts, known.key) and known.group != "aggregate" and known.key != "fibre":
+    may_be_several = known.group == "aggregate" or known.key == "fibre" or draft.header.says("cement_kind")
+    if _having(drafts, known.key) and not may_be_several:
         return None
     if kind_of(unit) == "share":
         return known.key if known.optional else None

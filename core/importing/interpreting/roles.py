@@ -16,7 +16,7 @@ from core.importing.interpreting.bookkeeping import (
     cites_places,
     has_name_for_each_recipe,
     holds_tickets,
-    names_recipes,
+    is_mix_reference,
     recipe_groups,
     repeats_study,
     settles,
@@ -107,10 +107,7 @@ def _usual_role(draft: Draft, drafts: Sequence[Draft]) -> Role:
     if header.says("mix") and header.says_only("reference", "label") and not header.unit:
         return "label"
     if header.says_only("study", "label") and header.says("study") and not header.says("mix"):
-        # A "Ref." or a "Lab no." that goes with one recipe is the mix's own.
-        if ("ref" in header.stem or header.says("label")) and names_recipes(draft, drafts):
-            return "label"
-        return "study"
+        return "label" if is_mix_reference(draft, drafts) else "study"
     numbered = any(char.isdigit() for char in header.stem) and header.says_only("specimen", "mean", "spread")
     if (numbered or header.says_only("mean", "spread")) and not draft.category:
         return "result"
@@ -157,8 +154,7 @@ def _measured_later(inputs: Sequence[Draft], drafts: Sequence[Draft]) -> dict[Dr
     if target is None:
         return {draft: ["input"] for draft in inputs}
     found = specimens.possible_roles(inputs, drafts)
-    for draft in inputs:
-        by_result = leaks.possible_roles(draft, target, drafts)
+    for draft, by_result in leaks.possible_roles(inputs, target, drafts).items():
         if by_result[0] == "result" and found[draft] != ["result"]:
             found[draft] = by_result
             reason = f"follows “{target.name}” as a second measurement would"
