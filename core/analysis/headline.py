@@ -12,6 +12,7 @@ from core.analysis.verdict import LEVEL, MADE_UP_NOTE, error_figure, mixes
 from core.common.formatting import UNKNOWN, given, number, percent
 from core.concrete.units import pretty
 from core.data.grouping import LEAST_MIXES
+from core.data.mixes import UNKNOWN_STUDY
 from core.data.recorded import distinct_ages
 from core.figures.axes import short_name, thinning_note
 from core.figures.display_units import difference, to_display, unit_words
@@ -236,11 +237,14 @@ def _interval_findings(model: TrainedModel, error: HeldOutError) -> list[Finding
 def _other_errors(model: TrainedModel) -> list[tuple[str, str]]:
     lines = []
     new_studies = model.validation.held_out("study") if model.validation else None
-    if new_studies and model.main_case != "study":
+    are_periods = model.table.current_study != UNKNOWN_STUDY
+    if new_studies and model.main_case != "study" and not are_periods:
         lines.append(("For a laboratory with no tests in the data", error_figure(model, new_studies.scores)))
     for other in model.others:
         words = "not tested"
         if error := held_out_error(other):
             words = f"{error_figure(other, error.scores)} on {mixes(error.mixes)}"
+        if other.periods_behind:
+            words += ", none of the latest period"
         lines.append((subject_of(other), words))
     return lines

@@ -97,8 +97,9 @@ def _error_lines(model: TrainedModel, for_client: bool) -> list[str]:
         )
     if period := model.latest_period:
         lines.append(_period_in_words(model, period, new_mixes))
-    elif model.table.periods:
+    elif model.table.periods and not model.periods_behind:
         lines.append(IGNORES_PERIODS_NOTE)
+    lines += [other.period_warning for other in model.others if other.periods_behind]
     if new_studies and has_laboratories:
         lines.append(f"For a laboratory with no tests in the data, it is {typical_error(model, new_studies)}.")
     lines.append(_coverage_in_words(model, new_mixes))

@@ -8,13 +8,14 @@ from typing import Any
 from core.cli.data_arguments import add_join_argument
 from core.cli.output import print_json, print_table, progress_bar
 from core.common.errors import InputError
+from core.importing.dataset import Dataset
 from core.importing.joining.files import read_files, require_joined
 from core.project.opening import is_project, load_project
 from core.project.state import ProjectState, TrainingRun
 from core.project.tracking import check_file
 from core.storage.model_file import load_model
 from core.tracking.figures import outcomes_table
-from core.tracking.findings import Shift, Tally, standing_shifts
+from core.tracking.findings import Shift, Tally, earliest, standing_shifts, strays
 from core.tracking.outcomes import Outcome
 from core.tracking.wording import tally_in_words, verdict_in_words
 from core.training.distribution import LEVELS
@@ -55,17 +56,26 @@ def run(arguments: argparse.Namespace) -> None:
         headers = [test.table.target.header for test in (model, *model.others)]
         target, *others = (_findings(header, outcomes.get(header, []), shifts) for header in headers)
         target["shift"] = bool(shifts)
+        target["beyond_limits"] = list(dict.fromkeys(stray.mix for stray in strays(checked.log, model)))
         print_json(target | {"other_tests": dict(zip(headers[1:], others, strict=True)), "words": " ".join(verdict)})
         return
     print(*verdict, sep="\n")
     if shifts:
-        period = shifts[0].period
-        option = f"--period {period.start}" if period.start else f'--period "{period.first_mix}"'
+        option = _period_option(earliest(shifts), checked.dataset)
         print(f"If the change is here to stay, train on the old and the new mixes together with {option}.")
     if records:
         print_table(outcomes_table(records[0]))
     for record in records[1:]:
         print(tally_in_words(record.test, record.current))
+
+
+def _period_option(shift: Shift, dataset: Dataset) -> str:
+    """A mix with no date and no name is called after its row, which is another among the old mixes."""
+    if shift.since:
+        return f"--period {shift.since}"
+    if dataset.is_place(shift.first_mix):
+        return f"--period and the place, in that sheet, of the mix that is {shift.first_mix} of {dataset.name}"
+    return f'--period "{shift.first_mix}"'
 
 
 def _findings(header: str, outcomes: list[Outcome], shifts: list[Shift]) -> dict[str, Any]:

@@ -117,6 +117,13 @@ class TrainingTable(Record):
         differs = (first != self.X) & ~(np.isnan(self.X) & np.isnan(first))
         return np.asarray(differs & np.array([spec.group != "condition" for spec in self.inputs]))
 
+    @property
+    def period_studies(self) -> list[int]:
+        """The studies of a single laboratory's periods, the latest first. The earlier ones end `studies`."""
+        if self.current_study == UNKNOWN_STUDY:
+            return []
+        return [self.current_study, *range(len(self.studies) - len(self.periods), len(self.studies))]
+
     @cached_property
     def fingerprint(self) -> str:
         """Twelve characters that change with any value, column, study or grouping that training sees."""

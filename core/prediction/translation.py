@@ -95,7 +95,8 @@ class Translation:
         theirs = self.test.table.studies
         by_code = [theirs.index(name) if name in theirs else UNKNOWN_STUDY for name in self.model.table.studies]
         found = np.array([*by_code, UNKNOWN_STUDY])[codes]
-        return np.where((found == UNKNOWN_STUDY) & (codes == self.model.usual_study), self.test.usual_study, found)
+        may_be_unlearnt = np.isin(found, [UNKNOWN_STUDY, self.test.table.current_study])
+        return np.where(may_be_unlearnt & (codes == self.model.usual_study), self.test.usual_study, found)
 
     def holds_unknown(self, X: Floats) -> Flags:
         """Which mixes hold an ingredient of which the test's model knows nothing."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
+from core.common.records import Flags
 from core.data.programme import Programme
 from core.importing.build import build_dataset
 from core.importing.dataset import Dataset, Problem
@@ -96,12 +97,17 @@ def prepare(state: ProjectState, monitor: Monitor = SILENT) -> Prepared:
     prepared = _read(state, monitor)
     if state.model is None or prepared.programme is None or prepared.data is None:
         return prepared
-    slips = np.setdiff1d(prepared.programme.target.row, prepared.data.table.rows).tolist()
+    slips = prepared.programme.target.row[_is_set_aside(prepared.programme, prepared.data)].tolist()
     arrivals = Arrivals(prepared.dataset, prepared.programme, slips=slips)
     records = follow(state.log, state.model, arrivals, state.level, monitor)
     if records == state.log.records:
         return prepared
     return replace(prepared, records=records)
+
+
+def _is_set_aside(programme: Programme, data: TrainingData) -> Flags:
+    """Which of the results to predict are not learnt from."""
+    return ~np.isin(programme.target.row, data.table.rows)
 
 
 def _read(state: ProjectState, monitor: Monitor) -> Prepared:
@@ -120,7 +126,8 @@ def _read(state: ProjectState, monitor: Monitor) -> Prepared:
         data, slips = data.without_slips(dataset, _corrected_results(dataset, options))
         data = data.with_other_tests(programme)
         is_made_up = any(each.is_made_up and each.path.name == state.workbook.name for each in examples().values())
-        data = replace(data, origin=data.origin.replace(is_made_up=is_made_up))
+        set_aside = tuple(programme.target.value[_is_set_aside(programme, data)].tolist())
+        data = replace(data, origin=data.origin.replace(is_made_up=is_made_up, set_aside=set_aside))
         prepared = replace(prepared, dataset=_with_problems(dataset, slips))
         others = tuple(table.fingerprint for table in data.others)
         prepared = replace(prepared, data=data, fingerprint=data.table.fingerprint, other_fingerprints=others)
@@ -170,7 +177,9 @@ def train_models(
     finished: list = []
 
     def results(models: list) -> TrainingRun:
-        return TrainingRun(models=tuple(models), outside=prepared.outside, choices=state.choices)
+        # A test that has no result in the latest period gets its warning.
+        warned = tuple(model.warned_of("") for model in models)
+        return TrainingRun(models=warned, outside=prepared.outside, choices=state.choices)
 
     def keep(model: object) -> None:
         finished.append(model)

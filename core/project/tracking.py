@@ -6,14 +6,16 @@ from typing import NamedTuple
 from core.common.errors import InputError
 from core.common.monitor import SILENT, Monitor
 from core.importing.dataset import Dataset
+from core.importing.dates import unread_cast_dates
 from core.importing.matching import read_rows
 from core.importing.programme import programme_of
 from core.importing.workbook import Workbook
 from core.project.state import ProjectState
 from core.tracking.arrivals import Arrivals, follow, with_further_records
-from core.tracking.findings import Shift, standing_shifts
+from core.tracking.findings import Shift, earliest, standing_shifts
 from core.tracking.log import PredictionLog
 from core.tracking.outcomes import TrackRecord
+from core.tracking.wording import warning_in_words
 from core.training.trained import TrainedModel
 
 
@@ -23,14 +25,15 @@ def unanswered_shifts(state: ProjectState) -> list[Shift]:
 
 
 def unanswered_shift(state: ProjectState) -> Shift | None:
-    """Training again does not answer a shift, unless the later mixes have been made a period of their own."""
-    return next(iter(unanswered_shifts(state)), None)
+    """The earliest, whose period answers them all. Training again answers none, unless that period has been begun."""
+    shifts = unanswered_shifts(state)
+    return earliest(shifts) if shifts else None
 
 
 def shift_warning(state: ProjectState) -> str:
     """Why the model in use is not to be trusted, or "". One that was exported after a shift carries its own."""
-    if shift := unanswered_shift(state):
-        return shift.warning
+    if shifts := unanswered_shifts(state):
+        return warning_in_words(shifts)
     return state.model.origin.shift if state.model else ""
 
 
@@ -73,7 +76,10 @@ def check_file(
     )
     if not dataset.has_result.any():
         raise InputError(f"{dataset.name} has no results under “{table.target.header}” yet.")
-    dataset = replace(dataset, periods=table.periods)
+    assert dataset.cells is not None
+    layout = model.origin.layout
+    problems = (*dataset.problems, *unread_cast_dates(dataset.cells, layout.is_day_first))
+    dataset = replace(dataset, periods=table.periods, layout=layout, problems=problems)
     arrivals = Arrivals(dataset, programme_of(dataset), is_own_data=False)
     records = follow(state.log, model, arrivals, state.level, monitor)
     return CheckedFile(dataset, records, state.log.replace(records=with_further_records(state.log, records)))

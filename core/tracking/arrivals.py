@@ -18,7 +18,7 @@ from core.prediction.predictions import predict
 from core.tracking.issues import Issue
 from core.tracking.log import PredictionLog
 from core.tracking.matching import IssueFinder
-from core.tracking.outcomes import Outcome, TrackRecord, Values
+from core.tracking.outcomes import Outcome, SetAside, TrackRecord, Values
 from core.tracking.scatter import scatters
 from core.tracking.specimens import TrackedSpecimens, results_for, tracked_specimens, were_learnt
 from core.training.scope import Doubt
@@ -57,31 +57,34 @@ def follow(
     for each in (model, *model.others):
         monitor.check()
         try:
-            outcomes = _outcomes(log, each, arrivals, level)
+            record = _record(log, each, arrivals, level).replace(is_target=each is model)
         except InputError:
             if each is model and not arrivals.is_own_data:
                 raise
             continue
-        if outcomes:
-            test = each.table.target
-            records[test.header] = TrackRecord(test=test, is_target=each is model, outcomes=tuple(outcomes))
+        if record.outcomes or record.set_aside:
+            records[record.test.header] = record
+        else:
+            records.pop(record.test.header, None)
     for record in records.values():
         # The window's thread must not be the first to ask.
         _ = record.charts
     return tuple(records.values())
 
 
-def _outcomes(log: PredictionLog, model: TrainedModel, arrivals: Arrivals, level: float) -> list[Outcome]:
-    record = log.record_of(model.table.target.header)
-    earlier = record.outcomes if record else ()
+def _record(log: PredictionLog, model: TrainedModel, arrivals: Arrivals, level: float) -> TrackRecord:
+    empty = TrackRecord(test=model.table.target, is_target=False, outcomes=())
+    record = log.record_of(model.table.target.header) or empty
+    earlier = record.outcomes
     results = results_for(model, arrivals.programme)
     if results is None:
-        return [outcome.replace(is_withdrawn=True) for outcome in earlier]
+        return empty.replace(outcomes=tuple(outcome.replace(is_withdrawn=True) for outcome in earlier))
     specimens = tracked_specimens(model, arrivals.dataset, arrivals.programme, results)
     is_learnt = were_learnt(model, specimens, is_own_data=arrivals.is_own_data)
     is_usable = ~np.isin(np.arange(len(results)), list(specimens.rows.faults))
-    if results is arrivals.programme.target:
-        is_usable &= ~np.isin(specimens.row, list(arrivals.slips))
+    is_slip = is_usable & np.isin(specimens.row, list(arrivals.slips)) & (results is arrivals.programme.target)
+    is_usable &= ~is_slip
+    set_aside = _new_slips(model, record, specimens, is_slip & ~is_learnt)
     # Only a learnt result that the log has already can be one of its outcomes.
     logged_names = {outcome.mix for outcome in earlier}
     is_logged = np.isin(specimens.value, [value for outcome in earlier for value in outcome.measured])
@@ -94,7 +97,16 @@ def _outcomes(log: PredictionLog, model: TrainedModel, arrivals: Arrivals, level
     new = [group for index, group in enumerate(groups) if index not in partners and not is_learnt[group.places].all()]
     if new:
         outcomes += _frozen(log, model, specimens, is_learnt, new, level)
-    return outcomes
+    return empty.replace(outcomes=tuple(outcomes), set_aside=set_aside)
+
+
+def _new_slips(
+    model: TrainedModel, record: TrackRecord, specimens: TrackedSpecimens, is_slip: Flags
+) -> tuple[SetAside, ...]:
+    """Those that were there when the model was trained are no news, unless they had arrived as news before that."""
+    known = set(model.origin.set_aside) - {slip.measured for slip in record.set_aside}
+    places = np.flatnonzero(is_slip & ~np.isin(specimens.value, list(known))).tolist()
+    return tuple(SetAside(mix=specimens.names[place], measured=float(specimens.value[place])) for place in places)
 
 
 def _updated(outcome: Outcome, facts: dict[str, Any]) -> Outcome:
@@ -205,7 +217,8 @@ def with_further_records(log: PredictionLog, further: Sequence[TrackRecord]) -> 
     """The log's records, with the outcomes that `follow` found in a further file after their own."""
     records = {record.test.header: record for record in log.records}
     for record in further:
-        earlier = records[record.test.header].outcomes if record.test.header in records else ()
+        own = records.get(record.test.header, record.replace(outcomes=()))
+        earlier = own.outcomes
         offset = 1 + max((outcome.casting for outcome in earlier), default=-1)
         # `follow` keeps each earlier outcome in its place, and withdraws those that the file lacks.
         pairs = zip(earlier, record.outcomes, strict=False)
@@ -216,5 +229,5 @@ def with_further_records(log: PredictionLog, further: Sequence[TrackRecord]) -> 
                 outcomes.append(earlier[place])
             else:
                 outcomes.append(outcome.replace(casting=codes.get(outcome.casting, offset + outcome.casting)))
-        records[record.test.header] = record.replace(outcomes=tuple(outcomes))
+        records[record.test.header] = record.replace(outcomes=tuple(outcomes), set_aside=own.set_aside)
     return tuple(records.values())

@@ -19,6 +19,7 @@ from core.tracking.findings import Shift, above_or_below
 from core.tracking.issues import Forecast
 from core.tracking.log import PredictionLog
 from core.tracking.outcomes import Outcome, TrackRecord
+from core.tracking.shifts import GREATEST_MISS
 from core.tracking.wording import tally_in_words
 from core.training.trained import TrainedModel
 
@@ -60,8 +61,11 @@ def control_chart(record: TrackRecord) -> Chart:
     margin = max(0.03 * np.ptp(x), 0.15)
     edges = np.r_[x.min() - margin, x[order], x.max() + margin]
     reach = np.pad(reach[order], 1, mode="edge")
+    limit = reach * GREATEST_MISS / ndtri((1 + BAND_LEVEL) / 2)
+    limits = _in_percent(np.r_[limit, np.nan, -limit])
     marks: list[Mark] = [
         Band(edges, _in_percent(-reach), _in_percent(reach), f"Usual for {percent(BAND_LEVEL)} of mixes", "muted"),
+        Line(np.r_[edges, np.nan, edges], limits, "Control limits", "muted", dashed=True, width=1),
         level_line(0, edges[0], edges[-1]),
     ]
     is_shifted = np.zeros(len(x), dtype=bool)

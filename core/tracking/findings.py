@@ -21,7 +21,8 @@ from core.training.trained import TrainedModel
 class Shift:
     """The results of a `test` lie `ratio` times their predictions, or with 90% confidence from `low` to `high` times.
 
-    That is over so many `mixes`, from `first_mix`, which was cast on the day `since` if that is known.
+    That is over so many `mixes`, from `first_mix`, which was cast on the day `since` if that is known. Its
+    `casting` rises down the sheet.
     """
 
     test: ColumnSpec
@@ -31,6 +32,7 @@ class Shift:
     mixes: int
     first_mix: str
     since: str
+    casting: int
 
     @classmethod
     def of(cls, test: ColumnSpec, chart: ControlChart, alarm: Alarm) -> Self:
@@ -42,7 +44,7 @@ class Shift:
         half_width = ndtri(0.95) * np.sqrt(variance)
         first = chart.castings[alarm.start][0]
         ratios = np.exp([mean, mean - half_width, mean + half_width]).tolist()
-        return cls(test, ratios[0], ratios[1], ratios[2], len(misses), first.mix, first.cast)
+        return cls(test, ratios[0], ratios[1], ratios[2], len(misses), first.mix, first.cast, first.casting)
 
     @property
     def period(self) -> Period:
@@ -58,9 +60,12 @@ class Shift:
             f"“{short_name(self.test, 60)}” ran {above_or_below(self.ratio)} the predictions."
         )
 
-    @property
-    def warning(self) -> str:
-        return f"{self.sentence} The model does not allow for that, so its predictions and intervals may be wrong."
+
+def earliest(shifts: Sequence[Shift]) -> Shift:
+    """The one whose period answers them all."""
+    if all(shift.since for shift in shifts):
+        return min(shifts, key=lambda shift: shift.since)
+    return min(shifts, key=lambda shift: shift.casting)
 
 
 def above_or_below(ratio: float) -> str:
@@ -82,6 +87,25 @@ def standing_shifts(log: PredictionLog, model: TrainedModel) -> list[Shift]:
         if chart and chart.standing:
             shifts.append(Shift.of(test.table.target, chart, chart.standing))
     return shifts
+
+
+@dataclass(frozen=True)
+class Stray:
+    """A `mix` beyond the control limits of a `test`, whose results lie `ratio` times their predictions."""
+
+    test: ColumnSpec
+    mix: str
+    ratio: float
+
+
+def strays(log: PredictionLog, model: TrainedModel) -> list[Stray]:
+    """Of every test, the farthest first."""
+    found = []
+    for test in (model, *model.others):
+        if chart := chart_of(log, test):
+            ratios = np.exp(chart.misses.log_ratio).tolist()
+            found += [Stray(test.table.target, chart.castings[at][0].mix, ratios[at]) for at in chart.beyond_limits]
+    return sorted(found, key=lambda stray: -abs(np.log(stray.ratio)))
 
 
 @dataclass(frozen=True)

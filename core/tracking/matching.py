@@ -25,7 +25,8 @@ Place = tuple[int, int]
 class IssueFinder:
     """For one test. The recipe must agree, and so must the name, unless no mix of the data has the issued one.
 
-    So "Design 1" is answered by the first mix that is cast to its recipe, whatever the register calls that.
+    So "Design 1" is answered by the first mix that is cast to its recipe, whatever the register calls that, and
+    whether or not that row was issued too.
     """
 
     def __init__(self, log: PredictionLog, test: ColumnSpec, mix_names: Collection[str]) -> None:
@@ -44,9 +45,11 @@ class IssueFinder:
     def answered_by(self, name: str, values: Values) -> list[Place]:
         """The places of the predictions for this mix under these conditions, with the one that counts last."""
         found = self._agreeing(self._named.get(name_key(name), {}), values, SAME_NAME_TOLERANCE)
-        if not found:
-            others = self._agreeing(self._unclaimed, values, OTHER_NAME_TOLERANCE)
-            found = [place for place in others if place not in self._taken]
+        # Another name that was issued together with this mix's own is that of another casting.
+        own_issues = {place for place, _ in found}
+        unclaimed = {place: rows for place, rows in self._unclaimed.items() if place not in own_issues}
+        others = self._agreeing(unclaimed, values, OTHER_NAME_TOLERANCE)
+        found = [place for place in others if place not in self._taken] + found
         self._taken.update(found)
         return found
 

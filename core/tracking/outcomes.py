@@ -10,7 +10,7 @@ from core.concrete.columns import ColumnSpec
 from core.data.periods import Period, casting_order, day_number
 from core.tracking.issues import Forecast
 from core.tracking.scatter import Scatter
-from core.tracking.shifts import Alarm, Misses, find_alarms
+from core.tracking.shifts import GREATEST_MISS, Alarm, Misses, find_alarms
 
 Values = dict[str, float | str | None]
 
@@ -93,6 +93,17 @@ class ControlChart:
         """The alarm from which results have not come back."""
         return next((alarm for alarm in self.alarms if alarm.end is None), None)
 
+    @property
+    def beyond_limits(self) -> list[int]:
+        """The places of the mixes beyond the control limits, but for those that a shift accounts for."""
+        misses = self.misses
+        limits = GREATEST_MISS * misses.sd
+        is_beyond = np.abs(misses.log_ratio) > limits
+        for alarm in self.alarms:
+            run = slice(alarm.start, alarm.end)
+            is_beyond[run] &= np.abs(misses.log_ratio[run] - np.median(misses.log_ratio[run])) > limits[run]
+        return np.flatnonzero(is_beyond).tolist()
+
 
 def _misses(castings: Sequence[Sequence[Outcome]]) -> Misses:
     rows = []
@@ -106,12 +117,20 @@ def _misses(castings: Sequence[Sequence[Outcome]]) -> Misses:
     return Misses(*np.array(rows, dtype=float).reshape(-1, 4).T)
 
 
+class SetAside(Record):
+    """A new result that is not believed, since a digit seems to have slipped in it or in its recipe."""
+
+    mix: str
+    measured: float
+
+
 class TrackRecord(Record):
     """The outcomes of one test. Several tests would raise more false alarms, so only the target has the keenest."""
 
     test: ColumnSpec
     is_target: bool
     outcomes: tuple[Outcome, ...]
+    set_aside: tuple[SetAside, ...] = ()
 
     @cached_property
     def current(self) -> list[Outcome]:

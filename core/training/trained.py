@@ -1,5 +1,6 @@
 """A model that is ready to use, with all that is known of its error and origin."""
 
+import operator
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -62,6 +63,8 @@ class Origin(Record):
         In an exported model, what had changed in its project since it was trained.
     shift
         The warning that its project's results have shifted away from it. It then gives no chances.
+    set_aside
+        The results that were not learnt from, as likely slips.
     layout
         How the laboratory's workbook was read.
     is_made_up
@@ -77,6 +80,7 @@ class Origin(Record):
     assumed: dict[str, float | None] = {}
     changed: Changed = ""
     shift: str = ""
+    set_aside: tuple[float, ...] = ()
     layout: RememberedLayout = RememberedLayout()
     is_made_up: bool = False
 
@@ -220,27 +224,46 @@ class TrainedModel(Record):
     def usual_study(self) -> int:
         """Whose mix it is when nobody says: the user's own laboratory, if the table shows which that is.
 
-        Of a laboratory's periods, it is the latest.
+        Of a laboratory's periods, it is the latest that has results of this test.
         """
         studies = np.unique(self.table.study)
-        if self.table.current_study != UNKNOWN_STUDY and self.table.current_study in studies:
-            return self.table.current_study
+        for study in self.table.period_studies:
+            if study in studies:
+                return study
         return int(studies[0]) if len(studies) == 1 else self.origin.own_study
+
+    @cached_property
+    def periods_behind(self) -> int:
+        """How many of the laboratory's latest periods have no result of this test."""
+        studies = self.table.period_studies
+        return studies.index(self.usual_study) if self.usual_study in studies else 0
+
+    @property
+    def period_warning(self) -> str:
+        """That it predicts for an earlier period than the latest, or "". It names no mix, and so may go to a client."""
+        if not self.periods_behind:
+            return ""
+        period = self.table.periods[-self.periods_behind]
+        change = period.label if period.start else "a change in the laboratory's results"
+        return (
+            f"“{self.table.target.header}” has not been measured since {change}, so it is predicted as it was before. "
+            "It may have shifted too: test a new mix."
+        )
 
     @cached_property
     def latest_period(self) -> Period | None:
         """The one that its predictions follow. None also for a model that takes no account of a row's study."""
         table = self.table
-        if not table.periods:
+        if len(table.periods) <= self.periods_behind:
             return None
         rows = np.unique(table.study, return_index=True)[1]
         as_strangers = self.predict(table.X[rows], np.full(len(rows), UNKNOWN_STUDY))
         if np.array_equal(self.predict(table.X[rows], table.study[rows]), as_strangers):
             return None
-        return table.periods[-1]
+        return table.periods[-1 - self.periods_behind]
 
     def estimate(self, X: Floats, study: Ints | None = None) -> Estimates:
-        study = np.full(len(X), self.usual_study) if study is None else study
+        study = np.full(len(X), self.usual_study) if study is None else self._as_learnt(study)
         if self.summary:
             return Estimates(
                 value=np.maximum(self.fitted.predict(X, study), self.floor),
@@ -252,7 +275,13 @@ class TrainedModel(Record):
 
     def predict(self, X: Floats, study: Ints) -> Floats:
         """The values of `estimate` alone, which is quicker."""
-        return np.maximum(self.fitted.predict(X, study), self.floor)
+        return np.maximum(self.fitted.predict(X, self._as_learnt(study)), self.floor)
+
+    def _as_learnt(self, study: Ints) -> Ints:
+        """A period with no result of this test is no unknown laboratory: the latest that has one stands for it."""
+        if not self.periods_behind:
+            return study
+        return np.where(np.isin(study, self.table.period_studies[: self.periods_behind]), self.usual_study, study)
 
     def doubts(self, X: Floats, estimates: Estimates) -> Ints:
         """Each row's `Doubt`. Borrowed widths were measured on mixes well outside a laboratory's first few."""
@@ -264,10 +293,13 @@ class TrainedModel(Record):
         return np.maximum(doubts, Doubt.SHIFTED) if self.origin.shift else doubts
 
     def warned_of(self, shift: str) -> "TrainedModel":
-        """With this warning, in all of its tests: what moved one of them has changed the concrete."""
-        if shift == self.origin.shift:
+        """With this warning, in all of its tests: what moved one of them has changed the concrete.
+
+        For the same reason, a test that has no result in the latest period keeps a warning of its own.
+        """
+        others = tuple(other.warned_of(shift or other.period_warning) for other in self.others)
+        if shift == self.origin.shift and all(map(operator.is_, others, self.others)):
             return self
-        others = tuple(other.warned_of(shift) for other in self.others)
         return self.model_copy(update={"origin": self.origin.replace(shift=shift), "others": others})
 
     def distribution(self, X: Floats, study: Ints | None = None) -> Distribution | None:

@@ -19,7 +19,7 @@ from core.project.preparation import all_predictions
 from core.project.tracking import CheckedFile, check_file, predicting_model, unanswered_shift
 from core.tracking.figures import tracking_offers
 from core.tracking.issues import Issue
-from core.tracking.wording import tally_in_words, verdict_in_words
+from core.tracking.wording import checks_in_words, tally_in_words, verdict_in_words
 from gui.adding_results import add_results
 from gui.steps import Step
 from gui.tabs.base import Need, Tab
@@ -86,8 +86,8 @@ class TrackTab(Tab):
         words = " ".join(verdict_in_words(state.log, state.model))
         shift = unanswered_shift(state)
         if shift is None:
-            self.verdict.say(words, "info")
-        elif shift.period in state.model.table.periods:
+            self.verdict.say(words, "warning" if checks_in_words(state.log, state.model) else "info")
+        elif shift.period in state.model.table.periods and state.model.latest_period is None:
             self.verdict.say(f"{words}\n{IGNORES_PERIODS_NOTE}")
         elif shift.period in state.options.periods:
             self.verdict.say(f"{words}\nTrain again, and predictions will follow the new period.")

@@ -3,10 +3,11 @@ import json
 import pytest
 
 from core.prediction.sheets import TypedMix, predict_typed
-from core.project.issuing import issue
 from core.project.opening import save_project
 from core.storage.model_file import load_model, save_model
 from tests import made_up, made_up_laboratory, months
+from tests.core.importing.sheets import as_text
+from tests.core.tracking.test_log import issue
 
 
 @pytest.fixture
@@ -76,3 +77,24 @@ def test_a_sheet_that_lacks_an_input_is_refused_by_name(track, chlorcast, tmp_pa
     status, _, message = chlorcast("track", "m.chlormodel", "few.csv")
     assert status == 2
     assert "Water" in message
+
+
+def one_sheet(path, programme, label, cells):
+    recipes, results = made_up_laboratory.programme(**programme)
+    rows = [[cell, *recipe, result[0]] for cell, recipe, result in zip(cells, recipes, results, strict=False)]
+    path.write_text(as_text([[label, *made_up_laboratory.RECIPE, "Charge passed 28 d (C)"], *rows], ","), "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("written", "advice"),
+    [("{:02}/01/2026", "--period 2026-10-02."), ("2026-01-{:02}", "the mix that is Row 2 of month.csv.")],
+)
+def test_ambiguous_dates_are_read_in_the_order_of_the_model_s_own(chlorcast, tmp_path, written, advice):
+    one_sheet(tmp_path / "old.csv", months.TESTED, "Date cast", map(written.format, range(1, 25)))
+    one_sheet(
+        tmp_path / "month.csv", months.AS_USUAL | {"change": 2}, "Date cast", [f"0{d}/10/2026" for d in range(2, 8)]
+    )
+    chlorcast("train", "old.csv", "--model", "empirical", "--out", "m.chlormodel")
+    _, words, notes = chlorcast("track", "m.chlormodel", "month.csv")
+    assert advice in words
+    assert ("which number is the day" in notes) == ("Row" in advice)
