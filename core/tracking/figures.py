@@ -19,7 +19,6 @@ from core.tracking.findings import Shift, above_or_below
 from core.tracking.issues import Forecast
 from core.tracking.log import PredictionLog
 from core.tracking.outcomes import Outcome, TrackRecord
-from core.tracking.shifts import GREATEST_MISS
 from core.tracking.wording import tally_in_words
 from core.training.trained import TrainedModel
 
@@ -61,7 +60,7 @@ def control_chart(record: TrackRecord) -> Chart:
     margin = max(0.03 * np.ptp(x), 0.15)
     edges = np.r_[x.min() - margin, x[order], x.max() + margin]
     reach = np.pad(reach[order], 1, mode="edge")
-    limit = reach * GREATEST_MISS / ndtri((1 + BAND_LEVEL) / 2)
+    limit = np.pad(np.concatenate([chart.limits for chart in charts])[order], 1, mode="edge")
     limits = _in_percent(np.r_[limit, np.nan, -limit])
     marks: list[Mark] = [
         Band(edges, _in_percent(-reach), _in_percent(reach), f"Usual for {percent(BAND_LEVEL)} of mixes", "muted"),

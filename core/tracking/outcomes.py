@@ -10,7 +10,7 @@ from core.concrete.columns import ColumnSpec
 from core.data.periods import Period, casting_order, day_number
 from core.tracking.issues import Forecast
 from core.tracking.scatter import Scatter
-from core.tracking.shifts import GREATEST_MISS, Alarm, Misses, find_alarms
+from core.tracking.shifts import CONTROL_LIMIT, OTHER_TEST_CONTROL_LIMIT, Alarm, Misses, find_alarms
 
 Values = dict[str, float | str | None]
 
@@ -87,6 +87,7 @@ class ControlChart:
         self.castings = [castings[place] for place in np.argsort(order)]
         self.misses = _misses(self.castings)
         self.alarms = find_alarms(self.misses, is_target=is_target)
+        self.limits = (CONTROL_LIMIT if is_target else OTHER_TEST_CONTROL_LIMIT) * self.misses.sd
 
     @property
     def standing(self) -> Alarm | None:
@@ -97,7 +98,7 @@ class ControlChart:
     def beyond_limits(self) -> list[int]:
         """The places of the mixes beyond the control limits, but for those that a shift accounts for."""
         misses = self.misses
-        limits = GREATEST_MISS * misses.sd
+        limits = self.limits
         is_beyond = np.abs(misses.log_ratio) > limits
         for alarm in self.alarms:
             run = slice(alarm.start, alarm.end)

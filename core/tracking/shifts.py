@@ -17,7 +17,10 @@ OTHER_TEST_THRESHOLD = 8.0
 RETURN_THRESHOLD = 5.0
 """Logarithms of likelihood ratios. It takes more to call a shift over than to raise the alarm."""
 GREATEST_MISS = 2.8
-"""The control limits, in standard deviations. A greater miss is named, but counts as this, since it may be a slip."""
+"""In standard deviations. A greater miss counts as this, since it may be a slip."""
+CONTROL_LIMIT = 3.0
+OTHER_TEST_CONTROL_LIMIT = 4.0
+"""In standard deviations. A mix beyond them is named, but raises no alarm."""
 SCATTER_PRIOR_MIXES = 12
 LEAST_VARIANCE_SHARE = 0.8
 """The expected scatter counts as so many mixes beside those on the chart, which can lower it only to this share."""
