@@ -60,8 +60,11 @@ def control_chart(record: TrackRecord) -> Chart:
     margin = max(0.03 * np.ptp(x), 0.15)
     edges = np.r_[x.min() - margin, x[order], x.max() + margin]
     reach = np.pad(reach[order], 1, mode="edge")
+    limit = np.pad(np.concatenate([chart.limits for chart in charts])[order], 1, mode="edge")
+    limits = _in_percent(np.r_[limit, np.nan, -limit])
     marks: list[Mark] = [
         Band(edges, _in_percent(-reach), _in_percent(reach), f"Usual for {percent(BAND_LEVEL)} of mixes", "muted"),
+        Line(np.r_[edges, np.nan, edges], limits, "Control limits", "muted", dashed=True, width=1),
         level_line(0, edges[0], edges[-1]),
     ]
     is_shifted = np.zeros(len(x), dtype=bool)
