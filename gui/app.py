@@ -14,6 +14,7 @@ from gui.errors import catch_unexpected_errors
 from gui.frame import Frame
 from gui.jobs import WARMING_UP
 from gui.preferences import preferences
+from gui.steps import Step
 from gui.theme import apply_theme
 
 if TYPE_CHECKING:
@@ -65,11 +66,29 @@ def warm_up(window: "Window", workers: "Workers") -> None:
             import_module(module)
         for entry in MODELS.values():
             entry.load()
-        workers.warm_up(*TRAINING_MODULES)
 
+    keep_workers_while_wanted(window, workers)
     # Freezing spares later collections a walk over every imported object, which would stall the window.
     gc.freeze()
     window.workspace.jobs.start(WARMING_UP, load, lambda _: gc.freeze())
+
+
+def keep_workers_while_wanted(window: "Window", workers: "Workers") -> None:
+    """Each idle worker holds about 100 MB, so they wait only while the user is on a tab that leads to training."""
+    jobs = window.workspace.jobs
+    leading_tabs = [window.tabs[step] for step in (Step.DATA, Step.MODEL, Step.TRAINING)]
+
+    def follow() -> None:
+        if not jobs.is_idle:
+            return
+        is_wanted = window.steps.currentWidget() in leading_tabs
+        if is_wanted and workers.need_starting:
+            jobs.start("workers", lambda _: workers.warm_up(*TRAINING_MODULES), lambda _: None)
+        elif not is_wanted and workers.are_running:
+            jobs.start("workers", lambda _: workers.close(), lambda _: None)
+
+    window.steps.currentChanged.connect(follow)
+    jobs.fell_idle.connect(follow)
 
 
 def launch(path: Path | None) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, QTimer
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from core.common.errors import Stopped
 from core.common.monitor import Monitor, Point
@@ -67,6 +67,8 @@ class _Job(QThread):
 
 class JobRunner(QObject):
     """Jobs run in named lanes, one at a time in each. Nothing more is heard from a job once it has been stopped."""
+
+    fell_idle = Signal()
 
     def __init__(self, report: Callable[[Exception], object], parent: QObject) -> None:
         """`report` is told of the errors of jobs that have no `failed` of their own."""
@@ -151,8 +153,12 @@ class JobRunner(QObject):
             del self._running[lane]
             for each in (*(self._waiting if lane == WARMING_UP else ()), lane, WARMING_UP):
                 self._advance(each)
-        if job.stopped:
-            return
+        if not job.stopped:
+            self._hand_over(job)
+        if self.is_idle:
+            self.fell_idle.emit()
+
+    def _hand_over(self, job: _Job) -> None:
         if job.error is None:
             job.request.done(job.value)
         else:

@@ -44,6 +44,14 @@ class Workers:
         self._pool: ProcessPoolExecutor | None = None
         self._busy = threading.Lock()
 
+    @property
+    def are_running(self) -> bool:
+        return self._pool is not None
+
+    @property
+    def need_starting(self) -> bool:
+        return bool(self._processes) and not self.are_running
+
     def warm_up(self, *modules: str) -> None:
         """Start the processes and have them import these modules, so that the first run does not wait for that."""
         with self._busy:
@@ -78,6 +86,7 @@ class Workers:
                 self._run.value += 1
 
     def close(self) -> None:
+        """End the processes. A later run starts new ones."""
         with self._busy:
             self._discard()
 

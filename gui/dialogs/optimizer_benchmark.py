@@ -263,7 +263,7 @@ class OptimizerBenchmarkDialog(QDialog):
         size_dialog(self, 1100, 620)
 
     def _prepare_sweep(self) -> None:
-        """Listing a model's settings loads scikit-learn, so that waits until the page is first shown."""
+        """Listing a model's settings imports the model, so that waits until the page is first shown."""
         if self.pages.currentWidget() is self.sweep_page and not self.sweep_page.setting.count():
             self.sweep_page.follow_model()
 
