@@ -9,6 +9,7 @@ import numpy as np
 from core.common.monitor import SILENT, Monitor
 from core.common.records import Flags, Floats, Ints
 from core.concrete.classes import scale_for
+from core.data.grouping import row_groups
 from core.data.table import InputRows
 from core.prediction.sharpening import EarlyResults, sharpen
 from core.training.distribution import Distribution
@@ -111,6 +112,13 @@ def predict(
 
 
 def _estimate(model: TrainedModel, X: Floats, study: Ints, monitor: Monitor) -> Estimates:
+    """Equal rows are estimated once: a mix's specimens, or its several ages once they are all set to a limit's."""
+    groups = row_groups([*X.T, study])
+    distinct = np.unique(groups, return_index=True)[1]
+    return _estimate_in_chunks(model, X[distinct], study[distinct], monitor).take(groups)
+
+
+def _estimate_in_chunks(model: TrainedModel, X: Floats, study: Ints, monitor: Monitor) -> Estimates:
     """Chunks of rows go side by side, since numpy lets go of the interpreter's lock. Each is the same either way."""
 
     def estimate(start: int) -> Estimates:

@@ -128,15 +128,21 @@ class Benchmark:
         print_runs(title, {program: self.train(program, data) for program in self.checkouts})
 
     def predict(self):
-        data = self.table("1000.xlsx", 1000)
         mixes = write_rows(self.folder / "mixes.csv", [row[:-1] for row in fresh_rows(100_000, self.seed)])
-        runs = {}
-        for program, checkout in self.checkouts.items():
-            model = self.folder / f"{program} 1000.chlormodel"
+
+        def run(program, data, *options):
+            model = self.folder / f"{program} {data.stem}.chlormodel"
             if not model.exists():
                 self.train(program, data)
-            run = self.run(checkout / "main.py", "predict", model, mixes, "--out", f"{program}.csv")
-            runs[program] = run._replace(output="")
+            out = self.folder / "predicted.csv"
+            out.unlink(missing_ok=True)
+            done = self.run(self.checkouts[program] / "main.py", "predict", model, mixes, "--out", out, *options)
+            return done._replace(output="")
+
+        data = self.table("1000.xlsx", 1000)
+        runs = {program: run(program, data) for program in self.checkouts}
+        runs["with a limit"] = run(CURRENT, data, "--limit", 2000, "--age", 28)
+        runs["four results"] = run(CURRENT, self.table("four.xlsx", 1000, other_tests=True))
         print_runs("predict 100,000 rows, csv to csv", runs)
 
     def four_results(self):

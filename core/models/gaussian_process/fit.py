@@ -16,7 +16,10 @@ from core.models.inputs.features import Features
 from core.models.inputs.power_scale import PowerScale
 
 MAX_CENTRES = 1000
-_CHUNK = 128
+_CHUNK = 192
+"""Few enough rows at a time for their covariances to stay in the processor's cache."""
+_BAND = 48
+"""The whitener's rows that are multiplied together. A narrow band holds few of the upper triangle's zeros."""
 _FARTHEST = 1e3
 """In standard deviations. Nothing is known so far out, and the limit keeps squares finite."""
 
@@ -29,7 +32,7 @@ def kernel_inputs(inputs: Features, textbook: Features, X: Floats, study: Ints) 
 def whitener_of(kernel: Kernel, points: KernelInputs, batch: Ints, casting: Floats, noise: Floats) -> Floats:
     """The inverse Cholesky factor of the covariance of these rows' results, which is lower triangular."""
     upper = np.zeros((len(batch), len(batch)))
-    for rows in _chunks(len(batch)):
+    for rows in _slices(len(batch), _CHUNK):
         later = slice(rows.start, None)
         upper[rows, later] = kernel.between(points.take(rows), points.take(later))
         upper[rows, later] += (batch[rows, None] == batch[later]) * casting[later]
@@ -127,7 +130,7 @@ class GaussianProcessFit(Fitted):
         """`mean` and `spread` from one pass over the centres. `points` are those of the rows."""
         variance = self.kernel.variance(points) + self._scatter(X, study, points)
         mean = self._linear(points)
-        for rows in _chunks(len(X)):
+        for rows in _slices(len(X), _CHUNK):
             part = points.take(rows)
             pairs = same_study(part.study, self.centre_study)
             covariance = self.kernel.smooth(part, self._centres, pairs)
@@ -150,7 +153,7 @@ class GaussianProcessFit(Fitted):
     def mean(self, points: KernelInputs) -> Floats:
         """The expected result on the scale of `target.forward`."""
         mean = self._linear(points)
-        for rows in _chunks(len(mean)):
+        for rows in _slices(len(mean), _CHUNK):
             mean[rows] += self.kernel.smooth(points.take(rows), self._centres) @ self.weights
         return mean
 
@@ -198,7 +201,7 @@ class GaussianProcessFit(Fitted):
     def _whiten(self, covariance: Floats) -> Floats:
         """`whitener @ covariance.T`, without the upper triangle. Unlike scipy's BLAS, it lets other threads run."""
         whitened = np.empty(covariance.shape[::-1])
-        for rows in _chunks(len(whitened)):
+        for rows in _slices(len(whitened), _BAND):
             np.matmul(self._whitener[rows, : rows.stop], covariance[:, : rows.stop].T, out=whitened[rows])
         return whitened
 
@@ -222,6 +225,5 @@ class GaussianProcessFit(Fitted):
         return whitener_of(self.kernel, self._centres, self.centre_batch, self.centre_casting, self.centre_noise)
 
 
-def _chunks(count: int) -> Iterator[slice]:
-    """Few enough rows at a time for their covariances to stay in the processor's cache."""
-    return (slice(start, start + _CHUNK) for start in range(0, count, _CHUNK))
+def _slices(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))
