@@ -1,5 +1,6 @@
 """Starts the program: the frame first, then everything that takes time to load."""
 
+import ctypes
 import gc
 import sys
 from contextlib import closing
@@ -85,10 +86,17 @@ def keep_workers_while_wanted(window: "Window", workers: "Workers") -> None:
         if is_wanted and workers.need_starting:
             jobs.start("workers", lambda _: workers.warm_up(*TRAINING_MODULES), lambda _: None)
         elif not is_wanted and workers.are_running:
-            jobs.start("workers", lambda _: workers.close(), lambda _: None)
+            jobs.start("workers", lambda _: _give_back_memory(workers), lambda _: None)
 
     window.steps.currentChanged.connect(follow)
     jobs.fell_idle.connect(follow)
+
+
+def _give_back_memory(workers: "Workers") -> None:
+    workers.close()
+    if sys.platform == "linux":
+        # glibc keeps the large arrays that each job's thread has freed, which is tens of megabytes after a few runs.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def launch(path: Path | None) -> int:
