@@ -67,7 +67,8 @@ class Lexicon:
 
     def entries(self, codes: Ints, numbers: Floats) -> np.ndarray:
         self.kinds(codes)
-        entries = self._entries[codes]
+        # For records, `take` is ten times as quick as indexing.
+        entries = self._entries.take(codes)
         entries["value"] = np.where((codes == NUMBER) | (codes == PERCENT), numbers, entries["value"])
         return entries
 

@@ -163,10 +163,11 @@ def _in_terms_of(column: Column, spec: ColumnSpec) -> Floats | None:
     """A column's values in the unit, or the category codes, of `spec`."""
     if spec.categories is not None:
         codes = {name_key(name): code for code, name in enumerate(spec.categories)}
-        names = (f"{name:.15g}" if isinstance(name, float) else name for name in column.shown())
-        return np.array(
-            [np.nan if name is None else codes.get(name_key(name), UNSEEN_CATEGORY) for name in names], float
-        )
+        levels, which = np.unique(column.values, return_inverse=True)
+        shown = map(column.spec.shown, levels.tolist())
+        names = (f"{name:.15g}" if isinstance(name, float) else name for name in shown)
+        found = [np.nan if name is None else codes.get(name_key(name), UNSEEN_CATEGORY) for name in names]
+        return np.array(found, float)[which]
     if column.spec.is_category:
         return None
     source = column.spec.unit

@@ -104,8 +104,9 @@ def _bound_patterns() -> dict[int, re.Pattern[str]]:
 
 def read_bound(text: str) -> tuple[int, Reading] | None:
     """For a text such as ">4000", "4000+" or "under 100": the side on which the true value lies, and the number."""
+    text = plain(text[:80])
     for side, pattern in _bound_patterns().items():
-        found = pattern.fullmatch(plain(text[:80]))
+        found = pattern.fullmatch(text)
         if found and (reading := read_number(found[found.lastindex or 1])):
             return side, reading
     return None

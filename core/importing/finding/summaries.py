@@ -164,7 +164,8 @@ def _statistic(last: Floats, above: Floats) -> str | None:
     """What one row is of those above it."""
     given = np.isfinite(last[:, 0]) & (last[:, 0] != 0) & ((above[:, :, 0] > 0).sum(axis=0) > 1)
     last = last[given]
-    above = above[:, given]
+    # Sums down a long table are far quicker when each column lies together in memory.
+    above = np.asfortranarray(above[:, given])
     if given.sum() < 2:
         return None
     low = np.nanmin(above, axis=0)
