@@ -8,9 +8,9 @@ from core.analysis.date_axis import date_axis
 from core.analysis.verdict import error_figure, mixes
 from core.common.formatting import count
 from core.common.records import Floats
-from core.concrete.units import quantity
 from core.data.periods import day_in_words, iso_day
 from core.figures.axes import level_line, thinned, thinning_note, with_unit
+from core.figures.display_units import shown
 from core.figures.figure import Axis, Chart, Mark, Points
 from core.training.estimates import HeldOut
 from core.training.fitting import fit_fold
@@ -75,7 +75,7 @@ def forward_chart(model: TrainedModel) -> Chart:
     drawn = thinned(len(x))
     tips = []
     for row, value in zip(held_out.rows[drawn].tolist(), held_out.value[drawn].tolist(), strict=True):
-        numbers = [quantity(each, table.target.unit) for each in (table.y[row], value)]
+        numbers = [shown(each, table.target.unit) for each in (table.y[row], value)]
         tips.append(f"{table.row_names[row]}\n{numbers[0]}, predicted {numbers[1]}")
     caption = (
         f"Predicted from earlier mixes only, the typical error is {error_figure(model, held_out.scores)}, on the "

@@ -10,6 +10,7 @@ from core.analysis.error_charts import parity
 from core.analysis.scored import Basis, scored
 from core.analysis.verdict import LEVEL, MADE_UP_NOTE, error_figure, mixes
 from core.common.formatting import UNKNOWN, given, number, percent
+from core.concrete.meanings import SLUMP
 from core.concrete.units import pretty
 from core.data.grouping import LEAST_MIXES
 from core.data.mixes import UNKNOWN_STUDY
@@ -138,6 +139,8 @@ def subject_of(model: TrainedModel) -> str:
     if table.target.known and (table.target.age or len(name) <= _LONGEST_SYMBOL):
         name = table.target.known.label
     time = table.time_input
+    if not time and table.target.meaning == SLUMP:
+        return name
     ages = table.recorded.ages
     unit = "d"
     if time and len(table):

@@ -16,6 +16,9 @@ from core.figures.display_units import (
     unit_words,
 )
 
+_SOUND_DIGITS = 12
+"""Beyond these a converted limit is rounding noise, which must not tip it inwards."""
+
 
 def setting_unit(declared: FieldInfo) -> str | None:
     """None if it is the same in either system."""

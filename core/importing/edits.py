@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from core.common.errors import InputError
 from core.common.records import Flags
 from core.concrete.columns import Role
@@ -83,7 +85,10 @@ def with_value(options: ReadOptions, dataset: Dataset, row: int, column: int, te
     if line < 0:
         added = list(options.added)
         added[-line - 1] = added[-line - 1] | {header or cells.headers[column]: value}
-        return options.replace(added=tuple(added))
+        vouched = [row for row in options.vouched if row in added]
+        if dataset.columns[column].role == "target":
+            vouched.append(added[-line - 1])
+        return options.replace(added=tuple(added), vouched=tuple(vouched))
     if not header:
         raise InputError(
             f"“{cells.headers[column]}” comes from the headers that were stacked, so it cannot be corrected here."
@@ -99,9 +104,10 @@ def _header_in_file(cells: CellTable, row: int, column: int) -> str:
 
 
 def is_corrected(options: ReadOptions, dataset: Dataset, column: int) -> Flags:
-    """The rows on which the user has typed this column's value into Chlorcast, or confirmed it."""
+    """The rows on which the user has corrected this column's value, or confirmed it. Adding a row does neither."""
     cells = _cells(dataset)
-    corrected = cells.lines < 0
+    vouched = [-number for number, row in enumerate(options.added, 1) if row in options.vouched]
+    corrected = np.isin(cells.lines, vouched)
     keys = {(correction.sheet, correction.line, correction.header) for correction in options.corrections}
     for row in range(len(cells)) if keys else ():
         sheet, line = cells.origin(row, column)

@@ -53,6 +53,8 @@ class ReadOptions(Layout):
         In a sheet to predict too, a row with no recipe takes that of the row above.
     added
         Rows to append, each by header.
+    vouched
+        Copies of the added rows whose result the user has since corrected or confirmed, so that it is no slip.
     periods
         Where the concrete changed, as with a new cement. New mixes are predicted for the latest.
     """
@@ -69,6 +71,7 @@ class ReadOptions(Layout):
     gather: bool = True
     recipe_once: bool = False
     added: tuple[dict[str, Typed], ...] = ()
+    vouched: tuple[dict[str, Typed], ...] = ()
     periods: tuple[Period, ...] = ()
 
 

@@ -149,7 +149,7 @@ def prepared_for(state: ProjectState, prepared: Prepared | None, monitor: Monito
 
 
 def _corrected_results(dataset: Dataset, options: ReadOptions) -> set[int]:
-    """The rows whose result the user has typed into Chlorcast, or confirmed."""
+    """The rows whose result the user has corrected or confirmed."""
     (target,) = dataset.with_role("target")
     return set(np.flatnonzero(is_corrected(options, dataset, dataset.columns.index(target))).tolist())
 

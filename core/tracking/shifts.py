@@ -1,6 +1,6 @@
 """Whether a run of misses shows a shift: Page's CUSUM, as a likelihood ratio that allows for errors in common.
 
-docs/tracking.md has the formulas, and tests/benchmarks/tracking.py the rates of false and of true alarms.
+docs/tracking-methods.md has the formulas, and tests/benchmarks/tracking.py the rates of false and of true alarms.
 """
 
 from typing import NamedTuple

@@ -63,7 +63,7 @@ class TrainingData:
     def without_slips(self, dataset: Dataset, confirmed: Collection[int] = ()) -> tuple["TrainingData", list[Problem]]:
         """Without the rows whose result or recipe has a slipped digit, and a problem that names each.
 
-        `confirmed` are the rows of `dataset` whose result the user has typed in, and so vouches for.
+        `confirmed` are the rows of `dataset` whose result the user has corrected or confirmed.
         """
         table = self.table
         problems = {}

@@ -39,7 +39,7 @@ DECIDING_MIXES = 10
 Changed = Literal["", "data", "settings"]
 CHANGED_WORDS: dict[Changed, str] = {
     "": "",
-    "data": "The data has changed since the model was trained.",
+    "data": "The data has changed since the model was trained, or is now read differently.",
     "settings": "The settings have changed since the model was trained.",
 }
 

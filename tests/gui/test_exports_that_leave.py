@@ -12,7 +12,7 @@ from gui.dialogs.report import ReportDialog
 from tests.planted import secrets_in, whole_text, write_ledger
 from tests.specifications import charge_limit
 
-SAID = "Out of date. The data has changed since the model was trained."
+SAID = "Out of date. The data has changed since the model was trained, or is now read differently."
 
 
 @pytest.fixture

@@ -101,7 +101,7 @@ def test_sliders_early_results_and_mixes_side_by_side(user, qtbot):
     user.type(page.form.name, "Mix 2")
     user.type(page.strip.age, "90")
     plain = page.answer.text()
-    user.type(page.strip.early["early_result"], "3000")
+    user.type(page.strip.early["early_result"], "6000")
     user.type(page.strip.early["early_time"], "28")
     assert "surprise" in page.note.text
     user.type(page.strip.early["early_result"], "1900")

@@ -10,7 +10,7 @@ from tests import made_up
 from tests.planted import whole_text
 from tests.reports import with_mixes, work_with
 
-SAID = "Out of date. The data has changed since the model was trained."
+SAID = "Out of date. The data has changed since the model was trained, or is now read differently."
 
 
 @pytest.fixture(scope="module")

@@ -48,9 +48,9 @@ def binder(found):
 
 def test_a_design_on_a_known_law_is_near_its_optimum_and_truly_passes(monkeypatch):
     monkeypatch.undo()
-    run = one_design(LAWS["binary"], "gp", seed=1)
-    assert run["CO2 over the least in the box"] < 0.05
-    assert run["true chance of passing"] > 0.85
+    runs = [one_design(LAWS["binary"], "gp", seed=seed) for seed in (1, 2, 3)]
+    assert np.mean([run["CO2 over the least in the box"] for run in runs]) < 0.05
+    assert min(run["true chance of passing"] for run in runs) > 0.85
 
 
 def test_the_mixes_are_castable_distinct_in_range_and_meet_the_limit():

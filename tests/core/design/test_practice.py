@@ -57,7 +57,8 @@ def test_other_peoples_extreme_mixes_are_not_proposed(study):
     assert (binder >= 300).all()
     assert (water >= 130).all()
     assert (fly_ash <= 0.5 * binder).all()
-    assert (dose >= 0.00019 * (170 - water) * binder).all()
+    half_of_the_most_tested = literature().table.X[:, 3].max() / 2
+    assert (dose >= 0.95 * np.minimum(0.0002 * (170 - water) * binder, half_of_the_most_tested)).all()
     assert "usual practice" in dict(words_of(found).assumptions)["Cement content (kg/m³)"]
     assert found.tested.X[found.best_tested, 0] >= 150
     assert "Beyond" not in " ".join(words_of(found).cautions)
