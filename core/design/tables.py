@@ -13,7 +13,8 @@ from core.figures.axes import short_names, shorten
 from core.figures.converting import column_name, titled
 from core.figures.display_units import CONVERTED_DIGITS, as_given, display_unit, is_converted, to_display
 from core.figures.figure import Cell, Given, Table
-from core.prediction.compliance import chance_in_words, screen_columns
+from core.prediction.compliance import chance_in_words
+from core.prediction.compliance_tables import screen_columns
 
 BURDEN_UNITS = {"co2": "kg/m3", "cost": "per m3"}
 Columns = dict[str, list[Cell]]

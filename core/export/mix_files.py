@@ -12,7 +12,8 @@ from core.export.marks import INTERNAL, marked_notes, out_of_date_line, page_mar
 from core.export.spreadsheet import WARNING_TINT, WORDS, Book
 from core.export.text_tables import csv_bytes
 from core.figures.figure import Cell, Table
-from core.prediction.compliance import requirement_columns, specification_in_words, unchecked_in_words
+from core.prediction.compliance import specification_in_words, unchecked_in_words
+from core.prediction.compliance_tables import requirement_columns
 
 MIX_SUFFIXES = (".xlsx", ".csv")
 INTERNAL_REASON = "It holds every candidate mix, with costs. To send one to a client, export a report."

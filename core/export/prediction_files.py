@@ -14,7 +14,7 @@ from core.export.report.sections import changes_table
 from core.export.spreadsheet import Book
 from core.export.text_tables import csv_bytes
 from core.figures.figure import Cell, Table
-from core.prediction.compliance import export_columns
+from core.prediction.compliance_tables import export_columns
 from core.prediction.every_test import name_at, other_tests_of
 from core.prediction.sheets import PredictedSheet
 from core.prediction.verdicts import CheckedSheet

@@ -1,13 +1,12 @@
-"""What was found against a specification, in words and tables. Every export takes its wording from here."""
+"""What was found against a specification, in words. Every export takes its wording from here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from core.common.formatting import UNKNOWN, given, number, percent
-from core.concrete.units import pretty
-from core.figures.display_units import as_given, shown, shown_as_given, to_display
-from core.figures.figure import SIGNS, Cell, CellMark, Outcome, Table
+from core.common.formatting import UNKNOWN, given
+from core.figures.display_units import as_given, shown, shown_as_given
+from core.figures.figure import SIGNS, CellMark, Outcome
 from core.prediction.findings import BAD, GOOD, Compliance, Finding, Obstacle, Verdict
 from core.prediction.specification import SPECIFIED_STRENGTH, Requirement, Specification
 from core.training.scope import Doubt
@@ -31,7 +30,7 @@ OBSTACLE_WORDS = {
     Obstacle.NOT_IN_RECIPE: "the model's columns do not give it",
     Obstacle.UNKNOWN_INGREDIENT: "a column of the data has no meaning, and may be part of the binder",
 }
-_VERDICT_WORDS = {
+VERDICT_WORDS = {
     Verdict.NOT_CHECKED: "Not checked",
     Verdict.MET: "Met",
     Verdict.NOT_MET: "Not met",
@@ -51,8 +50,7 @@ _HEADLINES = {
     Verdict.IN_DOUBT: "Not shown to meet {}",
     Verdict.UNLIKELY: "Unlikely to meet {}",
 }
-_MEASURED = (Verdict.PASSES, Verdict.FAILS)
-ALL_REQUIREMENTS = "All requirements"
+MEASURED = (Verdict.PASSES, Verdict.FAILS)
 
 
 def chance_in_words(chance: float) -> str:
@@ -75,7 +73,7 @@ def outcome_of(verdict: int) -> Outcome:
 def mark_of(verdict: int, words: str = "") -> CellMark:
     """The verdict's sign, before `words` or else before its own."""
     outcome = outcome_of(verdict)
-    return CellMark(f"{SIGNS[outcome]} {words or _VERDICT_WORDS[Verdict(verdict)]}", outcome)
+    return CellMark(f"{SIGNS[outcome]} {words or VERDICT_WORDS[Verdict(verdict)]}", outcome)
 
 
 def title_of(specification: Specification) -> str:
@@ -90,13 +88,13 @@ def limit_in_words(requirement: Requirement) -> str:
     unit = requirement.unit
     least = requirement.least
     if least is None:
-        parts = [f"at most {_with_unit(requirement.most or 0, unit)}"]
+        parts = [f"at most {amount_in_words(requirement.most or 0, unit)}"]
     elif requirement.most is None:
-        parts = [f"at least {_with_unit(least, unit)}"]
+        parts = [f"at least {amount_in_words(least, unit)}"]
     else:
-        parts = [f"{given(as_given(least, unit))} to {_with_unit(requirement.most, unit)}"]
+        parts = [f"{given(as_given(least, unit))} to {amount_in_words(requirement.most, unit)}"]
     if requirement.subject == SPECIFIED_STRENGTH:
-        parts = [_with_unit(least or 0, unit)]
+        parts = [amount_in_words(least or 0, unit)]
     if requirement.age is not None:
         parts.append(f"{'within' if requirement.is_within_age else 'at'} {given(requirement.age)} d")
     if requirement.subject == SPECIFIED_STRENGTH:
@@ -155,12 +153,13 @@ def verdict_in_words(compliance: Compliance, row: int, is_brief: bool = False) -
     if checked and all(np.isnan(each.value[row]) for each in checked) and any(each.is_test for each in checked):
         return ""
     if len(findings) == 1 and checked and checked[0].is_test:
-        is_settled = is_brief and compliance.overall[row] in _MEASURED
-        return f"{measured_in_words(checked[0], row)} {'' if is_settled else _expectation(checked[0], row)}".strip()
+        is_settled = is_brief and compliance.overall[row] in MEASURED
+        expected = "" if is_settled else expectation_in_words(checked[0], row)
+        return f"{measured_in_words(checked[0], row)} {expected}".strip()
     sentences = list(_shortfalls(compliance, row))
     chance = compliance.chance[row]
     overall = compliance.overall[row]
-    is_open = overall not in _MEASURED
+    is_open = overall not in MEASURED
     if overall == Verdict.MET:
         sentences.append("The recipe meets every requirement.")
     elif overall == Verdict.PASSES:
@@ -202,139 +201,21 @@ def value_in_words(finding: Finding, row: int) -> str:
     value = finding.value[row]
     if np.isnan(value):
         return UNKNOWN
-    return shown(value, finding.unit) if finding.is_test else _with_unit(value, finding.unit)
+    return shown(value, finding.unit) if finding.is_test else amount_in_words(value, finding.unit)
 
 
-def requirements_table(compliance: Compliance, row: int, title: str = "") -> Table:
-    """A line for each requirement, and one for all of them. The caption has whatever else there is to say."""
-    lines: list[list[Cell]] = []
-    remarks = []
-    for finding, verdict in zip(compliance.findings, compliance.verdicts[:, row].tolist(), strict=True):
-        label = finding.requirement.about.label
-        figures = [_age(finding, row), value_in_words(finding, row), _interval(finding, row)]
-        chance = chance_in_words(finding.chance[row])
-        if verdict in _MEASURED:
-            figures[1:] = [_brief(finding, row, verdict), ""]
-            chance = UNKNOWN
-        lines.append([label, mark_of(verdict), chance, _ends(finding.requirement), *figures])
-        if remark := _remark(finding, row):
-            remarks.append(f"{label}: {remark}")
-    if len(lines) > 1:
-        label = "All that were checked" if compliance.unchecked else ALL_REQUIREMENTS
-        lines.append([label, mark_of(compliance.overall[row]), overall_chance(compliance, row), "", "", "", ""])
-    headers = ["Requirement", "Verdict", "Chance", "Limit", "Age", "Value", f"{percent(compliance.level)} interval"]
-    return Table(title, headers, lines, " ".join(remarks))
-
-
-def overall_chance(compliance: Compliance, row: int) -> str:
-    """There is none to give beside a verdict that is settled."""
-    if compliance.overall[row] in (*_MEASURED, Verdict.NOT_MET):
-        return UNKNOWN
-    return chance_in_words(compliance.chance[row])
-
-
-def screen_columns(compliance: Compliance) -> list[tuple[str, Sequence[Cell]]]:
-    """For a table with a row for each mix: the verdict, the chance, and then each requirement if there are several."""
-    rows = range(len(compliance.chance))
-    marks = {verdict: mark_of(verdict) for verdict in Verdict}
-    columns: list[tuple[str, Sequence[Cell]]] = [
-        ("Verdict", [marks[verdict] for verdict in compliance.overall.tolist()]),
-        ("Chance", [overall_chance(compliance, row) for row in rows]),
-    ]
-    if len(compliance.findings) == 1:
-        return columns
-    for finding, verdicts in zip(compliance.findings, compliance.verdicts.tolist(), strict=True):
-        cells = [mark_of(verdict, _brief(finding, row, verdict)) for row, verdict in enumerate(verdicts)]
-        ages = {_age(finding, row) for row in np.unique(finding.age, return_index=True)[1].tolist()} - {""}
-        columns.append((", ".join([finding.requirement.about.label, *(ages if len(ages) == 1 else ())]), cells))
-    return columns
-
-
-def export_columns(compliance: Compliance) -> dict[str, list[Cell]]:
-    """What an exported table gains. Values are in the data's own units, and import knows each header for ours."""
-    wanted = specification_in_words(compliance.specification)
-    notes = [verdict_in_words(compliance, row) for row in range(len(compliance.chance))]
-    return {
-        "predicted_chance": compliance.chance.tolist(),
-        "limit_note": [note and f"{note} {wanted}" for note in notes],
-        **requirement_columns(compliance),
-    }
-
-
-def requirement_columns(compliance: Compliance) -> dict[str, list[Cell]]:
-    """The verdict on the whole, and each requirement by its place. One limit on the model's own result needs none."""
-    if len(compliance.findings) == 1 and compliance.of_target:
-        return {}
-    columns: dict[str, list[Cell]] = {}
-    columns["predicted_verdict"] = [_VERDICT_WORDS[verdict].lower() for verdict in compliance.overall.tolist()]
-    for place, (finding, verdicts) in enumerate(zip(compliance.findings, compliance.verdicts.tolist(), strict=True), 1):
-        stem = f"predicted_{place}_{finding.requirement.test.replace(':', '_')}"
-        unit = f" ({pretty(finding.unit)})" if finding.unit else ""
-        columns[f"{stem}{unit}"] = finding.value.tolist()
-        if finding.is_test:
-            columns[f"{stem}_chance"] = finding.chance.tolist()
-        columns[f"{stem}_verdict"] = [_VERDICT_WORDS[verdict].lower() for verdict in verdicts]
-    return columns
-
-
-def _with_unit(value: float, unit: str | None) -> str:
+def amount_in_words(value: float, unit: str | None) -> str:
     return shown_as_given(value, unit).replace(" %", "%")
 
 
-def _ends(requirement: Requirement) -> str:
-    """The limit in brief, for a table that has the age beside it."""
-    unit = requirement.unit
-    least = requirement.least
-    if requirement.subject == SPECIFIED_STRENGTH:
-        parts = [f"≥ {shown(requirement.held_least or 0, unit)} (f'c {given(as_given(least or 0, unit))})"]
-    elif least is None:
-        parts = [f"≤ {_with_unit(requirement.most or 0, unit)}"]
-    elif requirement.most is None:
-        parts = [f"≥ {_with_unit(least, unit)}"]
-    else:
-        parts = [f"{given(as_given(least, unit))} to {_with_unit(requirement.most, unit)}"]
-    if requirement.is_within_age:
-        parts.append(f"within {given(requirement.age or 0)} d")
-    if requirement.specimens > 1:
-        parts.append(f"mean of {requirement.specimens}")
-    return ", ".join(parts)
-
-
-def _age(finding: Finding, row: int) -> str:
+def age_in_words(finding: Finding, row: int) -> str:
     """That at which it was judged, or else the one that it asks for."""
     if not np.isnan(finding.age[row]):
         return shown_as_given(finding.age[row], finding.age_unit)
     return f"{given(finding.requirement.age)} d" if finding.requirement.age else ""
 
 
-def _interval(finding: Finding, row: int) -> str:
-    if np.isnan(finding.lower[row]):
-        return ""
-    return " to ".join(number(to_display(end[row], finding.unit)) for end in (finding.lower, finding.upper))
-
-
-def _brief(finding: Finding, row: int, verdict: int) -> str:
-    if verdict in _MEASURED:
-        side = {1: "over ", 0: "", -1: "under "}[int(finding.side[row])]
-        return f"{side}{shown(finding.measured[row], finding.unit)}, measured"
-    if verdict == Verdict.NOT_CHECKED:
-        return ""
-    chance = "" if np.isnan(finding.chance[row]) else f", {chance_in_words(finding.chance[row])}"
-    return value_in_words(finding, row) + chance
-
-
-def _remark(finding: Finding, row: int) -> str:
-    if finding.obstacle:
-        return f"not checked, since {OBSTACLE_WORDS[finding.obstacle]}."
-    if np.isnan(finding.value[row]):
-        return "not checked, since the model cannot read all of this mix."
-    words = measured_in_words(finding, row)
-    if finding.is_test and (np.isnan(finding.chance[row]) or not finding.in_range[row]):
-        words = f"{words} {_expectation(finding, row)}".strip()
-    return words[:1].lower() + words[1:]
-
-
-def _expectation(finding: Finding, row: int) -> str:
+def expectation_in_words(finding: Finding, row: int) -> str:
     if doubt := Doubt(finding.doubts[row]):
         return f"No chance is given: {DOUBT_WORDS[doubt]}."
     if np.isnan(finding.chance[row]):
@@ -349,12 +230,12 @@ def _shortfalls(compliance: Compliance, row: int) -> Iterator[str]:
     """A sentence for each kind of verdict but the good ones, with the requirements that have it."""
     for verdict in (*BAD, Verdict.IN_DOUBT, Verdict.NOT_CHECKED):
         named = [
-            finding.requirement.about.label + (f" at {age}" if (age := _age(finding, row)) else "")
+            finding.requirement.about.label + (f" at {age}" if (age := age_in_words(finding, row)) else "")
             for finding, own in zip(compliance.findings, compliance.verdicts[:, row], strict=True)
             if own == verdict and not finding.obstacle
         ]
         if named:
-            yield f"{', '.join(named)}: {_VERDICT_WORDS[verdict].lower()}."
+            yield f"{', '.join(named)}: {VERDICT_WORDS[verdict].lower()}."
 
 
 def _basis_of(finding: Finding) -> Iterator[str]:

@@ -14,14 +14,8 @@ from core.figures.axes import shorten
 from core.figures.converting import column_title, converted_chart, titled
 from core.figures.display_units import as_given, shown, to_display
 from core.figures.figure import Axis, Band, Bars, Cell, CellMark, Chart, Given, Line, Mark, Points, Table, Text
-from core.prediction.compliance import (
-    headline_of,
-    requirements_table,
-    screen_columns,
-    specification_in_words,
-    unchecked_in_words,
-    verdict_in_words,
-)
+from core.prediction.compliance import headline_of, specification_in_words, unchecked_in_words, verdict_in_words
+from core.prediction.compliance_tables import requirements_table, screen_columns
 from core.prediction.every_test import name_at
 from core.prediction.predictions import Predictions
 from core.prediction.sheets import PredictedSheet, TypedMix, predict_typed, typed_rows

@@ -15,7 +15,7 @@ from core.design.ticket_tables import weigh_out_table
 from core.design.wording import verdict_of, words_of
 from core.export.report.document import Block, Callout
 from core.export.report.requirements import compliance_blocks
-from core.prediction.compliance import requirements_table
+from core.prediction.compliance_tables import requirements_table
 from core.prediction.sheets import PredictedSheet
 from core.prediction.verdicts import CheckedSheet, check_sheet
 from core.project.out_of_date import what_changed

@@ -9,15 +9,8 @@ from core.data.recorded import is_tested_age
 from core.export.report.document import Block, Callout, SmallPrint
 from core.figures.axes import shorten
 from core.figures.figure import Table
-from core.prediction.compliance import (
-    mark_of,
-    requirements_table,
-    rule_in_words,
-    screen_columns,
-    specification_in_words,
-    title_of,
-    unchecked_in_words,
-)
+from core.prediction.compliance import mark_of, rule_in_words, specification_in_words, title_of, unchecked_in_words
+from core.prediction.compliance_tables import requirements_table, screen_columns
 from core.prediction.findings import Verdict
 from core.prediction.verdicts import CheckedSheet
 from core.training.trained import TrainedModel

@@ -14,7 +14,7 @@ from core.design.ticket_tables import weigh_out_table
 from core.design.wording import verdict_of, words_of
 from core.figures.display_units import chosen_units
 from core.figures.live import CurveLog
-from core.prediction.compliance import requirements_table
+from core.prediction.compliance_tables import requirements_table
 from gui.widgets.basics import STRETCH, Part, button, card, column, combo, fill_combo, holder, label, row, scrolling
 from gui.widgets.figure_view import FigureView
 from gui.widgets.notice import Notice

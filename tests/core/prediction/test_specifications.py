@@ -10,7 +10,7 @@ from core.concrete.required_average import required_average
 from core.export.prediction_files import answers_table
 from core.figures.display_units import units_in_use
 from core.importing.reading import read_workbook
-from core.prediction.compliance import requirements_table
+from core.prediction.compliance_tables import requirements_table
 from core.prediction.findings import Obstacle, Verdict
 from core.prediction.joint_chance import chance_of_all
 from core.prediction.sheets import predict_dataset, predict_typed, read_sheet
