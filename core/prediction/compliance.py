@@ -83,21 +83,24 @@ def title_of(specification: Specification) -> str:
     return "the limit" if len(specification.requirements) == 1 else "the specification"
 
 
-def limit_in_words(requirement: Requirement) -> str:
-    """Such as: at most 2000 C at 56 d (the mean of 3 specimens)."""
+def ends_in_words(requirement: Requirement, at_most: str = "at most", at_least: str = "at least") -> str:
     unit = requirement.unit
     least = requirement.least
     if least is None:
-        parts = [f"at most {amount_in_words(requirement.most or 0, unit)}"]
-    elif requirement.most is None:
-        parts = [f"at least {amount_in_words(least, unit)}"]
-    else:
-        parts = [f"{given(as_given(least, unit))} to {amount_in_words(requirement.most, unit)}"]
-    if requirement.subject == SPECIFIED_STRENGTH:
-        parts = [amount_in_words(least or 0, unit)]
+        return f"{at_most} {_amount(requirement.most or 0, unit)}"
+    if requirement.most is None:
+        return f"{at_least} {_amount(least, unit)}"
+    return f"{given(as_given(least, unit))} to {_amount(requirement.most, unit)}"
+
+
+def limit_in_words(requirement: Requirement) -> str:
+    """Such as: at most 2000 C at 56 d (the mean of 3 specimens)."""
+    unit = requirement.unit
+    is_specified_strength = requirement.subject == SPECIFIED_STRENGTH
+    parts = [_amount(requirement.least or 0, unit) if is_specified_strength else ends_in_words(requirement)]
     if requirement.age is not None:
         parts.append(f"{'within' if requirement.is_within_age else 'at'} {given(requirement.age)} d")
-    if requirement.subject == SPECIFIED_STRENGTH:
+    if is_specified_strength:
         parts.append(f"(a required average of {shown(requirement.held_least or 0, unit)})")
     if requirement.specimens > 1:
         parts.append(f"(the mean of {requirement.specimens} specimens)")
@@ -201,10 +204,10 @@ def value_in_words(finding: Finding, row: int) -> str:
     value = finding.value[row]
     if np.isnan(value):
         return UNKNOWN
-    return shown(value, finding.unit) if finding.is_test else amount_in_words(value, finding.unit)
+    return shown(value, finding.unit) if finding.is_test else _amount(value, finding.unit)
 
 
-def amount_in_words(value: float, unit: str | None) -> str:
+def _amount(value: float, unit: str | None) -> str:
     return shown_as_given(value, unit).replace(" %", "%")
 
 

@@ -13,8 +13,8 @@ from core.prediction.compliance import (
     OBSTACLE_WORDS,
     VERDICT_WORDS,
     age_in_words,
-    amount_in_words,
     chance_in_words,
+    ends_in_words,
     expectation_in_words,
     mark_of,
     measured_in_words,
@@ -103,15 +103,10 @@ def requirement_columns(compliance: Compliance) -> dict[str, list[Cell]]:
 def _ends(requirement: Requirement) -> str:
     """The limit in brief, for a table that has the age beside it."""
     unit = requirement.unit
-    least = requirement.least
     if requirement.subject == SPECIFIED_STRENGTH:
-        parts = [f"≥ {shown(requirement.held_least or 0, unit)} (f'c {given(as_given(least or 0, unit))})"]
-    elif least is None:
-        parts = [f"≤ {amount_in_words(requirement.most or 0, unit)}"]
-    elif requirement.most is None:
-        parts = [f"≥ {amount_in_words(least, unit)}"]
+        parts = [f"≥ {shown(requirement.held_least or 0, unit)} (f'c {given(as_given(requirement.least or 0, unit))})"]
     else:
-        parts = [f"{given(as_given(least, unit))} to {amount_in_words(requirement.most, unit)}"]
+        parts = [ends_in_words(requirement, "≤", "≥")]
     if requirement.is_within_age:
         parts.append(f"within {given(requirement.age or 0)} d")
     if requirement.specimens > 1:
