@@ -62,6 +62,11 @@ class ColumnSpec(Record):
             return None
         return value if self.categories is None else self.categories[int(value)]
 
+    @property
+    def days_per_unit(self) -> float:
+        """Of a time. One whose unit is not known is taken to be in days."""
+        return self.factor_to("d") or 1.0
+
     def factor_to(self, unit: str) -> float | None:
         """What turns this column's values into `unit`, or None if nothing does."""
         return None if self.is_category else factor(self.unit, unit)

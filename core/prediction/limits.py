@@ -204,7 +204,7 @@ def specified_time(model: TrainedModel, specification: Specification) -> float |
 
 def _days_in_time_unit(test: TrainedModel) -> float:
     time = test.table.time_input
-    return (time and time.factor_to("d")) or 1.0
+    return time.days_per_unit if time else 1.0
 
 
 def _size_in(test: TrainedModel, requirement: Requirement) -> float | None:

@@ -81,7 +81,7 @@ def _days_in_unit(model: TrainedModel) -> float:
     time = time_column(model)
     if time is None:
         return np.nan
-    return model.table.inputs[time].factor_to("d") or 1.0
+    return model.table.inputs[time].days_per_unit
 
 
 def sheet_results(model: TrainedModel, dataset: Dataset) -> SheetResults:

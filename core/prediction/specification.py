@@ -144,7 +144,7 @@ class Requirement(Settings):
         target = model.table.target
         time = model.table.time_input
         if age is not None and time:
-            age *= time.factor_to("d") or 1
+            age *= time.days_per_unit
         end = "least" if higher_is_better(target.meaning) else "most"
         return cls.parse({"subject": subject_of(target), "unit": target.unit, end: value, "age": age} | others)
 

@@ -22,7 +22,7 @@ Filler = Callable[[Floats], Floats]
 def usual_value(values: Floats, spec: ColumnSpec) -> float:
     """The standard age if it was tested, or else the commonest value."""
     levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    standard = levels[np.isclose(levels * (spec.factor_to("d") or 1), STANDARD_AGE)]
+    standard = levels[np.isclose(levels * spec.days_per_unit, STANDARD_AGE)]
     if spec.meaning == "age" and standard.size:
         return float(standard[0])
     return float(levels[counts.argmax()]) if levels.size else np.nan

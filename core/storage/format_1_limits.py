@@ -51,7 +51,7 @@ def _specification(
     specification = Specification(confidence=aims.pop("confidence"))
     if limit["value"] is not None and (result := _result_of(limit["test"], target)):
         end = "least" if higher_is_better(result.meaning) else "most"
-        days = limit["age"] and limit["age"] * ((time and time.factor_to("d")) or 1)
+        days = limit["age"] and limit["age"] * (time.days_per_unit if time else 1)
         fields = {end: limit["value"], "age": days, "specimens": limit["specimens"], "scatter": limit["scatter"]}
         specification = specification.plus(Requirement(subject=subject_of(result), unit=result.unit, **fields))
     elif limit["age"] is not None and time:

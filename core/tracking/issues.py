@@ -93,7 +93,7 @@ class Issue(Record):
         """In days."""
         for spec, value in zip(self.inputs, self.X[row].tolist(), strict=True):
             if spec.meaning == "age" and not np.isnan(value):
-                return value * (spec.factor_to("d") or 1)
+                return value * spec.days_per_unit
         return self.test.age
 
     def forecast(self, row: int) -> Forecast:

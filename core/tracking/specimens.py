@@ -82,7 +82,7 @@ def tracked_specimens(
     age = np.full(len(results), results.test.age or np.nan)
     for spec, values in zip(results.conditions, results.X.T, strict=True):
         if spec.meaning == "age":
-            age = values * (spec.factor_to("d") or 1)
+            age = values * spec.days_per_unit
     if table.target.age and table.time_column is None:
         other_age = np.flatnonzero(~np.isnan(age) & ~is_tested_age(age, [table.target.age]))
         rows.faults.update(dict.fromkeys(other_age.tolist(), "It is of another age."))
@@ -161,7 +161,7 @@ def _condition(spec: ColumnSpec, results: Results) -> Floats | None:
         if is_same and (by := _unit_factor(given, spec)):
             return np.asarray(values * by)
     if spec.meaning == "age" and results.test.age:
-        return np.full(len(results), results.test.age / (spec.factor_to("d") or 1))
+        return np.full(len(results), results.test.age / spec.days_per_unit)
     return None
 
 
